@@ -1,0 +1,9 @@
+//! The binary formats that leave the machine: artifacts and pack indexes.
+//!
+//! Pure: bytes in, bytes out. Every length in a file is checked before it is used.
+
+pub(crate) mod artifact;
+#[cfg(feature = "runtime")]
+pub(crate) mod index;
+
+pub use artifact::{ArtifactHeader, PayloadType};

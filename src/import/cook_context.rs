@@ -1,0 +1,147 @@
+//! What a handler sees while it cooks. Whatever it asks for here becomes part of the import key.
+
+use std::path::Path;
+
+use super::ImportError;
+use super::key::{Answer, Question, Recorded};
+use crate::model::{AssetPath, Fingerprint, Guid, PathHint, Settings, relative};
+
+/// The project, as far as a cook may see it.
+pub(crate) trait Inputs {
+    /// The first of `candidates` that exists, in any letter case, with its bytes.
+    fn read(&self, candidates: &[String]) -> Result<Option<Input>, ImportError>;
+    /// The GUID of the first of `candidates` that is an asset.
+    fn guid(&self, candidates: &[String]) -> Result<Option<Guid>, ImportError>;
+    fn source_directories(&self) -> &[String];
+    fn root(&self) -> &Path;
+    fn is_cancelled(&self) -> bool;
+}
+
+/// A file that a cook has read.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Input {
+    /// Where it was found. Pass this as `from` to follow the references it makes in turn.
+    pub path: AssetPath,
+    /// Its content.
+    pub bytes: Vec<u8>,
+}
+
+/// The source being cooked, its settings, and the way to every other file.
+///
+/// Nothing outside the project can be reached. Each file read, or looked for and absent, is
+/// recorded, and the asset is cooked again when the answer changes.
+pub struct CookContext<'a> {
+    path: &'a AssetPath,
+    guid: Guid,
+    source: &'a [u8],
+    settings: &'a Settings,
+    inputs: &'a dyn Inputs,
+    recorded: Recorded,
+}
+
+impl<'a> CookContext<'a> {
+    pub(crate) fn new(
+        path: &'a AssetPath,
+        guid: Guid,
+        source: &'a [u8],
+        settings: &'a Settings,
+        inputs: &'a dyn Inputs,
+    ) -> Self {
+        Self { path, guid, source, settings, inputs, recorded: Recorded::default() }
+    }
+
+    pub(crate) fn into_recorded(self) -> Recorded {
+        self.recorded
+    }
+
+    /// Where the source is. Only its extension is in the import key, so use the rest for messages
+    /// and as `from`, and keep it out of the payload: a move cooks nothing.
+    pub fn path(&self) -> &'a AssetPath {
+        self.path
+    }
+
+    /// The bytes of the source.
+    pub fn source(&self) -> &'a [u8] {
+        self.source
+    }
+
+    /// The effective settings: checked, and filled with defaults.
+    pub fn settings(&self) -> &'a Settings {
+        self.settings
+    }
+
+    /// The asset's own GUID, for writing it or its sub-assets' GUIDs into the payload.
+    pub fn guid(&mut self) -> Guid {
+        self.recorded.insert(Question::OwnGuid, Answer::Guid(self.guid));
+        self.guid
+    }
+
+    /// Reads the first of `paths` that exists, for a reference written in the file `from`.
+    ///
+    /// # Errors
+    /// If the file exists but cannot be read, is too large, or is a Git LFS pointer.
+    pub fn read(&mut self, from: &AssetPath, paths: &[PathHint]) -> Result<Option<Input>, ImportError> {
+        let paths = self.seen_from_source(from, paths);
+        let input = self.inputs.read(&self.candidates(&paths))?;
+        let answer = input.as_ref().map_or(Answer::Absent, |input| Answer::Content(Fingerprint::of(&input.bytes)));
+        self.recorded.insert(Question::Content(paths), answer);
+        match input {
+            Some(input) if crate::model::text::is_lfs_pointer(&input.bytes) => Err(ImportError::unsupported(format!(
+                "it needs {}, which is a Git LFS pointer\nRun `git lfs pull`.",
+                input.path
+            ))),
+            input => Ok(input),
+        }
+    }
+
+    /// The GUID of the first of `paths` that is an asset, for a reference written in the file
+    /// `from`. The artifact lists it as a dependency.
+    ///
+    /// # Errors
+    /// If the catalog cannot be read.
+    pub fn guid_of(&mut self, from: &AssetPath, paths: &[PathHint]) -> Result<Option<Guid>, ImportError> {
+        let paths = self.seen_from_source(from, paths);
+        let guid = self.inputs.guid(&self.candidates(&paths))?;
+        self.recorded.insert(Question::Guid(paths), guid.map_or(Answer::Absent, Answer::Guid));
+        Ok(guid)
+    }
+
+    /// Call this between the steps of a long cook, with `?`.
+    ///
+    /// # Errors
+    /// [`ImportError::Cancelled`] once the user has stopped the run or saved a newer source.
+    pub fn check_cancelled(&self) -> Result<(), ImportError> {
+        if self.inputs.is_cancelled() { Err(ImportError::Cancelled) } else { Ok(()) }
+    }
+
+    /// For a handler that runs a program, which reads files for itself.
+    pub(crate) fn project_root(&self) -> &'a Path {
+        self.inputs.root()
+    }
+
+    /// Puts the source's path in the import key, for a program that may write it into its output.
+    pub(crate) fn depend_on_path(&mut self) {
+        self.recorded.insert(Question::OwnPath, Answer::Content(Fingerprint::of(self.path.as_str().as_bytes())));
+    }
+
+    fn candidates(&self, paths: &[PathHint]) -> Vec<String> {
+        PathHint::candidates(paths, self.path.folder(), self.inputs.source_directories())
+    }
+
+    /// Recording paths relative to the source lets a whole folder move without a new cook.
+    fn seen_from_source(&self, from: &AssetPath, paths: &[PathHint]) -> Vec<PathHint> {
+        let way = relative(self.path.folder(), from.folder());
+        paths
+            .iter()
+            .map(|hint| match hint {
+                PathHint::Beside(path) if !way.is_empty() && crate::model::join(from.folder(), path).is_some() => {
+                    PathHint::Beside(format!("{way}/{path}"))
+                }
+                PathHint::Beside(_) if !way.is_empty() => PathHint::Beside(String::new()),
+                other => other.clone(),
+            })
+            .filter(|hint| *hint != PathHint::Beside(String::new()))
+            .collect()
+    }
+}

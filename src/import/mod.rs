@@ -1,0 +1,14 @@
+//! How sources become artifacts: the [`Handler`] trait, what a handler may see, and the keys
+//! that say when its work is out of date.
+//!
+//! It knows no particular file format, and neither the catalog nor the tree.
+
+mod cook_context;
+mod handler;
+pub(crate) mod key;
+mod scan_context;
+
+pub(crate) use cook_context::Inputs;
+pub use cook_context::{CookContext, Input};
+pub use handler::{Cooked, Handler, ImportError};
+pub use scan_context::{ScanContext, SourceReader};

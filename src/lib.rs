@@ -1,0 +1,35 @@
+//! An asset database for game engines.
+
+#[cfg(feature = "catalog")]
+mod cache;
+#[cfg(feature = "capi")]
+mod capi;
+#[cfg(feature = "cli")]
+pub mod cli;
+#[cfg(feature = "catalog")]
+mod config;
+#[cfg(feature = "catalog")]
+mod engines;
+mod format;
+#[cfg(feature = "catalog")]
+mod handlers;
+#[cfg(feature = "server")]
+pub mod http;
+#[cfg(feature = "catalog")]
+pub mod import;
+mod model;
+#[cfg(feature = "catalog")]
+mod pack;
+#[cfg(feature = "catalog")]
+mod query;
+#[cfg(feature = "catalog")]
+mod registry;
+#[cfg(feature = "runtime")]
+pub mod runtime;
+#[cfg(feature = "catalog")]
+mod sidecar;
+#[cfg(any(feature = "cli", feature = "server", feature = "capi"))]
+mod wire;
+
+pub use format::{ArtifactHeader, PayloadType};
+pub use model::*;

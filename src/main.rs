@@ -1,0 +1,3 @@
+//! The `assetdb` command.
+
+fn main() {}

@@ -1,0 +1,130 @@
+//! Why a call could not do its job. One bad asset is not an error: it is a `Problem`.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// The result of any fallible call in this crate.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a call could not do its job. Every message names the cause, and the remedy where one exists.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// No diff pass has finished yet, so the catalog cannot say whether the asset exists.
+    #[error("the project is not indexed yet; run `assetdb sync` first")]
+    NotIndexed,
+
+    /// No asset has this path or GUID.
+    #[error("no asset is known as `{asset}`{}", did_you_mean(.suggestions))]
+    #[non_exhaustive]
+    NotFound {
+        /// The path or GUID that was asked for.
+        asset: String,
+        /// Paths that look like what was meant, best first.
+        suggestions: Vec<String>,
+    },
+
+    /// Neither this folder nor any above it is a project.
+    #[error("{} is not in a project: it has no Assets folder, and no Assets.toml, Unity or Godot project is at or above it; run `assetdb init` to make one", .dir.display())]
+    #[non_exhaustive]
+    NoProject {
+        /// Where the search began.
+        dir: PathBuf,
+    },
+
+    /// `Assets.toml` or `.ghostignore` cannot be used.
+    #[error("{}: {message}", .path.display())]
+    #[non_exhaustive]
+    Config {
+        /// The file.
+        path: PathBuf,
+        /// The line, the cause and the remedy.
+        message: String,
+    },
+
+    /// The operating system refused an operation on a file.
+    #[error("cannot {action} {}: {source}", .path.display())]
+    #[non_exhaustive]
+    Io {
+        /// What was tried, as a verb.
+        action: &'static str,
+        /// The file or folder.
+        path: PathBuf,
+        /// What the system said.
+        source: io::Error,
+    },
+
+    /// A stored file is damaged, or is not what its name says.
+    #[error("{}: {message}", .path.display())]
+    #[non_exhaustive]
+    Corrupt {
+        /// The file.
+        path: PathBuf,
+        /// The damage and the remedy.
+        message: String,
+    },
+
+    /// A stored file was written by a later release, and is left alone.
+    #[error("{} was written by a newer assetdb (format {found}; this one reads up to {supported}) and is left untouched; upgrade assetdb", .path.display())]
+    #[non_exhaustive]
+    TooNew {
+        /// The file.
+        path: PathBuf,
+        /// Its format version.
+        found: u32,
+        /// The newest version this release reads.
+        supported: u32,
+    },
+
+    /// The asset has no usable artifact, because its import failed.
+    #[error("{path}: {message}")]
+    #[non_exhaustive]
+    ImportFailed {
+        /// The asset.
+        path: String,
+        /// The cause and the remedy.
+        message: String,
+    },
+
+    /// SQLite failed, most often because the disk is full or read-only.
+    #[error("the catalog failed: {0}")]
+    Catalog(String),
+
+    /// Git is needed for this call, and failed.
+    #[error("{0}")]
+    Git(String),
+
+    /// An argument makes no sense: a malformed query, path, GUID or URL, or an unknown variant.
+    #[error("{0}")]
+    Invalid(String),
+
+    /// The request was understood and turned down, for instance because it would overwrite a file.
+    #[error("{0}")]
+    Refused(String),
+
+    /// The caller asked for the work to stop. What was finished is kept.
+    #[error("interrupted; the next run carries on from here")]
+    Cancelled,
+}
+
+impl Error {
+    pub(crate) fn invalid(message: impl Into<String>) -> Self {
+        Self::Invalid(message.into())
+    }
+
+    pub(crate) fn corrupt(path: impl AsRef<Path>, message: impl Into<String>) -> Self {
+        Self::Corrupt { path: path.as_ref().to_owned(), message: message.into() }
+    }
+
+    /// For `map_err`: `fs::read(&path).map_err(Error::io("read", &path))`.
+    pub(crate) fn io(action: &'static str, path: impl AsRef<Path>) -> impl FnOnce(io::Error) -> Self {
+        move |source| Self::Io { action, path: path.as_ref().to_owned(), source }
+    }
+}
+
+fn did_you_mean(suggestions: &[String]) -> String {
+    match suggestions {
+        [] => String::new(),
+        _ => format!("; did you mean {}?", suggestions.join(" or ")),
+    }
+}

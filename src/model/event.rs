@@ -1,0 +1,43 @@
+//! What listeners are told.
+
+use super::{AssetPath, Guid, named_enum};
+
+named_enum! {
+    /// What an [`Event`] reports.
+    pub enum EventKind {
+        /// A watcher has finished its first full sync.
+        Ready = "ready",
+        /// An asset entered the catalog.
+        Added = "added",
+        /// An asset's content, settings or labels changed.
+        Modified = "modified",
+        /// An asset has a new path.
+        Moved = "moved",
+        /// An asset left the catalog.
+        Removed = "removed",
+        /// An asset has a new artifact.
+        Imported = "imported",
+        /// An asset could not be cooked.
+        Failed = "failed",
+        /// Events that the listener never saw are gone, so it must ask afresh for what it shows.
+        Reset = "reset",
+    }
+}
+
+/// One change to the catalog, stored in the same transaction as the change itself.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Event {
+    /// Grows with each event, across processes and restarts.
+    pub seq: u64,
+    /// What happened.
+    pub kind: EventKind,
+    /// The asset; `None` for `Ready` and `Reset`.
+    pub guid: Option<Guid>,
+    /// Its path; for `Removed`, its last one.
+    pub path: Option<AssetPath>,
+    /// For `Moved`, where it was.
+    pub old_path: Option<AssetPath>,
+    /// The assets to reload with it: its direct users, and whatever takes those as an input.
+    pub dependents: Vec<Guid>,
+}

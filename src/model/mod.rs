@@ -1,0 +1,72 @@
+//! The vocabulary that every other module speaks.
+//!
+//! Pure: no disk, clock or database, and no import from the rest of the crate.
+
+mod asset;
+mod error;
+mod event;
+mod fingerprint;
+mod guid;
+mod path;
+mod problem;
+#[cfg(feature = "catalog")]
+mod report;
+#[cfg(feature = "catalog")]
+mod scan;
+#[cfg(feature = "catalog")]
+mod settings;
+#[cfg(feature = "catalog")]
+mod sidecar;
+#[cfg(feature = "catalog")]
+pub(crate) mod text;
+
+pub use asset::{Asset, AssetRef, AssetType, Edge, EdgeKind, ProjectKind, Status, SubAsset};
+pub use error::{Error, Result};
+pub use event::{Event, EventKind};
+pub use fingerprint::{Fingerprint, Hash};
+pub use guid::Guid;
+pub use path::AssetPath;
+#[cfg(feature = "catalog")]
+pub(crate) use path::{fold, join, relative};
+pub use problem::{Problem, ProblemCode, Severity};
+#[cfg(feature = "catalog")]
+pub use report::{Change, ChangeKind, MissingReference, Report};
+#[cfg(feature = "catalog")]
+pub use scan::{Escaping, PathHint, Reference, Scan, Span};
+#[cfg(feature = "catalog")]
+pub use settings::{Setting, SettingKind, Settings, Value};
+#[cfg(feature = "catalog")]
+pub(crate) use sidecar::{Fault, Sidecar, SidecarFormat};
+
+/// Declares an enum whose variants each have one stable name, used in JSON and in the catalog.
+macro_rules! named_enum {
+    ($(#[$meta:meta])* pub enum $name:ident { $($(#[$doc:meta])* $variant:ident = $text:literal,)* }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(serde::Serialize, serde::Deserialize)]
+        #[non_exhaustive]
+        pub enum $name { $($(#[$doc])* #[serde(rename = $text)] $variant,)* }
+
+        impl $name {
+            /// Every value, in declaration order.
+            pub const ALL: &'static [Self] = &[$(Self::$variant),*];
+
+            /// The stable name, as JSON and the command line spell it.
+            pub fn as_str(self) -> &'static str {
+                match self { $(Self::$variant => $text,)* }
+            }
+
+            /// The value with this stable name.
+            pub fn from_name(name: &str) -> Option<Self> {
+                match name { $($text => Some(Self::$variant),)* _ => None }
+            }
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.pad(self.as_str())
+            }
+        }
+    };
+}
+pub(crate) use named_enum;

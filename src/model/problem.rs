@@ -1,0 +1,109 @@
+//! What is wrong with one file. Problems are data: the other assets go on.
+
+use std::fmt;
+
+use super::named_enum;
+
+named_enum! {
+    /// How much a [`Problem`] matters.
+    pub enum Severity {
+        /// Worth a look.
+        Warning = "warning",
+        /// Makes `sync` and `check` exit with 1.
+        Error = "error",
+    }
+}
+
+named_enum! {
+    /// The kind of a [`Problem`].
+    pub enum ProblemCode {
+        /// A sidecar cannot be understood.
+        BadSidecar = "bad-sidecar",
+        /// A file has no sidecar.
+        MissingSidecar = "missing-sidecar",
+        /// A sidecar has no file.
+        OrphanSidecar = "orphan-sidecar",
+        /// Two files claim one GUID.
+        DuplicateGuid = "duplicate-guid",
+        /// A reference leads nowhere.
+        MissingReference = "missing-reference",
+        /// A reference works only where file names ignore case.
+        WrongCase = "wrong-case",
+        /// Two names differ only by case or Unicode form.
+        NameCollision = "name-collision",
+        /// A name cannot exist on every system.
+        BadName = "bad-name",
+        /// A setting has a value that its handler refuses.
+        BadSetting = "bad-setting",
+        /// A file is a Git LFS pointer, not its content.
+        LfsPointer = "lfs-pointer",
+        /// A file or folder cannot be read.
+        Unreadable = "unreadable",
+        /// A file uses something that this program cannot handle.
+        Unsupported = "unsupported",
+        /// A file cannot be cooked.
+        ImportFailed = "import-failed",
+        /// `AssetRegistry.ron` disagrees with the tree.
+        StaleRegistry = "stale-registry",
+        /// A reference leads into a package that is not in the checkout.
+        ExternalReference = "external-reference",
+    }
+}
+
+impl ProblemCode {
+    /// The severity in `sync`.
+    pub fn severity(self) -> Severity {
+        match self {
+            Self::BadSidecar | Self::DuplicateGuid | Self::BadSetting | Self::Unreadable | Self::ImportFailed => {
+                Severity::Error
+            }
+            _ => Severity::Warning,
+        }
+    }
+
+    /// The severity in `check`, unless the project sets another.
+    pub fn check_severity(self) -> Severity {
+        match self {
+            Self::OrphanSidecar | Self::Unsupported | Self::LfsPointer | Self::ExternalReference => Severity::Warning,
+            _ => Severity::Error,
+        }
+    }
+}
+
+/// Something wrong with one file.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub struct Problem {
+    /// The file, from the project root. Text, because it may be a name that no asset can have.
+    pub path: String,
+    /// The line, from 1, where one is known.
+    pub line: Option<u32>,
+    /// The kind of problem.
+    pub code: ProblemCode,
+    /// How much it matters.
+    pub severity: Severity,
+    /// The cause on the first line; then what was kept, and the remedy.
+    pub message: String,
+}
+
+#[cfg(feature = "catalog")]
+impl Problem {
+    pub(crate) fn new(code: ProblemCode, path: impl fmt::Display, message: impl Into<String>) -> Self {
+        Self { path: path.to_string(), line: None, code, severity: code.severity(), message: message.into() }
+    }
+
+    pub(crate) fn at(self, line: Option<u32>) -> Self {
+        Self { line, ..self }
+    }
+}
+
+impl fmt::Display for Problem {
+    /// `path:line: cause`, with the further lines of the message indented.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.path)?;
+        if let Some(line) = self.line {
+            write!(f, ":{line}")?;
+        }
+        write!(f, ": {}", self.message.replace('\n', "\n  "))
+    }
+}

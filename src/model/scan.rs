@@ -1,0 +1,222 @@
+//! What a handler learns from a source without cooking it.
+//!
+//! A scan depends on a file's bytes and extension, never on its folder: references stay as
+//! written, and the catalog resolves them. So a scan outlives the moves of the files it names.
+
+use std::collections::{BTreeMap, HashSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::{EdgeKind, Guid, ProblemCode, join};
+
+/// One place where a referenced file may be.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum PathHint {
+    /// Relative to the folder of the file that holds the reference.
+    Beside(String),
+    /// Relative to the project root.
+    Root(String),
+    /// Relative to each source directory in turn.
+    Sources(String),
+}
+
+impl PathHint {
+    /// Where to look for a path that an authoring tool wrote: as written, then the bare file name
+    /// beside the source. A path on someone's own machine gives only the second.
+    pub fn authored(written: &str) -> Vec<Self> {
+        let path = written.replace('\\', "/");
+        let name = path.rsplit('/').next().unwrap_or_default().to_owned();
+        let mut hints = vec![Self::Beside(path), Self::Beside(name)];
+        hints.dedup();
+        hints
+    }
+
+    /// The project paths that `hints` stand for in a file in `folder`, best first. Whatever is
+    /// absolute or leads out of the project is dropped.
+    pub(crate) fn candidates(hints: &[Self], folder: &str, sources: &[String]) -> Vec<String> {
+        let mut found = Vec::with_capacity(hints.len());
+        let mut add = |path: Option<String>| {
+            if let Some(path) = path.filter(|path| !path.is_empty() && !found.contains(path)) {
+                found.push(path);
+            }
+        };
+        for hint in hints {
+            match hint {
+                Self::Beside(path) => add(join(folder, path)),
+                Self::Root(path) => add(join("", path)),
+                Self::Sources(path) => sources.iter().for_each(|source| add(join(source, path))),
+            }
+        }
+        found
+    }
+}
+
+/// How a path is escaped where it is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Escaping {
+    /// Not at all.
+    Plain,
+    /// Inside a JSON string.
+    Json,
+    /// Percent-encoded inside a JSON string, as in glTF.
+    Uri,
+    /// Inside an XML attribute.
+    Xml,
+}
+
+/// The bytes of a source that spell a path, so that a move can replace those and no others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Span {
+    /// The offset of the first byte, from the start of the file.
+    pub start: u64,
+    /// The offset just past the last byte.
+    pub end: u64,
+    /// How a replacement must be escaped.
+    pub escaping: Escaping,
+}
+
+/// A reference as a source writes it. A GUID that names an asset outranks the paths.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Reference {
+    /// The GUID it names.
+    pub guid: Option<Guid>,
+    /// Where the file may be, best first.
+    pub paths: Vec<PathHint>,
+    /// The text to show when it leads nowhere. Empty means the GUID.
+    pub written: String,
+    /// Why the target is needed.
+    pub kind: EdgeKind,
+    /// Whether leading nowhere is a problem. An optional one becomes so once its target is deleted.
+    pub required: bool,
+    /// The line, from 1.
+    pub line: Option<u32>,
+    /// Where the path is spelled, if a move may rewrite it.
+    pub span: Option<Span>,
+    /// Unity's `fileID`.
+    pub file_id: Option<i64>,
+}
+
+impl Reference {
+    /// A required run-time reference to a GUID.
+    pub fn to_guid(guid: Guid) -> Self {
+        Self { guid: Some(guid), ..Self::to_path(String::new(), Vec::new()) }
+    }
+
+    /// A required run-time reference to the first of `paths` that exists.
+    pub fn to_path(written: impl Into<String>, paths: Vec<PathHint>) -> Self {
+        Self {
+            guid: None,
+            paths,
+            written: written.into(),
+            kind: EdgeKind::Reference,
+            required: true,
+            line: None,
+            span: None,
+            file_id: None,
+        }
+    }
+
+    /// Marks the target's content as an input of the cook.
+    pub fn input(self) -> Self {
+        Self { kind: EdgeKind::Input, ..self }
+    }
+
+    /// Marks text that may or may not be a reference, such as any GUID in a document.
+    pub fn optional(self) -> Self {
+        Self { required: false, ..self }
+    }
+
+    /// Sets the line, from 1.
+    pub fn on_line(self, line: u32) -> Self {
+        Self { line: Some(line), ..self }
+    }
+
+    /// Sets the bytes that spell the path.
+    pub fn spanning(self, bytes: std::ops::Range<usize>, escaping: Escaping) -> Self {
+        Self { span: Some(Span { start: bytes.start as u64, end: bytes.end as u64, escaping }), ..self }
+    }
+}
+
+/// The references, properties and parts of one source.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Scan {
+    pub(crate) references: Vec<Reference>,
+    pub(crate) properties: BTreeMap<String, f64>,
+    /// Kind and name, in source order.
+    pub(crate) sub_assets: Vec<(String, String)>,
+    pub(crate) problems: Vec<(ProblemCode, Option<u32>, String)>,
+    /// An id that the file carries in its own header, and its spelling.
+    pub(crate) own_id: Option<(Guid, String)>,
+    /// Other GUIDs that mean this asset, such as [`Guid::named`] for a class that it declares.
+    pub aliases: Vec<Guid>,
+    /// Set for a file that is never cooked alone, such as a shader include.
+    pub skip_cook: bool,
+    #[serde(skip)]
+    seen: HashSet<(Guid, Option<i64>, bool)>,
+}
+
+impl Scan {
+    /// The most references one file may make.
+    pub(crate) const MAX_REFERENCES: usize = 1_000_000;
+
+    /// Adds a reference. Of several to one GUID only the first is kept, so a huge scene stays small.
+    pub fn refer(&mut self, reference: Reference) {
+        if self.references.len() >= Self::MAX_REFERENCES {
+            let message = "it makes more than 1,000,000 references, and the rest are not recorded\nSplit the file.";
+            if !self.problems.iter().any(|(.., text)| text == message) {
+                self.report(ProblemCode::Unsupported, None, message);
+            }
+            return;
+        }
+        let repeated = reference.paths.is_empty()
+            && reference.guid.is_some_and(|guid| !self.seen.insert((guid, reference.file_id, reference.required)));
+        if !repeated {
+            self.references.push(reference);
+        }
+    }
+
+    /// Sets a number that searches can compare, such as `width`. Non-finite values are dropped.
+    pub fn set_property(&mut self, name: &str, value: impl Into<f64>) {
+        let value = value.into();
+        if value.is_finite() {
+            self.properties.insert(name.to_owned(), value);
+        }
+    }
+
+    /// Adds a named part. Its GUID is [`Guid::sub_asset`] of the kind, the name, and the number of
+    /// earlier parts with that kind and name.
+    pub fn add_sub_asset(&mut self, kind: &str, name: &str) {
+        self.sub_assets.push((kind.to_owned(), name.to_owned()));
+    }
+
+    /// Reports something wrong that does not stop the scan: the cause, a new line, the remedy.
+    pub fn report(&mut self, code: ProblemCode, line: Option<u32>, message: impl Into<String>) {
+        self.problems.push((code, line, message.into()));
+    }
+
+    /// The references added so far.
+    pub fn references(&self) -> &[Reference] {
+        &self.references
+    }
+
+    /// The value of a property.
+    pub fn property(&self, name: &str) -> Option<f64> {
+        self.properties.get(name).copied()
+    }
+
+    /// The parts, with the GUIDs they have inside `parent`.
+    pub(crate) fn sub_assets_of(&self, parent: Guid) -> Vec<super::SubAsset> {
+        let mut earlier = BTreeMap::new();
+        self.sub_assets
+            .iter()
+            .map(|(kind, name)| {
+                let ordinal = earlier.entry((kind, name)).and_modify(|count| *count += 1).or_insert(0);
+                super::SubAsset { guid: parent.sub_asset(kind, name, *ordinal), name: name.clone(), kind: kind.clone() }
+            })
+            .collect()
+    }
+}

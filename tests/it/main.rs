@@ -1,0 +1,29 @@
+//! Every integration test, in one binary: one link step is much faster than thirty.
+
+mod support;
+
+mod audio;
+mod capi;
+mod checks;
+mod cli;
+mod commands;
+mod documents;
+mod edits;
+mod engines;
+mod faults;
+mod http;
+mod identity;
+mod imports;
+mod library;
+mod models;
+mod packs;
+mod questions;
+mod runtime;
+mod scale;
+mod search;
+mod shaders;
+mod sidecars;
+mod staleness;
+mod team_cache;
+mod textures;
+mod watching;
