@@ -1,1 +1,111 @@
-//! config
+//! What `Assets.toml` says.
+//!
+//! Pure: it neither finds nor opens the file, and knows no handler's settings.
+
+mod field;
+pub(crate) mod names;
+mod pattern;
+mod read;
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+pub(crate) use pattern::Pattern;
+
+use crate::model::{AssetPath, AssetType, Guid, ProblemCode, Settings, Severity, SidecarFormat};
+
+/// How a file without a sidecar gets its GUID.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Mint {
+    /// From its path and content, so that teammates who got the same file agree.
+    #[default]
+    Content,
+    /// From its path alone.
+    Path,
+    Random,
+}
+
+/// A project's configuration. The default is that of a project without an `Assets.toml`.
+#[derive(Clone, Debug)]
+pub(crate) struct Config {
+    /// Normalised, and none inside another.
+    pub source_directories: Vec<String>,
+    pub follow_links: bool,
+    pub mint: Mint,
+    pub namespace: Option<Guid>,
+    /// The format of new sidecars.
+    pub sidecar_format: SidecarFormat,
+    /// Keys in documents whose GUID values must name an asset.
+    pub reference_keys: Vec<String>,
+    /// Paths, globs or GUIDs.
+    pub roots: Vec<String>,
+    pub rules: Vec<Rule>,
+    pub variants: BTreeMap<String, Settings>,
+    pub commands: Vec<CommandSpec>,
+    /// The severities that `check` gives; `None` turns a code off.
+    pub severities: BTreeMap<ProblemCode, Option<Severity>>,
+    /// The bytes that the local store is trimmed to.
+    pub store_limit: u64,
+    /// The bytes that cooks may hold at once.
+    pub memory_budget: Option<u64>,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            source_directories: vec!["Assets".to_owned()],
+            follow_links: false,
+            mint: Mint::default(),
+            namespace: None,
+            sidecar_format: SidecarFormat::Yaml,
+            reference_keys: Vec::new(),
+            roots: Vec::new(),
+            rules: Vec::new(),
+            variants: BTreeMap::new(),
+            commands: Vec::new(),
+            severities: BTreeMap::new(),
+            store_limit: 10 << 30,
+            memory_budget: None,
+        }
+    }
+}
+
+impl Config {
+    /// Reads an `Assets.toml`. An error gives the line, the cause and the remedy.
+    pub fn parse(bytes: &[u8]) -> Result<Self, String> {
+        read::config(bytes)
+    }
+
+    /// The rules that match `path`, in the order in which they apply.
+    pub fn rules_for(&self, path: &AssetPath) -> Vec<&Rule> {
+        self.rules.iter().filter(|rule| rule.pattern.matches(path.as_str())).collect()
+    }
+}
+
+/// One `[[rules]]` table: what holds for every asset that a glob matches.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Rule {
+    /// As written.
+    pub glob: String,
+    pub settings: Settings,
+    pub labels: Vec<String>,
+    pub handler: Option<String>,
+    pattern: Pattern,
+}
+
+/// One `[[commands]]` table: a program that cooks files.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct CommandSpec {
+    pub name: String,
+    /// In lower case, without the dot.
+    pub extensions: Vec<String>,
+    /// The program and its arguments, with `{input}`, `{output}`, `{depfile}` and `{setting.NAME}`.
+    pub command: Vec<String>,
+    pub version: u32,
+    pub timeout: Duration,
+    /// The payload type of what it writes.
+    pub output: String,
+    pub asset_type: AssetType,
+    /// The settings it takes, with their defaults.
+    pub settings: Settings,
+}

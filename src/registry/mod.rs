@@ -1,1 +1,99 @@
-//! registry
+//! The format of `AssetRegistry.ron`: a committed list of each asset's GUID, path and content.
+//!
+//! Pure: when the file is written, and what follows from it, is decided in `project`.
+
+use std::fmt::Write;
+
+use serde::Deserialize;
+use unicode_normalization::UnicodeNormalization;
+
+use crate::model::text::{conflict_line, decode};
+use crate::model::{AssetPath, Fault, Fingerprint, Guid, Hash};
+
+/// The registry's name, in the project root.
+pub(crate) const FILE: &str = "AssetRegistry.ron";
+/// The newest format that this release reads, and the one it writes.
+pub(crate) const VERSION: u32 = 1;
+
+/// One asset.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Entry {
+    pub guid: Guid,
+    pub path: AssetPath,
+    pub content: Fingerprint,
+}
+
+/// Fields that are not named here, such as timestamps, are accepted and ignored.
+#[derive(Deserialize)]
+#[serde(rename = "AssetRegistry")]
+struct Document {
+    assets: Vec<Row>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename = "Asset")]
+struct Row {
+    guid: Guid,
+    path: AssetPath,
+    size: u64,
+    #[serde(deserialize_with = "hash")]
+    blake3: Hash,
+}
+
+fn hash<'de, D: serde::Deserializer<'de>>(source: D) -> Result<Hash, D::Error> {
+    Hash::from_hex(&String::deserialize(source)?).ok_or_else(|| serde::de::Error::custom("expected 64 hex digits"))
+}
+
+/// The entries of a registry, in the file's order. A merge may have left a path or a GUID twice.
+pub(crate) fn parse(bytes: &[u8]) -> Result<Vec<Entry>, Fault> {
+    let fault = |line, cause| Fault { line, cause, guid: None };
+    let text = decode(bytes);
+    if let Some(line) = conflict_line(&text) {
+        return Err(fault(Some(line), "unresolved merge conflict".to_owned()));
+    }
+    if let Some(version) = newer_version(bytes) {
+        return Err(fault(None, format!("a newer assetdb wrote it (format {version}; this one reads {VERSION})")));
+    }
+    let document: Document = ron::from_str(&text)
+        .map_err(|error| fault(error.span.start.line.try_into().ok(), format!("invalid RON: {}", error.code)))?;
+    let entry =
+        |row: Row| Entry { guid: row.guid, path: row.path, content: Fingerprint { size: row.size, hash: row.blake3 } };
+    Ok(document.assets.into_iter().filter(|row| !row.guid.is_nil()).map(entry).collect())
+}
+
+/// The format of a registry that a later release wrote. Nothing else about such a file is known,
+/// so this does not parse it.
+pub(crate) fn newer_version(bytes: &[u8]) -> Option<u32> {
+    let text = decode(bytes);
+    let rest = text.lines().find_map(|line| line.trim_start_matches(['(', ' ', '\t']).strip_prefix("version:"))?;
+    let digits = rest.trim_start().split(|letter: char| !letter.is_ascii_digit()).next()?;
+    digits.parse().ok().filter(|&version| version > VERSION)
+}
+
+/// A registry, sorted by path in Unicode form NFC. Each asset is one line, so that git merges it well.
+pub(crate) fn render(mut entries: Vec<Entry>) -> Vec<u8> {
+    entries.sort_by_cached_key(|entry| (entry.path.as_str().nfc().collect::<String>(), entry.guid));
+    let mut text = format!(
+        "// Written by `assetdb lock`. After a merge conflict, run it again.\n(\n    version: {VERSION},\n    assets: [\n"
+    );
+    for Entry { guid, path, content: Fingerprint { size, hash } } in &entries {
+        let path = escaped(path.as_str());
+        // Writing to a string cannot fail.
+        let _ = writeln!(text, "        (guid: \"{guid}\", path: \"{path}\", size: {size}, blake3: \"{hash}\"),");
+    }
+    text.push_str("    ],\n)\n");
+    text.into_bytes()
+}
+
+/// Escapes by hand what `Debug` would escape differently from one Unicode version to the next.
+fn escaped(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for letter in text.chars() {
+        if matches!(letter, '"' | '\\') || letter.is_ascii_control() {
+            escaped.extend(letter.escape_default());
+        } else {
+            escaped.push(letter);
+        }
+    }
+    escaped
+}

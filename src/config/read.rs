@@ -1,0 +1,246 @@
+//! The keys of `Assets.toml`, and the checks on each.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use super::field::{Field, line_at};
+use super::names::same_name;
+use super::{CommandSpec, Config, Mint, Pattern, Rule};
+use crate::model::text::{conflict_line, decode};
+use crate::model::{AssetPath, AssetType, ProblemCode, Settings, Severity, SidecarFormat, fold, join};
+
+const MAX_BYTES: usize = 4 << 20;
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
+
+const KEYS: &[&str] = &[
+    "source_directories",
+    "follow_links",
+    "mint",
+    "namespace",
+    "sidecar_format",
+    "reference_keys",
+    "roots",
+    "store_limit",
+    "memory_budget",
+    "rules",
+    "variants",
+    "commands",
+    "check",
+];
+const RULE_KEYS: &[&str] = &["glob", "settings", "labels", "handler"];
+const COMMAND_KEYS: &[&str] = &["name", "extensions", "command", "version", "timeout", "output", "type", "settings"];
+
+pub(super) fn config(bytes: &[u8]) -> Result<Config, String> {
+    if bytes.len() > MAX_BYTES {
+        return Err("it is larger than 4 MB, the most it may be\nMove per-asset settings into sidecars.".to_owned());
+    }
+    let source = decode(bytes).replace("\r\n", "\n").replace('\r', "\n");
+    if let Some(line) = conflict_line(&source) {
+        return Err(format!(
+            "line {line}: unresolved merge conflict\nResolve the conflict, then run the command again."
+        ));
+    }
+    let table = DeTable::parse(&source).map_err(|error| syntax_error(&source, &error))?;
+    let root = Spanned::new(0..0, DeValue::Table(table.into_inner()));
+    let mut config = Config::default();
+    let mut rules = Vec::new();
+    for field in (Field { key: "", node: &root, source: &source }).entries()? {
+        match known_key(field, KEYS)? {
+            "source_directories" => config.source_directories = source_directories(field)?,
+            "follow_links" => config.follow_links = field.choice(&[("true", true), ("false", false)])?,
+            "mint" => {
+                config.mint =
+                    field.choice(&[("content", Mint::Content), ("path", Mint::Path), ("random", Mint::Random)])?;
+            }
+            "namespace" => {
+                config.namespace = Some(field.text()?.parse().map_err(|_| field.expected("a GUID of 32 hex digits"))?);
+            }
+            "sidecar_format" => {
+                config.sidecar_format =
+                    field.choice(&[("yaml", SidecarFormat::Yaml), ("json", SidecarFormat::Json)])?;
+            }
+            "reference_keys" => config.reference_keys = field.texts()?,
+            "roots" => config.roots = field.texts()?,
+            "store_limit" => config.store_limit = field.size()?,
+            "memory_budget" => config.memory_budget = Some(field.size()?),
+            "rules" => rules = field.items(),
+            "variants" => config.variants = variants(field)?,
+            "commands" => config.commands = commands(field)?,
+            _ => config.severities = severities(field)?,
+        }
+    }
+    config.rules = rules.into_iter().map(|field| rule(field, &config.source_directories)).collect::<Result<_, _>>()?;
+    Ok(config)
+}
+
+fn syntax_error(source: &str, error: &toml::de::Error) -> String {
+    let line = line_at(source, error.span().map_or(0, |span| span.start));
+    let remedy = match source.lines().nth(line - 1) {
+        Some(text) if text.contains('\\') => "Write paths with `/`, or in 'single quotes'.",
+        Some(text) if text.contains(['“', '”', '‘', '’']) => "Use straight quotes.",
+        _ => "Write each entry as `key = value`, with text in quotes.",
+    };
+    format!("line {line}: invalid TOML: {}\n{remedy}", error.message().trim())
+}
+
+/// The key of `field`, as `known` spells it.
+fn known_key(field: Field<'_>, known: &[&'static str]) -> Result<&'static str, String> {
+    known
+        .iter()
+        .copied()
+        .find(|key| same_name(key, field.key))
+        .ok_or_else(|| if KEYS.contains(&field.key) { misplaced(field) } else { field.unknown_key(known) })
+}
+
+/// In TOML, a key added at the end of the file belongs to the last table.
+fn misplaced(field: Field<'_>) -> String {
+    field.error(format_args!(
+        "`{}` is inside a table, but belongs to the project\nMove it above the first `[`.",
+        field.key
+    ))
+}
+
+fn source_directories(field: Field<'_>) -> Result<Vec<String>, String> {
+    let mut all = Vec::new();
+    for item in field.items() {
+        let written = item.text()?;
+        let cause = match join("", written.trim()) {
+            None => "is outside the project",
+            Some(path) if path.is_empty() => "is the project's root, which also holds its catalog",
+            Some(path) if matches!(fold(&path).split('/').next(), Some("library" | ".git")) => "is reserved",
+            Some(path) => {
+                all.push(path);
+                continue;
+            }
+        };
+        return Err(item.error(format_args!(
+            "the source directory `{written}` {cause}\nName a folder below the root, such as \"Assets\"."
+        )));
+    }
+    if all.is_empty() {
+        return Err(field.expected("a list of at least one folder, such as [\"Assets\"]"));
+    }
+    let is_covered = |index: usize, path: &String| {
+        let inner = AssetPath::trusted(path);
+        all[..index].contains(path) || all.iter().any(|outer| inner.is_under(outer))
+    };
+    Ok(all.iter().enumerate().filter(|(index, path)| !is_covered(*index, path)).map(|(_, path)| path.clone()).collect())
+}
+
+fn rule(table: Field<'_>, source_directories: &[String]) -> Result<Rule, String> {
+    let mut rule = Rule::default();
+    for field in table.entries()? {
+        match known_key(field, RULE_KEYS)? {
+            "glob" => {
+                rule.glob = field.text()?.to_owned();
+                rule.pattern = Pattern::new(&rule.glob, source_directories)
+                    .map_err(|cause| field.error(format_args!("{cause}\nWrite one like \"Assets/UI/**/*.png\".")))?;
+            }
+            "settings" => rule.settings = field.settings()?,
+            "labels" => {
+                let labels = field.texts()?;
+                rule.labels = labels.iter().map(|label| label.trim().to_owned()).filter(|l| !l.is_empty()).collect();
+            }
+            _ => rule.handler = Some(field.text()?.to_owned()),
+        }
+    }
+    if rule.glob.is_empty() {
+        return Err(table.error("this rule has no `glob`\nAdd one, such as glob = \"Assets/UI/**\"."));
+    }
+    Ok(rule)
+}
+
+fn variants(table: Field<'_>) -> Result<BTreeMap<String, Settings>, String> {
+    let mut variants = BTreeMap::<String, Settings>::new();
+    for variant in table.entries()? {
+        // The name becomes part of a file name, on systems that ignore letter case too.
+        let name = variant.key;
+        let is_portable = name.len() <= 64
+            && name.starts_with(|first: char| first.is_ascii_alphanumeric())
+            && name.chars().all(|letter| letter.is_ascii_alphanumeric() || matches!(letter, '_' | '-'));
+        if !is_portable || variants.keys().any(|other| other.eq_ignore_ascii_case(name)) {
+            return Err(variant.error(format_args!(
+                "`{name}` cannot name a variant\nUse up to 64 letters, digits, `-` and `_`, unlike any other name."
+            )));
+        }
+        let mut settings = Settings::default();
+        for field in variant.entries()? {
+            match field.key {
+                "settings" if field.is_table() => settings.0.extend(field.settings()?.0),
+                key if KEYS.contains(&key) => return Err(misplaced(field)),
+                key => settings.insert(key, field.value()?),
+            }
+        }
+        variants.insert(name.to_owned(), settings);
+    }
+    Ok(variants)
+}
+
+fn commands(list: Field<'_>) -> Result<Vec<CommandSpec>, String> {
+    let mut commands: Vec<CommandSpec> = Vec::new();
+    for table in list.items() {
+        let spec = command(table)?;
+        if commands.iter().any(|other| other.name == spec.name) {
+            return Err(table.error(format_args!("two commands are named `{}`\nGive each its own `name`.", spec.name)));
+        }
+        commands.push(spec);
+    }
+    Ok(commands)
+}
+
+fn command(table: Field<'_>) -> Result<CommandSpec, String> {
+    let mut spec = CommandSpec {
+        name: String::new(),
+        extensions: Vec::new(),
+        command: Vec::new(),
+        version: 1,
+        timeout: DEFAULT_TIMEOUT,
+        output: "raw".to_owned(),
+        asset_type: AssetType::Data,
+        settings: Settings::default(),
+    };
+    for field in table.entries()? {
+        match known_key(field, COMMAND_KEYS)? {
+            "name" => spec.name = field.text()?.trim().to_owned(),
+            "extensions" => {
+                let bare = |text: &String| text.trim().trim_start_matches(['*', '.']).to_ascii_lowercase();
+                spec.extensions = field.texts()?.iter().map(bare).filter(|text| !text.is_empty()).collect();
+            }
+            "command" if field.text().is_ok() => {
+                return Err(field.expected("a list, as no shell splits it: [\"tool\", \"{input}\", \"{output}\"]"));
+            }
+            "command" => spec.command = field.texts()?,
+            "version" => spec.version = field.whole_number()?,
+            "timeout" => spec.timeout = field.duration()?,
+            "output" => spec.output = field.text()?.trim().to_ascii_lowercase(),
+            "type" => {
+                let types: Vec<_> = AssetType::ALL.iter().map(|&kind| (kind.as_str(), kind)).collect();
+                spec.asset_type = field.choice(&types)?;
+            }
+            _ => spec.settings = field.settings()?,
+        }
+    }
+    if spec.command.is_empty() || spec.extensions.is_empty() {
+        return Err(table.error("a command needs both `extensions` and `command`\nAdd the one that is missing."));
+    }
+    if spec.name.is_empty() {
+        spec.name = spec.extensions.join("-");
+    }
+    Ok(spec)
+}
+
+fn severities(table: Field<'_>) -> Result<BTreeMap<ProblemCode, Option<Severity>>, String> {
+    const LEVELS: [(&str, Option<Severity>); 3] =
+        [("error", Some(Severity::Error)), ("warning", Some(Severity::Warning)), ("off", None)];
+    let codes: Vec<_> = ProblemCode::ALL.iter().map(|code| code.as_str()).collect();
+    let mut severities = BTreeMap::new();
+    for field in table.entries()? {
+        if let Some(code) = ProblemCode::from_name(known_key(field, &codes)?) {
+            severities.insert(code, field.choice(&LEVELS)?);
+        }
+    }
+    Ok(severities)
+}
