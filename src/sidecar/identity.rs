@@ -33,7 +33,7 @@ pub(crate) fn with_guid(format: SidecarFormat, bytes: &[u8], guid: Guid) -> Resu
         claims(format, &text).next().and_then(|(span, _)| replace(span))
     } else {
         let old = parse(format, bytes)?.guid;
-        guids_in(&text)
+        guids_in(&*text)
             .filter(|(_, found)| Some(*found) == old)
             .take(MAX_TRIES)
             .filter_map(|(span, _)| replace(span))
