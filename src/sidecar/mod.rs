@@ -2,15 +2,19 @@
 //!
 //! Pure: bytes in, bytes out. Unity's and Godot's own sidecars are read by `engines`.
 
+mod editor;
 mod effective;
 mod encoding;
 mod identity;
 mod layout;
 mod node;
 mod read;
+mod skeleton;
+mod splice;
 
-pub(crate) use effective::{Effective, Schema, effective};
-pub(crate) use identity::{create, with_guid};
+pub(crate) use editor::Editor;
+pub(crate) use effective::{Effective, Schema, accepted, coerce, effective};
+pub(crate) use identity::{create, guids_in, respell, with_guid};
 pub(crate) use read::{parse, sniff_meta};
 
 use crate::model::Fault;

@@ -10,7 +10,7 @@ use std::fmt;
 use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, IgnoredAny, VariantAccess, Visitor};
 
 use super::fault;
-use super::layout::without_json_extras;
+use super::skeleton::without_json_extras;
 use crate::config::names::same_name;
 use crate::model::{Fault, SidecarFormat, Value};
 
