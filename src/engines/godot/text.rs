@@ -1,0 +1,95 @@
+//! Text scenes and resources, and `res://` paths in any other file.
+
+use std::collections::HashSet;
+use std::io::{self, BufRead};
+
+use super::{external_resource, reference_to, unescape};
+use crate::engines::Damage;
+use crate::engines::code::{Comments, Token, tokens};
+use crate::engines::stream::{Window, slide};
+use crate::model::{Guid, Scan};
+
+/// Scans a `.tscn` or `.tres` of format 2, 3 or 4.
+pub(crate) fn scan_resource(reader: &mut dyn BufRead, scan: &mut Scan) -> io::Result<()> {
+    let (mut damage, mut mentions, mut is_first) = (Damage::default(), Mentions::default(), true);
+    slide(reader, |window| {
+        damage.look(window);
+        if std::mem::take(&mut is_first)
+            && let Some(header) = window.find(b"[gd_").next()
+            && let Some(spelling) = attribute(window.rest_of_line(header), "uid")
+        {
+            scan.own_id = Guid::from_uid(&spelling).map(|id| (id, spelling));
+        }
+        for at in window.find(b"[ext_resource ") {
+            if window.bytes[window.line_start(at)..at].trim_ascii().is_empty() {
+                let tag = window.rest_of_line(at);
+                let id = attribute(tag, "uid").and_then(|spelling| Guid::from_uid(&spelling));
+                if let Some(reference) = external_resource(&attribute(tag, "path").unwrap_or_default(), id) {
+                    scan.refer(reference.on_line(window.line_at(at)));
+                }
+            }
+        }
+        mentions
+            .collect(window, scan, |line| [&b"[ext_resource "[..], b"[gd_", b";"].iter().any(|s| line.starts_with(s)));
+    })?;
+    damage.report(scan, |line| line.contains(" = ") || line.ends_with([']', '}', ')', '"']));
+    Ok(())
+}
+
+/// Scans any other text, such as JSON or a plug-in's own format, for paths and ids.
+pub(crate) fn scan_text(reader: &mut dyn BufRead, scan: &mut Scan) -> io::Result<()> {
+    let mut mentions = Mentions::default();
+    let is_comment = |line: &[u8]| line.starts_with(b"#") || line.starts_with(b";") || line.starts_with(b"//");
+    slide(reader, |window| mentions.collect(window, scan, is_comment))
+}
+
+/// The value of `name="…"` in a tag.
+fn attribute(tag: &[u8], name: &str) -> Option<String> {
+    let tag = String::from_utf8_lossy(tag);
+    let tokens: Vec<_> = tokens(&tag, Comments::Hash).map(|(token, _)| token).collect();
+    tokens.windows(3).find_map(|three| match three {
+        [Token::Word(key), Token::Mark(b'='), Token::Text(value)] if *key == name => Some(unescape(value)),
+        _ => None,
+    })
+}
+
+/// The paths and ids that a file holds as plain strings. They are optional: nothing says that
+/// the engine ever loads them.
+#[derive(Default)]
+pub(super) struct Mentions {
+    seen: HashSet<String>,
+    /// Set for a binary file, which has no lines.
+    is_binary: bool,
+}
+
+impl Mentions {
+    pub fn in_binary() -> Self {
+        Self { is_binary: true, ..Self::default() }
+    }
+
+    pub fn collect(&mut self, window: &mut Window<'_>, scan: &mut Scan, skips_line: impl Fn(&[u8]) -> bool) {
+        for at in window.find(b"://") {
+            let before = window.before(at);
+            let Some(lead) = before.strip_suffix(b"res").or_else(|| before.strip_suffix(b"uid")) else { continue };
+            let start = at - 3;
+            if skips_line(window.bytes[window.line_start(start)..].trim_ascii_start()) {
+                continue;
+            }
+            let closers: &[u8] = match lead.last() {
+                _ if self.is_binary => b"\0",
+                Some(b'"') => b"\"\\",
+                Some(b'\'') => b"'\\",
+                _ => b"\"'\\[]()<>, \t",
+            };
+            let mention = window.rest_of_line(start).split(|byte| closers.contains(byte)).next().unwrap_or_default();
+            let Ok(mention) = str::from_utf8(mention) else { continue };
+            if self.seen.len() < Scan::MAX_REFERENCES
+                && self.seen.insert(mention.to_owned())
+                && let Some(mut reference) = reference_to(mention)
+            {
+                reference.line = (!self.is_binary).then(|| window.line_at(start));
+                scan.refer(reference.optional());
+            }
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! Reads text of any size in bounded memory, whatever its encoding.
+
+use std::io::{self, BufRead, BufReader, Read};
+use std::ops::Range;
+
+use memchr::memmem;
+
+/// How much is read at a time.
+const CHUNK: usize = 256 << 10;
+/// How far a [`Window`] can see on either side of a match. No path or reference is longer.
+const MARGIN: usize = 4 << 10;
+/// A NUL byte this near the start marks a file as binary, as it does for git.
+const SNIFFED: usize = 8000;
+
+/// `reader` as UTF-8 without a byte-order mark; `None` if it is not text.
+pub(crate) fn as_text<'a>(mut reader: impl BufRead + 'a) -> io::Result<Option<Box<dyn BufRead + 'a>>> {
+    type Unit = fn([u8; 2]) -> u16;
+    let head = reader.fill_buf()?;
+    let head = &head[..head.len().min(SNIFFED)];
+    let (mark, unit): (usize, Option<Unit>) = match head {
+        [0xEF, 0xBB, 0xBF, ..] => (3, None),
+        [0xFF, 0xFE, ..] => (2, Some(u16::from_le_bytes)),
+        [0xFE, 0xFF, ..] => (2, Some(u16::from_be_bytes)),
+        [1..=127, 0, 1..=127, 0, ..] => (0, Some(u16::from_le_bytes)),
+        [0, 1..=127, 0, 1..=127, ..] => (0, Some(u16::from_be_bytes)),
+        _ => (0, None),
+    };
+    let has_nul = match unit {
+        None => memchr::memchr(0, head).is_some(),
+        Some(_) => head.as_chunks::<2>().0.contains(&[0, 0]),
+    };
+    if has_nul {
+        return Ok(None);
+    }
+    reader.consume(mark);
+    Ok(Some(match unit {
+        None => Box::new(reader),
+        Some(unit) => Box::new(BufReader::new(Utf16 { reader, unit, decoded: io::Cursor::default(), held: None })),
+    }))
+}
+
+/// Transcodes UTF-16 to UTF-8.
+struct Utf16<R> {
+    reader: R,
+    unit: fn([u8; 2]) -> u16,
+    decoded: io::Cursor<String>,
+    /// The first half of a surrogate pair that ended the last piece.
+    held: Option<u16>,
+}
+
+impl<R: Read> Read for Utf16<R> {
+    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
+        if self.decoded.fill_buf()?.is_empty() {
+            let mut raw = Vec::new();
+            (&mut self.reader).take(CHUNK as u64).read_to_end(&mut raw)?;
+            let fresh = raw.as_chunks::<2>().0.iter().copied().map(self.unit);
+            let mut units: Vec<u16> = self.held.take().into_iter().chain(fresh).collect();
+            self.held = units.pop_if(|last| (0xD800..0xDC00).contains(last));
+            self.decoded = io::Cursor::new(String::from_utf16_lossy(&units));
+        }
+        self.decoded.read(into)
+    }
+}
+
+/// A piece of a stream, with a margin of the neighbouring bytes on both sides.
+pub(crate) struct Window<'a> {
+    pub bytes: &'a [u8],
+    /// Whether `bytes` ends where the stream does.
+    pub is_last: bool,
+    /// The part of `bytes` that no other window owns.
+    owned: Range<usize>,
+    /// An offset and its line. Matches come in rising order, so each line feed is counted once.
+    counted: (usize, u32),
+}
+
+impl<'a> Window<'a> {
+    /// A window over all of a small text.
+    pub fn whole(bytes: &'a [u8]) -> Self {
+        Self { bytes, is_last: true, owned: 0..bytes.len(), counted: (0, 1) }
+    }
+
+    /// The offsets of `needle` that belong to this window.
+    pub fn find(&self, needle: &'static [u8]) -> impl Iterator<Item = usize> + use<'a> {
+        let Range { start, end } = self.owned;
+        let searched = &self.bytes[start..self.bytes.len().min(end + needle.len() - 1)];
+        memmem::find_iter(searched, needle).map(move |at| start + at)
+    }
+
+    /// The line, from 1, of the byte at `offset`.
+    pub fn line_at(&mut self, offset: usize) -> u32 {
+        let (known, line) = self.counted;
+        let between = memchr::memchr_iter(b'\n', &self.bytes[known.min(offset)..known.max(offset)]).count() as u32;
+        self.counted =
+            (offset, if offset < known { line.saturating_sub(between) } else { line.saturating_add(between) });
+        self.counted.1
+    }
+
+    /// Where the line that holds `offset` starts, looking back no further than the margin.
+    pub fn line_start(&self, offset: usize) -> usize {
+        let floor = offset.saturating_sub(MARGIN);
+        memchr::memrchr(b'\n', &self.bytes[floor..offset]).map_or(floor, |at| floor + at + 1)
+    }
+
+    /// The bytes from `offset`, for as far as the margin allows.
+    pub fn after(&self, offset: usize) -> &'a [u8] {
+        &self.bytes[offset..self.bytes.len().min(offset + MARGIN)]
+    }
+
+    /// The bytes up to `offset`, for as far as the margin allows.
+    pub fn before(&self, offset: usize) -> &'a [u8] {
+        &self.bytes[offset.saturating_sub(MARGIN)..offset]
+    }
+
+    /// The bytes from `offset` to the end of their line.
+    pub fn rest_of_line(&self, offset: usize) -> &'a [u8] {
+        let rest = self.after(offset);
+        &rest[..memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len())]
+    }
+}
+
+/// Shows `visit` all of `reader`, one [`Window`] at a time.
+pub(crate) fn slide(reader: &mut dyn BufRead, mut visit: impl FnMut(&mut Window<'_>)) -> io::Result<()> {
+    let (mut buffer, mut start, mut first_line) = (Vec::new(), 0, 1);
+    loop {
+        let is_last = loop {
+            let ready = reader.fill_buf()?;
+            let taken = ready.len().min(CHUNK - buffer.len());
+            if taken == 0 {
+                break ready.is_empty();
+            }
+            buffer.extend_from_slice(&ready[..taken]);
+            reader.consume(taken);
+        };
+        let end = if is_last { buffer.len() } else { CHUNK - MARGIN };
+        let mut window = Window { bytes: &buffer, is_last, owned: start..end, counted: (0, first_line) };
+        visit(&mut window);
+        if is_last {
+            return Ok(());
+        }
+        first_line = window.line_at(end - MARGIN);
+        buffer.drain(..end - MARGIN);
+        start = MARGIN;
+    }
+}

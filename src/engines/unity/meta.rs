@@ -1,0 +1,48 @@
+//! `.meta` files: the asset's GUID, its labels, and the references of its importer.
+
+use super::pointers::{GUID_KEYS, keyed_guids};
+use crate::engines::stream::Window;
+use crate::engines::{fault, refuse_conflict};
+use crate::model::{Fault, Guid, Scan, Sidecar};
+
+pub(in crate::engines) fn read_meta(text: &str) -> Result<Sidecar, Fault> {
+    // The asset's own GUID is the only one that is not indented.
+    let mut own =
+        text.lines().zip(1..).filter_map(|(line, number)| Some((unquote(line.strip_prefix("guid:")?), number)));
+    refuse_conflict(text, own.clone().filter_map(|(value, _)| Guid::from_hex(value.as_bytes())))?;
+    let (value, line) = own.next().ok_or_else(|| fault(None, "it has no `guid` line"))?;
+    let guid = match Guid::from_hex(value.as_bytes()) {
+        Some(guid) if !guid.is_nil() => guid,
+        Some(_) => return Err(fault(Some(line), "its GUID is all zeros")),
+        None if value.is_empty() => return Err(fault(Some(line), "its GUID is blank")),
+        None => return Err(fault(Some(line), "its GUID is not 32 hex digits")),
+    };
+
+    let mut scan = Scan::default();
+    for keyed in keyed_guids(&mut Window::whole(text.as_bytes()), GUID_KEYS) {
+        if keyed.guid != guid {
+            scan.refer(keyed.reference());
+        }
+    }
+    Ok(Sidecar { guid: Some(guid), labels: labels(text), references: scan.references, ..Sidecar::default() })
+}
+
+fn labels(text: &str) -> Vec<String> {
+    let Some((_, rest)) = text.split_once("\nlabels:") else { return Vec::new() };
+    let mut lines = rest.lines();
+    let inline = lines.next().unwrap_or_default().trim().trim_matches(['[', ']']).split(',');
+    let listed = lines.map_while(|line| line.trim_start().strip_prefix("- "));
+    inline.chain(listed).map(unquote).filter(|label| !label.is_empty()).map(unescape).collect()
+}
+
+fn unquote(value: &str) -> &str {
+    value.trim().trim_matches(['"', '\''])
+}
+
+/// Unity writes what is not ASCII as `\xE9` or `\u00E9`.
+pub(super) fn unescape(value: &str) -> String {
+    if !value.contains('\\') {
+        return value.to_owned();
+    }
+    serde_json::from_str(&format!("\"{}\"", value.replace("\\x", "\\u00"))).unwrap_or_else(|_| value.to_owned())
+}

@@ -1,0 +1,36 @@
+//! ShaderLab and HLSL: includes by path, and other shaders by name.
+
+use crate::engines::code::{Comments, Token, tokens};
+use crate::model::{Guid, PathHint, Reference, Scan};
+
+pub(crate) fn scan_shader(text: &str, scan: &mut Scan) {
+    let (mut previous, mut conditions) = (Token::Mark(b';'), 0u32);
+    for (token, line) in tokens(text, Comments::Slashes) {
+        match (previous, token) {
+            (Token::Mark(b'#'), Token::Word("if" | "ifdef" | "ifndef")) => conditions += 1,
+            (Token::Mark(b'#'), Token::Word("endif")) => conditions = conditions.saturating_sub(1),
+            (Token::Word(keyword), Token::Text(value)) => match keyword.to_ascii_lowercase().as_str() {
+                "shader" => scan.aliases.push(Guid::named("shader", value)),
+                "fallback" => scan.refer(by_name(value).on_line(line)),
+                "usepass" => scan.refer(by_name(value.rsplit_once('/').map_or(value, |(name, _)| name)).on_line(line)),
+                "include" | "include_with_pragmas" => scan.refer(include(value, conditions > 0).on_line(line)),
+                _ => {}
+            },
+            _ => {}
+        }
+        previous = token;
+    }
+}
+
+/// Optional, because most names are those of shaders that come with Unity.
+fn by_name(name: &str) -> Reference {
+    Reference { written: name.to_owned(), ..Reference::to_guid(Guid::named("shader", name)) }.optional()
+}
+
+fn include(path: &str, is_conditional: bool) -> Reference {
+    // A bare name may be one of Unity's own files, and `Packages/…` may not be in the checkout.
+    let is_in_project = ["Assets/", "./", "../"].iter().any(|start| path.starts_with(start));
+    let (beside, from_root) = (PathHint::Beside(path.to_owned()), PathHint::Root(path.to_owned()));
+    let hints = if path.starts_with("Assets/") { vec![from_root, beside] } else { vec![beside, from_root] };
+    Reference { required: is_in_project && !is_conditional, ..Reference::to_path(path, hints).input() }
+}

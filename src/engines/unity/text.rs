@@ -1,0 +1,96 @@
+//! Scenes, prefabs, materials and every other asset that Unity saves as text.
+
+use std::collections::HashSet;
+use std::io::{self, BufRead};
+
+use super::meta::unescape;
+use super::pointers::{GUID_KEYS, Keyed, keyed_guids};
+use crate::engines::stream::{Window, slide};
+use crate::engines::{Damage, report_cut_short};
+use crate::model::{Guid, PathHint, Reference, Scan};
+
+/// Scans Unity's YAML.
+pub(crate) fn scan_yaml(reader: &mut dyn BufRead, extension: &str, scan: &mut Scan) -> io::Result<()> {
+    let (mut damage, mut paths, mut lists_scenes) = (Damage::default(), HashSet::new(), false);
+    slide(reader, |window| {
+        damage.look(window);
+        lists_scenes |= extension == "asset" && window.find(b"\nEditorBuildSettings:").next().is_some();
+        for keyed in keyed_guids(window, GUID_KEYS) {
+            if let Some(reference) = interpret(window, &keyed, extension, lists_scenes) {
+                scan.refer(reference);
+            }
+        }
+        for at in window.find(b"Assets/") {
+            let Some(path) = path_value(window, at) else { continue };
+            if lists_scenes || (paths.len() < Scan::MAX_REFERENCES && paths.insert(path.clone())) {
+                let by_path = Reference::to_path(path.clone(), vec![PathHint::Root(path)]).on_line(window.line_at(at));
+                scan.refer(if lists_scenes { build_scene(window, at, by_path) } else { by_path.optional() });
+            }
+        }
+    })?;
+    damage.report(scan, |line| line.contains(": ") || line.starts_with("- ") || line.ends_with(['}', '\'', '"']));
+    Ok(())
+}
+
+/// Scans the JSON of shader graphs, whose pointers are JSON again, escaped inside strings.
+pub(crate) fn scan_json(reader: &mut dyn BufRead, scan: &mut Scan) -> io::Result<()> {
+    let mut last = None;
+    slide(reader, |window| {
+        for keyed in keyed_guids(window, &[b"uid", b"UID", b"m_FunctionSource"]) {
+            scan.refer(keyed.reference());
+        }
+        last = window.bytes.trim_ascii_end().last().copied().or(last);
+    })?;
+    if last.is_some_and(|byte| byte != b'}') {
+        report_cut_short(scan, None);
+    }
+    Ok(())
+}
+
+/// The reference that a keyed GUID makes, if it is one.
+fn interpret(window: &Window<'_>, keyed: &Keyed<'_>, extension: &str, lists_scenes: bool) -> Option<Reference> {
+    let reference = keyed.reference();
+    let starts_item = window.before(keyed.start).ends_with(b"- ");
+    match keyed.key {
+        _ if keyed.file_id.is_some() => Some(reference),
+        // A mixer's ids name its own parameters.
+        b"guid" if extension == "mixer" => None,
+        // `build_scene` reads this one together with its path.
+        b"guid" if lists_scenes && follows_path(window, keyed.start) => None,
+        b"guid" if lists_scenes => Some(Reference { required: true, ..reference }),
+        b"m_SceneGUID" => None,
+        // Addressables: the entries of a group, as against the group's own id, and `AssetReference` fields.
+        b"m_GUID" if starts_item => Some(Reference { required: true, ..reference }),
+        b"m_AssetGUID" => Some(Reference { required: true, ..reference }),
+        _ => Some(reference),
+    }
+}
+
+/// The path at `at`, if it is the whole value of a field, as scripts keep scene paths.
+fn path_value(window: &Window<'_>, at: usize) -> Option<String> {
+    let before = window.before(at);
+    let lead = before.strip_suffix(b"\"").or_else(|| before.strip_suffix(b"'")).unwrap_or(before);
+    // An address looks like a path, but it is only a name, and stays when its asset moves.
+    if !(lead.ends_with(b": ") || lead.ends_with(b"- ")) || lead.ends_with(b"m_Address: ") {
+        return None;
+    }
+    let path = unescape(str::from_utf8(window.rest_of_line(at)).ok()?.trim_end().trim_end_matches(['"', '\'']));
+    path.rsplit('/').next().is_some_and(|name| name.contains('.')).then_some(path)
+}
+
+/// Whether the line before the one that holds `at` ends with a path that [`path_value`] takes.
+fn follows_path(window: &Window<'_>, at: usize) -> bool {
+    let previous = window.line_start(window.line_start(at).saturating_sub(1));
+    memchr::memmem::find(window.rest_of_line(previous), b"Assets/")
+        .is_some_and(|offset| path_value(window, previous + offset).is_some())
+}
+
+/// An entry of the build list: its path, and the GUID on the next line, which outranks it.
+fn build_scene(window: &Window<'_>, at: usize, by_path: Reference) -> Reference {
+    let next_line = window.after(at + window.rest_of_line(at).len()).trim_ascii_start();
+    let guid = next_line.strip_prefix(b"guid: ").and_then(|value| Guid::from_hex(value.get(..32)?));
+    match guid.filter(|guid| !guid.is_nil()) {
+        Some(guid) => Reference { guid: Some(guid), written: String::new(), ..by_path },
+        None => by_path,
+    }
+}

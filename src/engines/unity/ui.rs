@@ -1,0 +1,73 @@
+//! UI Toolkit's documents (`.uxml`) and style sheets (`.uss`, `.tss`), which refer by URL.
+
+use percent_encoding::percent_decode_str;
+
+use super::is_built_in;
+use crate::engines::stream::Window;
+use crate::model::{Guid, PathHint, Reference, Scan};
+
+/// What stands before a URL. A `project:` URL counts wherever it is.
+const OPENERS: [&[u8]; 4] = [b"url(", b" src=", b"@import", b"project:/"];
+
+pub(crate) fn scan_ui(text: &str, extension: &str, scan: &mut Scan) {
+    let text = match extension {
+        "uxml" => blank_comments(text, "<!--", "-->").replace("&apos;", "'").replace("&quot;", "\""),
+        _ => blank_comments(text, "/*", "*/"),
+    };
+    let mut window = Window::whole(text.as_bytes());
+    let mut starts: Vec<usize> = Vec::new();
+    for opener in OPENERS {
+        let length = if opener == b"project:/" { 0 } else { opener.len() };
+        starts.extend(window.find(opener).filter_map(|at| {
+            let lead = window.after(at + length).iter().take_while(|byte| b" \"'".contains(byte)).count();
+            // `@import url(…)` is found by its `url(`.
+            (!window.after(at + length + lead).starts_with(b"url(")).then_some(at + length + lead)
+        }));
+    }
+    starts.sort_unstable();
+    starts.dedup();
+    for start in starts {
+        let closer = window.before(start).last().copied().filter(|byte| b"\"'".contains(byte)).unwrap_or(b')');
+        let url = window.rest_of_line(start).split(|&byte| byte == closer).next().unwrap_or_default();
+        if let Some(reference) = url_reference(String::from_utf8_lossy(url).trim()) {
+            scan.refer(reference.on_line(window.line_at(start)));
+        }
+    }
+}
+
+/// Drops comments but keeps their line ends, so that lines count as before.
+fn blank_comments(mut text: &str, open: &str, close: &str) -> String {
+    let mut kept = String::with_capacity(text.len());
+    while let Some((before, rest)) = text.split_once(open) {
+        let (comment, after) = rest.split_once(close).unwrap_or((rest, ""));
+        kept.push_str(before);
+        kept.extend(comment.matches('\n'));
+        text = after;
+    }
+    kept + text
+}
+
+/// Reads `project://database/Assets/a.png?fileID=1&guid=…#a`, `/Assets/a.png` or `../a.png`.
+fn url_reference(url: &str) -> Option<Reference> {
+    let url = url.split('#').next()?;
+    let (location, query) = url.split_once('?').unwrap_or((url, ""));
+    let field = |name: &str| query.split(['&', ';']).find_map(|pair| pair.strip_prefix(name));
+    let guid = field("guid=").and_then(|digits| Guid::from_hex(digits.as_bytes()));
+    if location.is_empty() || guid.is_some_and(is_built_in) {
+        return None;
+    }
+    let location = percent_decode_str(location).decode_utf8_lossy().replace("&amp;", "&");
+    let rooted = ["project://database/", "project:", "/"].iter().find_map(|start| location.strip_prefix(start));
+    let (path, hint): (_, fn(String) -> PathHint) = match rooted {
+        Some(path) => (path.trim_start_matches('/'), PathHint::Root),
+        None if location.contains(':') => return None,
+        None => (location.as_str(), PathHint::Beside),
+    };
+    let written = if guid.is_some() { "" } else { path };
+    Some(Reference {
+        guid,
+        file_id: field("fileID=").and_then(|number| number.parse().ok()),
+        required: guid.is_some() || !path.starts_with("Packages/"),
+        ..Reference::to_path(written, vec![hint(path.to_owned())])
+    })
+}
