@@ -1,9 +1,98 @@
-//! texture
+//! Pictures and texture containers in; KTX2 or DDS out.
+//!
+//! A picture is decoded ([`picture`]), cut into faces or layers ([`shape`]), shrunk into mipmaps
+//! ([`resample`]) and compressed ([`encode`]). Data that is already in a GPU format only changes
+//! its [`container`]. [`cook`] chooses between the two.
+
+mod astc;
+mod container;
+mod cook;
+mod encode;
+mod options;
+mod picture;
+mod probe;
+mod resample;
+mod shape;
+mod thumbnail;
+mod unpack;
 
 use std::sync::Arc;
 
-use crate::import::Handler;
+use crate::format::PayloadType;
+use crate::import::{CookContext, Cooked, Handler, ImportError, ScanContext};
+use crate::model::{AssetType, Scan, Setting};
+use probe::Kind;
 
 pub(super) fn handlers() -> Vec<Arc<dyn Handler>> {
-    Vec::new()
+    vec![Arc::new(TextureHandler)]
+}
+
+/// Puts a cooked texture into the other container. The texels stay as they are.
+pub(crate) fn repackage(payload: &[u8], wanted: PayloadType) -> Result<Vec<u8>, ImportError> {
+    let kind = Kind::sniff(payload).filter(|kind| kind.is_container()).ok_or_else(|| damaged("it is no texture"))?;
+    let texture = container::read(kind, payload)?;
+    if wanted == PayloadType::DDS { container::dds::write(&texture) } else { container::ktx2::write(&texture) }
+}
+
+struct TextureHandler;
+
+impl Handler for TextureHandler {
+    fn name(&self) -> &str {
+        "TextureAssetHandler"
+    }
+
+    fn configuration(&self) -> String {
+        encode::ENCODERS.to_owned()
+    }
+
+    fn extensions(&self) -> Vec<&str> {
+        Kind::ALL.iter().flat_map(|kind| kind.extensions()).copied().collect()
+    }
+
+    fn asset_type(&self, _extension: &str) -> AssetType {
+        AssetType::Texture
+    }
+
+    fn settings(&self) -> Vec<Setting> {
+        options::declared()
+    }
+
+    fn scan(&self, source: &mut ScanContext<'_>) -> Result<Scan, ImportError> {
+        let mut scan = Scan::default();
+        let extension = source.extension();
+        match probe::measure(extension, &mut source.reader()?) {
+            Ok(measures) => measures.record(&mut scan),
+            Err(error @ ImportError::Transient(_)) => return Err(error),
+            // A picture refers to nothing, so the catalog is whole without it. The cook says what is wrong.
+            Err(_) => {}
+        }
+        Ok(scan)
+    }
+
+    fn cooks(&self) -> bool {
+        true
+    }
+
+    fn memory_needed(&self, source_size: u64, scan: &Scan) -> u64 {
+        source_size.saturating_mul(3).saturating_add(probe::working_memory(scan))
+    }
+
+    fn cook(&self, context: &mut CookContext<'_>) -> Result<Cooked, ImportError> {
+        cook::cook(context)
+    }
+
+    fn thumbnail(&self, context: &mut CookContext<'_>, size: u32) -> Result<Option<Vec<u8>>, ImportError> {
+        match thumbnail::draw(&context.path().extension(), context.source(), size) {
+            Err(ImportError::Unsupported(_)) => Ok(None),
+            drawn => drawn.map(Some),
+        }
+    }
+}
+
+fn damaged(cause: impl std::fmt::Display) -> ImportError {
+    ImportError::failed(format!("{cause}\nExport or copy the file again."))
+}
+
+fn cut_short() -> ImportError {
+    damaged("the file is cut short")
 }

@@ -1,0 +1,204 @@
+//! Decoded pixels, kept in the layout that the file had.
+//!
+//! Nothing converts a whole picture: later steps ask for one row at a time, as bytes or as linear
+//! light, so a huge source is held once.
+
+use std::io::Cursor;
+use std::sync::LazyLock;
+
+use image::ImageDecoder;
+
+use super::probe::{self, Kind};
+use crate::import::ImportError;
+
+/// The largest finite half-precision number.
+const MAX_HALF: f32 = 65_504.0;
+const LINEAR_STEPS: usize = 1 << 14;
+
+static SRGB_TO_LINEAR: LazyLock<[f32; 256]> = LazyLock::new(|| std::array::from_fn(|i| to_linear(i as f32 / 255.0)));
+static BYTE_TO_UNIT: LazyLock<[f32; 256]> = LazyLock::new(|| std::array::from_fn(|i| i as f32 / 255.0));
+static LINEAR_TO_SRGB: LazyLock<[u8; LINEAR_STEPS]> = LazyLock::new(|| {
+    std::array::from_fn(|i| {
+        let linear = i as f32 / (LINEAR_STEPS - 1) as f32;
+        to_byte(if linear <= 0.003_130_8 { linear * 12.92 } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 })
+    })
+});
+
+fn to_linear(srgb: f32) -> f32 {
+    if srgb <= 0.04045 { srgb / 12.92 } else { ((srgb + 0.055) / 1.055).powf(2.4) }
+}
+
+pub(super) fn to_byte(unit: f32) -> u8 {
+    (unit * 255.0 + 0.5) as u8
+}
+
+/// What whole-number colour samples stand for. Floating-point samples and alpha are always linear.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Curve {
+    Linear,
+    Srgb,
+}
+
+impl Curve {
+    /// Rounds linear pixels to bytes on this curve.
+    pub fn store(self, pixels: &[[f32; 4]], out: &mut [[u8; 4]]) {
+        let pairs = pixels.iter().zip(out);
+        match self {
+            Self::Linear => pairs.for_each(|(pixel, out)| *out = pixel.map(to_byte)),
+            Self::Srgb => {
+                let table = &*LINEAR_TO_SRGB;
+                let last = LINEAR_STEPS - 1;
+                let encode = |linear: f32| table[usize::from((linear * last as f32 + 0.5) as u16).min(last)];
+                pairs.for_each(|(&[r, g, b, a], out)| *out = [encode(r), encode(g), encode(b), to_byte(a)]);
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Sample {
+    U8 = 1,
+    U16 = 2,
+    F32 = 4,
+}
+
+/// Rows from the top, with no padding. One channel is grey, and two are grey and alpha.
+#[derive(Clone, Debug)]
+pub(super) struct Picture {
+    pub width: u32,
+    pub height: u32,
+    pub channels: usize,
+    pub sample: Sample,
+    /// Samples in this machine's byte order.
+    pub data: Vec<u8>,
+}
+
+impl Picture {
+    pub fn blank(width: u32, height: u32, channels: usize, sample: Sample) -> Self {
+        let data = vec![0; width as usize * height as usize * channels * sample as usize];
+        Self { width, height, channels, sample, data }
+    }
+
+    pub fn decode(kind: Kind, bytes: &[u8]) -> Result<Self, ImportError> {
+        probe::check_whole(kind, bytes)?;
+        let mut reader = Cursor::new(bytes);
+        let decoder = kind.decoder(&mut reader)?;
+        let ((width, height), color) = (decoder.dimensions(), decoder.color_type());
+        probe::check_size(width, height, 1)?;
+        let sample = match color.bytes_per_pixel() / color.channel_count() {
+            1 => Sample::U8,
+            2 => Sample::U16,
+            _ => Sample::F32,
+        };
+        let mut picture = Self::blank(width, height, color.channel_count().into(), sample);
+        decoder.read_image(&mut picture.data).map_err(probe::decoding_failed)?;
+        Ok(picture)
+    }
+
+    pub fn pixel_size(&self) -> usize {
+        self.channels * self.sample as usize
+    }
+
+    pub fn row_size(&self) -> usize {
+        self.width as usize * self.pixel_size()
+    }
+
+    pub fn row(&self, y: u32) -> &[u8] {
+        &self.data[y as usize * self.row_size()..][..self.row_size()]
+    }
+
+    /// Whether any pixel is less than opaque.
+    pub fn is_transparent(&self) -> bool {
+        let mut pixels = self.data.chunks_exact(self.pixel_size());
+        match self.sample {
+            _ if !self.channels.is_multiple_of(2) => false,
+            Sample::U8 => pixels.any(|pixel| pixel.last() != Some(&u8::MAX)),
+            Sample::U16 => pixels.any(|pixel| !pixel.ends_with(&u16::MAX.to_ne_bytes())),
+            Sample::F32 => pixels.any(|pixel| !pixel.ends_with(&1f32.to_ne_bytes())),
+        }
+    }
+
+    /// A copy of the rectangle whose top left corner is `(x, y)`.
+    pub fn crop(&self, (x, y): (u32, u32), width: u32, height: u32) -> Self {
+        let (start, length) = (x as usize * self.pixel_size(), width as usize * self.pixel_size());
+        let mut data = Vec::with_capacity(length * height as usize);
+        for y in y..y + height {
+            data.extend_from_slice(&self.row(y)[start..start + length]);
+        }
+        Self { width, height, data, ..*self }
+    }
+
+    /// Row `y` as RGBA bytes on `curve`. `out` is as long as the picture is wide.
+    pub fn read_bytes(&self, y: u32, curve: Curve, out: &mut [[u8; 4]]) {
+        match self.sample {
+            Sample::U8 => spread(self.row(y), self.channels, u8::MAX, out, |&byte| byte, |&byte| byte),
+            Sample::U16 => {
+                let narrow = |bytes: &[u8; 2]| ((u32::from(u16::from_ne_bytes(*bytes)) + 128) / 257) as u8;
+                spread(self.row(y).as_chunks().0, self.channels, u8::MAX, out, narrow, narrow);
+            }
+            Sample::F32 => {
+                let mut linear = vec![[0.0; 4]; out.len()];
+                self.read_linear(y, curve, &mut linear);
+                curve.store(&linear, out);
+            }
+        }
+    }
+
+    /// Row `y` as linear, finite RGBA. `out` is as long as the picture is wide.
+    pub fn read_linear(&self, y: u32, curve: Curve, out: &mut [[f32; 4]]) {
+        self.linearise(self.row(y), curve, out);
+    }
+
+    /// One pixel as linear, finite RGBA.
+    pub fn linear_at(&self, x: u32, y: u32, curve: Curve) -> [f32; 4] {
+        let mut pixel = [[0.0; 4]];
+        self.linearise(&self.row(y)[x as usize * self.pixel_size()..], curve, &mut pixel);
+        pixel[0]
+    }
+
+    fn linearise(&self, row: &[u8], curve: Curve, out: &mut [[f32; 4]]) {
+        match self.sample {
+            Sample::U8 => {
+                let unit = &*BYTE_TO_UNIT;
+                let color = if curve == Curve::Srgb { &*SRGB_TO_LINEAR } else { unit };
+                spread(row, self.channels, 1.0, out, |&v| color[usize::from(v)], |&v| unit[usize::from(v)]);
+            }
+            Sample::U16 => {
+                let unit = |bytes: &[u8; 2]| f32::from(u16::from_ne_bytes(*bytes)) / 65_535.0;
+                let color = |bytes: &[u8; 2]| if curve == Curve::Srgb { to_linear(unit(bytes)) } else { unit(bytes) };
+                spread(row.as_chunks().0, self.channels, 1.0, out, color, unit);
+            }
+            Sample::F32 => {
+                // One stray NaN or infinity would spread through every smaller mipmap.
+                let finite = |bytes: &[u8; 4]| match f32::from_ne_bytes(*bytes) {
+                    value if value.is_nan() => 0.0,
+                    value => value.clamp(-MAX_HALF, MAX_HALF),
+                };
+                spread(row.as_chunks().0, self.channels, 1.0, out, finite, finite);
+            }
+        }
+    }
+}
+
+/// Converts a row of one to four channels to RGBA.
+fn spread<S, T: Copy>(
+    row: &[S],
+    channels: usize,
+    opaque: T,
+    out: &mut [[T; 4]],
+    color: impl Fn(&S) -> T,
+    alpha: impl Fn(&S) -> T,
+) {
+    match channels {
+        1 => row.iter().zip(out).for_each(|(v, out)| *out = [color(v), color(v), color(v), opaque]),
+        2 => row.as_chunks().0.iter().zip(out).for_each(|([v, a], out)| {
+            *out = [color(v), color(v), color(v), alpha(a)];
+        }),
+        3 => row.as_chunks().0.iter().zip(out).for_each(|([r, g, b], out)| {
+            *out = [color(r), color(g), color(b), opaque];
+        }),
+        _ => row.as_chunks().0.iter().zip(out).for_each(|([r, g, b, a], out)| {
+            *out = [color(r), color(g), color(b), alpha(a)];
+        }),
+    }
+}

@@ -1,0 +1,117 @@
+//! Turns the texels of a container back into pictures, for thumbnails and for a change of format.
+
+use ctt::{AlphaMode, ChannelKind, ColorSpace, Format, FormatExt, PipelineOutput, Quality, TargetFormat};
+
+use super::astc;
+use super::container::{Blocks, Texture};
+use super::picture::{Curve, Picture, Sample};
+use crate::import::ImportError;
+
+/// Every image of a level.
+pub(super) fn images(texture: &Texture<'_>, level: u32) -> Result<Vec<Picture>, ImportError> {
+    (0..texture.extent.images(level) as usize).map(|at| image(texture, level, at)).collect()
+}
+
+pub(super) fn image(texture: &Texture<'_>, level: u32, at: usize) -> Result<Picture, ImportError> {
+    let (data, size @ (width, height)) = (texture.image(level, at), texture.extent.size(level));
+    let (format, space) = texture.format.normalize();
+    let plain = |channels, sample, data| Picture { width, height, channels, sample, data };
+    let bytes = |decode: fn(&[u8], &mut [u8], usize)| plain(4, Sample::U8, blocks::<_, 4>(data, size, decode));
+    let is_signed = matches!(format, Format::BC4_SNORM_BLOCK | Format::BC5_SNORM_BLOCK | Format::BC6H_SFLOAT_BLOCK);
+    // Flipping the top bit moves a signed byte into the unsigned range.
+    let unsigned = |byte: u8| if is_signed { byte ^ 0x80 } else { byte };
+    Ok(match format {
+        Format::R8_UNORM | Format::R8_UINT => plain(1, Sample::U8, data.to_vec()),
+        Format::R8G8B8_UNORM => plain(3, Sample::U8, data.to_vec()),
+        Format::R8G8B8A8_UNORM | Format::R8G8B8A8_UINT => plain(4, Sample::U8, data.to_vec()),
+        Format::R16_UNORM => plain(1, Sample::U16, data.to_vec()),
+        Format::R16G16B16A16_UNORM => plain(4, Sample::U16, data.to_vec()),
+        Format::R32_SFLOAT => plain(1, Sample::F32, data.to_vec()),
+        Format::BC1_RGB_UNORM_BLOCK | Format::BC1_RGBA_UNORM_BLOCK => bytes(bcdec_rs::bc1),
+        Format::BC2_UNORM_BLOCK => bytes(bcdec_rs::bc2),
+        Format::BC3_UNORM_BLOCK => bytes(bcdec_rs::bc3),
+        Format::BC7_UNORM_BLOCK => bytes(bcdec_rs::bc7),
+        Format::BC4_UNORM_BLOCK | Format::BC4_SNORM_BLOCK => {
+            let red = blocks::<_, 1>(data, size, |block, out, pitch| bcdec_rs::bc4(block, out, pitch, is_signed));
+            plain(1, Sample::U8, red.into_iter().map(unsigned).collect())
+        }
+        Format::BC5_UNORM_BLOCK | Format::BC5_SNORM_BLOCK => {
+            let pairs = blocks::<_, 2>(data, size, |block, out, pitch| bcdec_rs::bc5(block, out, pitch, is_signed));
+            let normal = |&[x, y]: &[u8; 2]| [unsigned(x), unsigned(y), u8::MAX];
+            plain(3, Sample::U8, pairs.as_chunks().0.iter().flat_map(normal).collect())
+        }
+        Format::BC6H_UFLOAT_BLOCK | Format::BC6H_SFLOAT_BLOCK => {
+            let rgb =
+                blocks::<_, 3>(data, size, |block, out, pitch| bcdec_rs::bc6h_float(block, out, pitch, is_signed));
+            plain(3, Sample::F32, bytemuck::cast_slice(&rgb).to_vec())
+        }
+        _ if is_astc(format) => {
+            let Blocks { width, height, .. } = Blocks::of(format)?;
+            let curve = if space == ColorSpace::Srgb { Curve::Srgb } else { Curve::Linear };
+            astc::decompress(data, (width, height), size, (format < Format::ASTC_4x4_SFLOAT_BLOCK).then_some(curve))?
+        }
+        _ if texture.is_compressed() => return Err(undecodable(format)),
+        _ => {
+            let (target, sample) = match format.channel_kind() {
+                Some(ChannelKind::U8) => (Format::R8G8B8A8_UNORM, Sample::U8),
+                _ => (Format::R32G32B32A32_SFLOAT, Sample::F32),
+            };
+            plain(4, sample, convert(data, size, format, TargetFormat::Uncompressed(target), Quality::Basic)?)
+        }
+    })
+}
+
+fn is_astc(format: Format) -> bool {
+    (Format::ASTC_4x4_UNORM_BLOCK..=Format::ASTC_12x12_SRGB_BLOCK).contains(&format)
+        || (Format::ASTC_4x4_SFLOAT_BLOCK..=Format::ASTC_12x12_SFLOAT_BLOCK).contains(&format)
+}
+
+/// Decodes blocks of 4 x 4 pixels that have `N` samples each.
+fn blocks<T: Copy + Default, const N: usize>(
+    data: &[u8],
+    (width, height): (u32, u32),
+    decode: impl Fn(&[u8], &mut [T], usize),
+) -> Vec<T> {
+    let (width, height) = (width as usize, height as usize);
+    let (across, down) = (width.div_ceil(4), height.div_ceil(4));
+    let mut samples = Vec::with_capacity(width * down * 4 * N);
+    let mut strip = vec![T::default(); across * 16 * N];
+    for row in data.chunks(data.len() / down) {
+        for (at, block) in row.chunks(row.len() / across).enumerate() {
+            decode(block, &mut strip[at * 4 * N..], across * 4 * N);
+        }
+        strip.chunks(across * 4 * N).for_each(|line| samples.extend_from_slice(&line[..width * N]));
+    }
+    samples.truncate(width * height * N);
+    samples
+}
+
+/// Changes the format of one image, and touches neither its curve nor its alpha.
+pub(super) fn convert(
+    data: &[u8],
+    (width, height): (u32, u32),
+    format: Format,
+    target: TargetFormat,
+    quality: Quality,
+) -> Result<Vec<u8>, ImportError> {
+    let stride = (data.len() / height as usize) as u32;
+    let image = ctt::ImageRef {
+        surfaces: vec![vec![ctt::SurfaceRef { data, width, height, depth: 1, stride, slice_stride: 0 }]],
+        kind: ctt::TextureKind::Texture2D,
+        desc: ctt::FormatDesc { format, color_space: ColorSpace::Linear, alpha: AlphaMode::Opaque },
+    };
+    let settings =
+        ctt::ConvertSettings { format: Some(target), container: ctt::Container::Raw, quality, ..Default::default() };
+    match ctt::convert(image, settings) {
+        Ok(PipelineOutput::Raw(image)) => image.surfaces.into_iter().flatten().next().map(|surface| surface.data),
+        _ => None,
+    }
+    .ok_or_else(|| undecodable(format))
+}
+
+fn undecodable(format: Format) -> ImportError {
+    ImportError::unsupported(format!(
+        "its texels are {format:?}, which can be kept but not converted\nLeave format, textureType and textureShape at \
+         their defaults and raise maxSize, or import the original picture."
+    ))
+}
