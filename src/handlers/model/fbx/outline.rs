@@ -1,0 +1,264 @@
+//! Builds a scan from the few FBX records that matter, whichever encoding they came in.
+//!
+//! A walker asks [`Outline::need`] about each record, and hands over only what was asked for.
+
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use super::FileName;
+use crate::handlers::model::inventory::{Inventory, Part, check_part_count, legacy_text};
+use crate::import::ImportError;
+use crate::model::Scan;
+
+/// Longer strings are cut: they are neither names nor paths.
+pub(super) const MAX_VALUE: usize = 4096;
+
+/// What is wanted of a record.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Need {
+    /// Neither it nor its children.
+    #[default]
+    Nothing,
+    /// Its first values, and then its children.
+    Values,
+    /// How many numbers it holds, or how many bytes.
+    Length,
+    /// How many triangles its polygon indices make.
+    Triangles,
+}
+
+/// What a walker found in a record.
+#[derive(Default)]
+pub(super) struct Found {
+    /// A number stays in its encoding's own form, since it is only ever compared.
+    values: [Vec<u8>; 3],
+    filled: usize,
+    corners: u64,
+    /// The answer to [`Need::Length`] or [`Need::Triangles`].
+    pub count: u64,
+    pub line: Option<u32>,
+}
+
+impl Found {
+    pub fn clear(&mut self) {
+        self.values.iter_mut().for_each(Vec::clear);
+        (self.filled, self.corners, self.count) = (0, 0, 0);
+    }
+
+    /// Room for the next value; `None` once there are enough.
+    pub fn next_value(&mut self) -> Option<&mut Vec<u8>> {
+        let value = self.values.get_mut(self.filled)?;
+        self.filled += 1;
+        Some(value)
+    }
+
+    /// A negative index closes its polygon.
+    pub fn add_corner(&mut self, is_negative: bool) {
+        self.count += u64::from(self.corners >= 2);
+        self.corners = if is_negative { 0 } else { self.corners + 1 };
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Class {
+    Model,
+    Geometry,
+    Material,
+    Texture,
+    Video,
+    Stack,
+    Layer,
+    /// An animation, in files that are too old to have stacks.
+    Take,
+}
+
+#[derive(Clone, Copy)]
+enum Record {
+    Section,
+    Object(Class),
+    Connection,
+    Vertices,
+    Polygons,
+    RelativePath,
+    AbsolutePath,
+    Content,
+    TakeTarget,
+}
+
+#[derive(Clone, Copy, Default)]
+enum Section {
+    #[default]
+    Other,
+    Objects,
+    Connections,
+    Takes,
+}
+
+struct Object {
+    class: Class,
+    name: String,
+    file: FileName,
+    line: Option<u32>,
+    vertices: u64,
+    triangles: u64,
+    /// A video with its image inside, or an animation that moves something.
+    has_content: bool,
+    /// A geometry's first model, a layer's stack, or a video's first texture.
+    owner: Option<usize>,
+}
+
+#[derive(Default)]
+pub(super) struct Outline {
+    section: Section,
+    record: Option<Record>,
+    objects: Vec<Object>,
+    /// By the hash of the id, which is a number in version 7 and a name before.
+    by_id: FxHashMap<u64, usize>,
+}
+
+impl Outline {
+    /// What is wanted of the record `name`. Unless that is nothing, [`take`](Self::take) must follow.
+    pub fn need(&mut self, depth: usize, name: &[u8]) -> Need {
+        if depth == 0 {
+            self.section = match name {
+                b"Objects" => Section::Objects,
+                b"Connections" => Section::Connections,
+                b"Takes" => Section::Takes,
+                _ => Section::Other,
+            };
+        }
+        let class = self.objects.last().map(|object| object.class);
+        let is_shape = matches!(class, Some(Class::Model | Class::Geometry));
+        let is_image = matches!(class, Some(Class::Texture | Class::Video));
+        let (record, need) = match (self.section, depth, name) {
+            (Section::Other, ..) => return Need::Nothing,
+            (_, 0, _) => (Record::Section, Need::Values),
+            (Section::Objects, 1, b"Model") => (Record::Object(Class::Model), Need::Values),
+            (Section::Objects, 1, b"Geometry") => (Record::Object(Class::Geometry), Need::Values),
+            (Section::Objects, 1, b"Material") => (Record::Object(Class::Material), Need::Values),
+            (Section::Objects, 1, b"Texture") => (Record::Object(Class::Texture), Need::Values),
+            (Section::Objects, 1, b"Video") => (Record::Object(Class::Video), Need::Values),
+            (Section::Objects, 1, b"AnimationStack") => (Record::Object(Class::Stack), Need::Values),
+            (Section::Objects, 1, b"AnimationLayer") => (Record::Object(Class::Layer), Need::Values),
+            (Section::Objects, 2, b"Vertices") if is_shape => (Record::Vertices, Need::Length),
+            (Section::Objects, 2, b"PolygonVertexIndex") if is_shape => (Record::Polygons, Need::Triangles),
+            (Section::Objects, 2, b"RelativeFilename" | b"RelativeFileName") if is_image => {
+                (Record::RelativePath, Need::Values)
+            }
+            (Section::Objects, 2, b"Filename" | b"FileName") if is_image => (Record::AbsolutePath, Need::Values),
+            (Section::Objects, 2, b"Content") if is_image => (Record::Content, Need::Length),
+            (Section::Connections, 1, b"C" | b"Connect") => (Record::Connection, Need::Values),
+            (Section::Takes, 1, b"Take") => (Record::Object(Class::Take), Need::Values),
+            (Section::Takes, 2, b"Model") => (Record::TakeTarget, Need::Length),
+            _ => return Need::Nothing,
+        };
+        self.record = Some(record);
+        need
+    }
+
+    /// Takes what was asked for.
+    pub fn take(&mut self, found: &Found) -> Result<(), ImportError> {
+        let [first, second, third] = &found.values;
+        match (self.record.take(), self.objects.last_mut()) {
+            (Some(Record::Object(class)), _) => {
+                check_part_count(self.objects.len())?;
+                self.by_id.insert(FxBuildHasher.hash_one(first), self.objects.len());
+                self.objects.push(Object {
+                    class,
+                    name: object_name(if found.filled == 3 { second } else { first }),
+                    file: FileName::default(),
+                    line: None,
+                    vertices: 0,
+                    triangles: 0,
+                    has_content: false,
+                    owner: None,
+                });
+            }
+            (Some(Record::Connection), _) => self.connect(second, third),
+            (Some(Record::Vertices), Some(object)) => object.vertices = found.count / 3,
+            (Some(Record::Polygons), Some(object)) => object.triangles = found.count,
+            (Some(Record::RelativePath), Some(object)) if !first.is_empty() => {
+                object.file.relative = legacy_text(first).into_owned();
+                object.line = found.line;
+            }
+            (Some(Record::AbsolutePath), Some(object)) => {
+                object.file.absolute = legacy_text(first).into_owned();
+                object.line = object.line.or(found.line);
+            }
+            (Some(Record::Content), Some(object)) => object.has_content = found.count > 0,
+            (Some(Record::TakeTarget), Some(object)) => object.has_content = true,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn connect(&mut self, child: &Vec<u8>, parent: &Vec<u8>) {
+        let find = |id| self.by_id.get(&FxBuildHasher.hash_one(id)).copied();
+        let (child, Some(parent)) = (find(child), find(parent)) else { return };
+        match (child.map(|child| (child, self.objects[child].class)), self.objects[parent].class) {
+            (Some((child, Class::Geometry)), Class::Model)
+            | (Some((child, Class::Layer)), Class::Stack)
+            | (Some((child, Class::Video)), Class::Texture) => {
+                self.objects[child].owner.get_or_insert(parent);
+            }
+            (_, Class::Layer) => self.objects[parent].has_content = true,
+            _ => {}
+        }
+    }
+
+    pub fn into_scan(mut self) -> Result<Scan, ImportError> {
+        for index in 0..self.objects.len() {
+            if let Object { class: Class::Layer | Class::Video, has_content: true, owner: Some(owner), .. } =
+                self.objects[index]
+            {
+                self.objects[owner].has_content = true;
+            }
+        }
+        let mut inventory = Inventory::default();
+        let mut images = FxHashSet::default();
+        for object in &self.objects {
+            match object.class {
+                Class::Model | Class::Geometry if object.triangles > 0 => {
+                    inventory.triangles += object.triangles;
+                    inventory.vertices += object.vertices;
+                    // Maya leaves geometry unnamed, so a mesh goes by the name of its node.
+                    inventory.add(Part::Mesh, &object.owner.map_or(object, |owner| &self.objects[owner]).name)?;
+                }
+                Class::Material => inventory.add(Part::Material, &object.name)?,
+                Class::Stack | Class::Take if object.has_content => inventory.add(Part::Animation, &object.name)?,
+                Class::Video if object.has_content && images.insert(&object.file) => {
+                    inventory.add(Part::Texture, object.file.bare())?;
+                }
+                _ => {}
+            }
+        }
+        self.add_references(&images, &mut inventory.scan);
+        Ok(inventory.finish())
+    }
+
+    /// An embedded image keeps the path it once had, which is no reference.
+    fn add_references(&self, embedded: &FxHashSet<&FileName>, scan: &mut Scan) {
+        let embedded: FxHashSet<&str> = embedded.iter().flat_map(|file| file.paths()).collect();
+        let mut seen = FxHashSet::default();
+        let of_class = |class| self.objects.iter().filter(move |object| object.class == class);
+        for object in of_class(Class::Texture).chain(of_class(Class::Video)) {
+            let is_embedded = object.has_content || object.file.paths().any(|path| embedded.contains(path));
+            let Some(mut reference) = object.file.reference().filter(|_| !is_embedded && seen.insert(&object.file))
+            else {
+                continue;
+            };
+            reference.line = object.line;
+            // Where a texture and its video disagree, importers follow the texture.
+            reference.required = object.owner.is_none_or(|texture| self.objects[texture].file.paths().next().is_none());
+            scan.refer(reference);
+        }
+    }
+}
+
+/// Binary files write `name\0\x01Class`, and text files `Class::name`.
+fn object_name(written: &[u8]) -> String {
+    let written = String::from_utf8_lossy(written);
+    let binary = written.split_once("\0\u{1}").map(|(name, _)| name);
+    binary.or_else(|| Some(written.split_once("::")?.1)).unwrap_or(&written).to_owned()
+}

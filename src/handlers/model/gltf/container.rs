@@ -1,0 +1,78 @@
+//! Finds the JSON, and the binary chunk if there is one. Content decides, not the extension.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use serde::Deserialize;
+
+use crate::handlers::model::inventory::damaged;
+use crate::import::ImportError;
+use crate::model::text;
+
+/// The GLB header and the header of its first chunk.
+pub(super) const HEAD: usize = 20;
+const MAX_JSON: usize = 1 << 30;
+
+/// Where the JSON is in a GLB of `size` bytes that starts with `head`; `None` if it is not a GLB.
+pub(super) fn json_chunk(head: &[u8], size: u64) -> Result<Option<Range<usize>>, ImportError> {
+    if !head.starts_with(b"glTF") {
+        return Ok(None);
+    }
+    let (Some(version), Some(length), Some(json)) = (word(head, 4), word(head, 8), word(head, 12)) else {
+        return Err(damaged("the file is cut short"));
+    };
+    if version == 1 {
+        return Err(first_version());
+    }
+    if length as u64 > size || json as u64 + HEAD as u64 > size {
+        return Err(damaged(format!("the file is cut short: it has {size} bytes, and its header promises more")));
+    }
+    if head.get(16..HEAD) != Some(b"JSON") || json > MAX_JSON {
+        return Err(damaged("the GLB does not start with a JSON chunk of at most 1 GiB"));
+    }
+    Ok(Some(HEAD..HEAD + json))
+}
+
+/// The text of the JSON, without the padding that some writers make of NUL bytes.
+pub(super) fn json_text(bytes: &[u8]) -> Cow<'_, str> {
+    match text::decode(bytes) {
+        Cow::Borrowed(text) => Cow::Borrowed(text.trim_end_matches('\0')),
+        owned => owned,
+    }
+}
+
+/// Parses `json`, and explains a failure in the user's terms.
+pub(super) fn parse<'a, T: Deserialize<'a>>(json: &'a str) -> Result<T, ImportError> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        asset: Asset,
+    }
+    #[derive(Deserialize)]
+    struct Asset {
+        version: serde_json::Value,
+    }
+
+    if !json.trim_start().starts_with('{') && text::conflict_line(json).is_none() {
+        return Err(damaged("it is not glTF: it starts with neither a JSON object nor a GLB header"));
+    }
+    serde_json::from_str(json).map_err(|error| {
+        let version = serde_json::from_str::<Versioned>(json).map(|file| file.asset.version.to_string());
+        if version.is_ok_and(|version| version.trim_matches('"').starts_with('1')) {
+            first_version()
+        } else if let Some(line) = text::conflict_line(json) {
+            ImportError::failed(format!("unresolved merge conflict on line {line}\nResolve the conflict."))
+        } else if error.is_eof() {
+            damaged("the file is cut short")
+        } else {
+            damaged(format!("it is not valid glTF: {error}"))
+        }
+    })
+}
+
+fn first_version() -> ImportError {
+    ImportError::unsupported("it is glTF 1.0, which cannot be read\nExport it as glTF 2.0.")
+}
+
+fn word(bytes: &[u8], at: usize) -> Option<usize> {
+    Some(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?) as usize)
+}

@@ -1,0 +1,76 @@
+//! What a scan learns of any model, whatever its format: its parts and its size.
+
+use std::borrow::Cow;
+
+use crate::import::ImportError;
+use crate::model::Scan;
+
+/// The most parts that one model may have.
+const MAX_PARTS: usize = 1_000_000;
+
+/// The kinds of sub-asset in a model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Part {
+    Mesh,
+    Material,
+    Animation,
+    Texture,
+}
+
+impl Part {
+    /// The word that goes into the part's GUID.
+    pub fn kind(self) -> &'static str {
+        match self {
+            Self::Mesh => "mesh",
+            Self::Material => "material",
+            Self::Animation => "animation",
+            Self::Texture => "texture",
+        }
+    }
+}
+
+/// A scan in the making.
+#[derive(Default)]
+pub(super) struct Inventory {
+    pub scan: Scan,
+    /// Counted once for each mesh, however many nodes show it.
+    pub triangles: u64,
+    pub vertices: u64,
+    parts: [u32; 4],
+}
+
+impl Inventory {
+    pub fn add(&mut self, part: Part, name: &str) -> Result<(), ImportError> {
+        check_part_count(self.scan.sub_assets.len())?;
+        self.parts[part as usize] += 1;
+        self.scan.add_sub_asset(part.kind(), name);
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> Scan {
+        self.scan.set_property("triangles", self.triangles as f64);
+        self.scan.set_property("vertices", self.vertices as f64);
+        for (name, part) in [("meshes", Part::Mesh), ("materials", Part::Material), ("animations", Part::Animation)] {
+            self.scan.set_property(name, self.parts[part as usize]);
+        }
+        self.scan
+    }
+}
+
+/// Refuses one more part once there are `count`.
+pub(super) fn check_part_count(count: usize) -> Result<(), ImportError> {
+    if count >= MAX_PARTS {
+        return Err(ImportError::failed("it has more than 1,000,000 objects\nSplit it into several models."));
+    }
+    Ok(())
+}
+
+/// A name or path from a format that states no encoding: UTF-8, or else Latin-1.
+pub(super) fn legacy_text(bytes: &[u8]) -> Cow<'_, str> {
+    std::str::from_utf8(bytes).map_or_else(|_| bytes.iter().copied().map(char::from).collect(), Cow::Borrowed)
+}
+
+/// The error for a source that breaks the rules of its format.
+pub(super) fn damaged(cause: impl std::fmt::Display) -> ImportError {
+    ImportError::failed(format!("{cause}\nExport the model again."))
+}

@@ -1,0 +1,11 @@
+//! Wavefront OBJ and MTL.
+//!
+//! Neither format has a way to quote, so the hard part is telling where a file name starts and
+//! ends. The scan and the cook share that code, and so always agree on which file is meant.
+
+mod file_names;
+mod grouping;
+mod scan;
+mod statements;
+
+pub(super) use scan::{scan_mtl, scan_obj};

@@ -1,0 +1,44 @@
+//! The references, parts and size of OBJ and MTL files. They are streamed, and no coordinate is parsed.
+
+use super::grouping::Grouping;
+use super::{file_names, statements};
+use crate::handlers::model::inventory::{Inventory, Part, check_part_count};
+use crate::import::{ImportError, ScanContext};
+use crate::model::Scan;
+
+pub(in crate::handlers::model) fn scan_obj(source: &mut ScanContext<'_>) -> Result<Scan, ImportError> {
+    let mut inventory = Inventory::default();
+    let mut grouping = Grouping::default();
+    statements::for_each(&mut source.reader()?, &mut |statement| {
+        match statement.keyword {
+            b"v" => inventory.vertices += 1,
+            b"f" | b"l" | b"p" => {
+                grouping.place()?;
+                if statement.keyword == b"f" {
+                    inventory.triangles += statement.words().count().saturating_sub(2) as u64;
+                }
+            }
+            b"mtllib" => file_names::libraries(statement).into_iter().for_each(|library| inventory.scan.refer(library)),
+            _ => grouping.follow(statement),
+        }
+        Ok(())
+    })?;
+    grouping.meshes.names.iter().try_for_each(|name| inventory.add(Part::Mesh, name))?;
+    grouping.materials.names.iter().try_for_each(|name| inventory.add(Part::Material, name))?;
+    Ok(inventory.finish())
+}
+
+pub(in crate::handlers::model) fn scan_mtl(source: &mut ScanContext<'_>) -> Result<Scan, ImportError> {
+    let mut scan = Scan::default();
+    statements::for_each(&mut source.reader()?, &mut |statement| {
+        if statement.keyword.eq_ignore_ascii_case(b"newmtl") {
+            check_part_count(scan.sub_assets.len())?;
+            scan.add_sub_asset(Part::Material.kind(), &statement.name());
+        } else if let Some(texture) = file_names::texture(statement) {
+            scan.refer(texture.reference);
+        }
+        Ok(())
+    })?;
+    scan.set_property("materials", scan.sub_assets.len() as f64);
+    Ok(scan)
+}
