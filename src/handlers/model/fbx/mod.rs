@@ -3,9 +3,15 @@
 //! The cook goes through ufbx. The scan does not, because ufbx builds the whole scene in memory:
 //! it streams the file, and steps over everything but names, paths and polygon indices.
 
+mod animation;
 mod binary;
+mod geometry;
+mod materials;
 mod outline;
+mod read;
 mod text;
+
+pub(super) use read::read;
 
 use super::inventory::legacy_text;
 use crate::import::{ImportError, ScanContext};

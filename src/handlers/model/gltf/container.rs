@@ -10,7 +10,7 @@ use crate::import::ImportError;
 use crate::model::text;
 
 /// The GLB header and the header of its first chunk.
-pub(super) const HEAD: usize = 20;
+const HEAD: usize = 20;
 const MAX_JSON: usize = 1 << 30;
 
 /// Where the JSON is in a GLB of `size` bytes that starts with `head`; `None` if it is not a GLB.
@@ -31,6 +31,14 @@ pub(super) fn json_chunk(head: &[u8], size: u64) -> Result<Option<Range<usize>>,
         return Err(damaged("the GLB does not start with a JSON chunk of at most 1 GiB"));
     }
     Ok(Some(HEAD..HEAD + json))
+}
+
+/// The JSON of a whole file, and its binary chunk.
+pub(super) fn split(bytes: &[u8]) -> Result<(Cow<'_, str>, Option<&[u8]>), ImportError> {
+    let Some(json) = json_chunk(bytes, bytes.len() as u64)? else { return Ok((json_text(bytes), None)) };
+    let next = &bytes[json.end..];
+    let binary = word(next, 0).filter(|_| next.get(4..8) == Some(b"BIN\0")).and_then(|length| next[8..].get(..length));
+    Ok((json_text(&bytes[json]), binary))
 }
 
 /// The text of the JSON, without the padding that some writers make of NUL bytes.
@@ -69,7 +77,7 @@ pub(super) fn parse<'a, T: Deserialize<'a>>(json: &'a str) -> Result<T, ImportEr
     })
 }
 
-fn first_version() -> ImportError {
+pub(super) fn first_version() -> ImportError {
     ImportError::unsupported("it is glTF 1.0, which cannot be read\nExport it as glTF 2.0.")
 }
 

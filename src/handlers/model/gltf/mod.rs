@@ -3,8 +3,15 @@
 //! The JSON is read directly, not through a typed model of the format, because a cook must carry
 //! over the extensions that it does not know.
 
+mod accessors;
+mod buffers;
+mod compression;
 mod container;
+mod extensions;
+mod links;
+mod read;
 mod scan;
 mod uri;
 
+pub(super) use read::read;
 pub(super) use scan::scan;

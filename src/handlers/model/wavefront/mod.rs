@@ -5,7 +5,12 @@
 
 mod file_names;
 mod grouping;
+mod mtl;
+mod obj;
+mod polygon;
 mod scan;
 mod statements;
 
+pub(super) use mtl::read_mtl;
+pub(super) use obj::read_obj;
 pub(super) use scan::{scan_mtl, scan_obj};

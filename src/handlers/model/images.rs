@@ -1,0 +1,35 @@
+//! Decodes and encodes the images in and around a model, within limits.
+
+use std::io::Cursor;
+
+use image::{ImageFormat, ImageReader, Limits, RgbaImage};
+
+const MAX_SIDE: u32 = 8192;
+
+/// The media type of an image that glTF can hold as it is.
+pub(super) fn media_type(bytes: &[u8]) -> Option<&'static str> {
+    match bytes {
+        [0x89, b'P', b'N', b'G', ..] => Some("image/png"),
+        [0xFF, 0xD8, 0xFF, ..] => Some("image/jpeg"),
+        [0xAB, b'K', b'T', b'X', b' ', b'2', ..] => Some("image/ktx2"),
+        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => Some("image/webp"),
+        _ => None,
+    }
+}
+
+/// `None` if the image is damaged, in an unknown format, or more than 8,192 pixels on a side.
+pub(super) fn decode(bytes: &[u8]) -> Option<RgbaImage> {
+    // TGA is the one format with no signature.
+    let mut reader =
+        ImageReader::with_format(Cursor::new(bytes), image::guess_format(bytes).unwrap_or(ImageFormat::Tga));
+    let mut limits = Limits::default();
+    (limits.max_image_width, limits.max_image_height) = (Some(MAX_SIDE), Some(MAX_SIDE));
+    reader.limits(limits);
+    Some(reader.decode().ok()?.into_rgba8())
+}
+
+pub(super) fn encode_png(image: &RgbaImage) -> Option<Vec<u8>> {
+    let mut png = Cursor::new(Vec::new());
+    image.write_to(&mut png, ImageFormat::Png).ok()?;
+    Some(png.into_inner())
+}

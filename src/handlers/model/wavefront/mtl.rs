@@ -1,0 +1,105 @@
+//! Reads the materials of an MTL library.
+
+use super::file_names;
+use super::statements::{self, Statement, number};
+use crate::handlers::model::inventory::check_part_count;
+use crate::handlers::model::surface::{ImageUse, Map, Slot, Surface};
+use crate::import::ImportError;
+use crate::model::AssetPath;
+
+/// A material being read. Its statements may come in any order.
+struct Draft {
+    surface: Surface,
+    diffuse: Option<[f32; 3]>,
+    dissolve: Option<f32>,
+    transparency: Option<f32>,
+    roughness: Option<f32>,
+    shininess: Option<f32>,
+}
+
+pub(in crate::handlers::model) fn read_mtl(path: &AssetPath, mut bytes: &[u8]) -> Result<Vec<Surface>, ImportError> {
+    let mut drafts: Vec<Draft> = Vec::new();
+    statements::for_each(&mut bytes, &mut |statement| {
+        if statement.keyword.eq_ignore_ascii_case(b"newmtl") {
+            check_part_count(drafts.len())?;
+            let surface = Surface::named(&statement.name());
+            drafts.push(Draft {
+                surface,
+                diffuse: None,
+                dissolve: None,
+                transparency: None,
+                roughness: None,
+                shininess: None,
+            });
+        } else if let Some(draft) = drafts.last_mut() {
+            draft.apply(path, statement);
+        }
+        Ok(())
+    })?;
+    Ok(drafts.into_iter().map(Draft::finish).collect())
+}
+
+impl Draft {
+    fn apply(&mut self, path: &AssetPath, statement: &Statement<'_>) {
+        let keyword = String::from_utf8_lossy(statement.keyword).to_ascii_lowercase();
+        if let Some(texture) = file_names::texture(statement) {
+            let map = Map {
+                image: ImageUse::File(path.clone(), texture.reference),
+                clamp: [texture.clamp; 2],
+                offset: texture.offset.into(),
+                scale: texture.scale.into(),
+                rotation: 0.0,
+                uv_set: 0,
+            };
+            return self.surface.maps.push((slot(keyword.trim_start_matches("map_")), map));
+        }
+        let numbers: Vec<f32> = statement.words().filter_map(number).take(3).collect();
+        let Some(&first) = numbers.first() else { return };
+        let color = numbers.try_into().unwrap_or([first; 3]);
+        match &*keyword {
+            "kd" => self.diffuse = Some(color),
+            "ke" => self.surface.emissive = color,
+            "d" => self.dissolve = Some(first),
+            "tr" => self.transparency = Some(first),
+            "ns" => self.shininess = Some(first),
+            "pr" => self.roughness = Some(first),
+            "pm" => self.surface.metallic = first,
+            _ => {}
+        }
+    }
+
+    fn finish(self) -> Surface {
+        let mut surface = self.surface;
+        // glTF multiplies a texture by its colour, but exporters write black where the texture replaces it.
+        let diffuse = self.diffuse.filter(|&color| color != [0.0; 3] || !surface.has(&Slot::Color));
+        surface.color = diffuse.unwrap_or(if surface.has(&Slot::Color) { [1.0; 3] } else { surface.color });
+        if surface.has(&Slot::Emissive) && surface.emissive == [0.0; 3] {
+            surface.emissive = [1.0; 3];
+        }
+        // Exporters disagree on which way `Tr` runs, and none means "invisible" by 1.
+        let from_transparency = self.transparency.filter(|&amount| amount < 1.0).map(|amount| 1.0 - amount);
+        surface.opacity = self.dissolve.or(from_transparency).unwrap_or(1.0);
+        let from_shininess = self.shininess.map(|exponent| 1.0 - (exponent.max(0.0) / 1000.0).sqrt());
+        surface.roughness = self.roughness.or(from_shininess).unwrap_or(1.0);
+        surface
+    }
+}
+
+fn slot(map: &str) -> Slot {
+    let other = match map {
+        "kd" => return Slot::Color,
+        "ke" => return Slot::Emissive,
+        "norm" | "normal" | "kn" => return Slot::Normal,
+        "ao" => return Slot::Occlusion,
+        "d" | "tr" => return Slot::Opacity,
+        "ka" => "ambient",
+        "ks" => "specular",
+        "ns" => "shininess",
+        "pr" => "roughness",
+        "pm" => "metallic",
+        "disp" => "displacement",
+        "refl" => "reflection",
+        other => other,
+    };
+    Slot::Other(other.to_owned())
+}
