@@ -4,6 +4,8 @@
 mod cache;
 #[cfg(feature = "capi")]
 mod capi;
+#[cfg(feature = "catalog")]
+mod catalog;
 #[cfg(feature = "cli")]
 pub mod cli;
 #[cfg(feature = "catalog")]
@@ -21,15 +23,23 @@ mod model;
 #[cfg(feature = "catalog")]
 mod pack;
 #[cfg(feature = "catalog")]
+mod project;
+#[cfg(feature = "catalog")]
 mod query;
+#[cfg(feature = "catalog")]
+mod reconcile;
 #[cfg(feature = "catalog")]
 mod registry;
 #[cfg(feature = "runtime")]
 pub mod runtime;
 #[cfg(feature = "catalog")]
 mod sidecar;
+#[cfg(feature = "catalog")]
+mod tree;
 #[cfg(any(feature = "cli", feature = "server", feature = "capi"))]
 mod wire;
 
 pub use format::{ArtifactHeader, PayloadType};
 pub use model::*;
+#[cfg(feature = "catalog")]
+pub use project::*;

@@ -30,7 +30,8 @@ CREATE UNIQUE INDEX idx_asset_guid ON assets (guid);
 CREATE UNIQUE INDEX idx_asset_path ON assets (path);
 CREATE INDEX idx_asset_path_key ON assets (path_key);
 CREATE INDEX idx_asset_name ON assets (name);
-CREATE INDEX idx_asset_size ON assets (size);
+CREATE INDEX idx_asset_tags ON assets (tags) WHERE tags <> '';
+CREATE INDEX idx_asset_content ON assets (size, hash);
 
 -- What only the diff pass needs, kept apart so that searches scan narrow rows.
 CREATE TABLE asset_details (
@@ -99,6 +100,8 @@ CREATE TABLE imports (
     wanted_key  BLOB NOT NULL,
     done_key    BLOB,
     outcome     INTEGER NOT NULL, -- 0 none yet, 1 cooked, 2 failed, 3 unsupported, 4 blocked, 5 to retry
+    cost        INTEGER NOT NULL, -- the memory a cook needs, which also stands for its length
+    shared_with INTEGER,          -- hash of the address of the team cache that has the artifact
     message     TEXT,
     reason      TEXT,
     duration_ms INTEGER,
@@ -125,16 +128,15 @@ CREATE TABLE problems (
     message TEXT NOT NULL
 ) STRICT;
 CREATE INDEX idx_problem_owner ON problems (owner);
+CREATE INDEX idx_problem_code ON problems (code);
 
 -- Sidecars without a file, by the path that the file would have.
 CREATE TABLE orphans (
     path           TEXT PRIMARY KEY,
-    name           TEXT NOT NULL,
     guid           BLOB NOT NULL,
     sidecar_format INTEGER NOT NULL
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX idx_orphan_guid ON orphans (guid);
-CREATE INDEX idx_orphan_name ON orphans (name);
 
 CREATE TABLE tombstones (
     guid           BLOB PRIMARY KEY,

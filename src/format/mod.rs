@@ -6,4 +6,6 @@ pub(crate) mod artifact;
 #[cfg(feature = "runtime")]
 pub(crate) mod index;
 
+#[cfg(feature = "catalog")]
+pub(crate) use artifact::Artifact;
 pub use artifact::{ArtifactHeader, PayloadType};

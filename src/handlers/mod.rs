@@ -19,9 +19,9 @@ use std::sync::Arc;
 use crate::import::Handler;
 use crate::model::ProjectKind;
 
-/// The handlers for a kind of project. Where two take one extension, the later wins; the last one
-/// that lists `*` takes every file that is left.
-pub(crate) fn built_in(kind: ProjectKind) -> Vec<Arc<dyn Handler>> {
+/// The handlers that every kind of project has. Where two take one extension, the later wins; the
+/// last one that lists `*` takes every file that is left.
+pub(crate) fn common() -> Vec<Arc<dyn Handler>> {
     let mut all = document::handlers();
     all.extend(tiled::handlers());
     #[cfg(feature = "textures")]
@@ -32,10 +32,14 @@ pub(crate) fn built_in(kind: ProjectKind) -> Vec<Arc<dyn Handler>> {
     all.extend(audio::handlers());
     #[cfg(feature = "shaders")]
     all.extend(shader::handlers());
-    match kind {
-        ProjectKind::Native => {}
-        ProjectKind::Unity => all.extend(unity::handlers()),
-        ProjectKind::Godot => all.extend(godot::handlers()),
-    }
     all
+}
+
+/// The handlers for an engine's own formats, which outrank the common ones.
+pub(crate) fn of_engine(kind: ProjectKind) -> Vec<Arc<dyn Handler>> {
+    match kind {
+        ProjectKind::Native => Vec::new(),
+        ProjectKind::Unity => unity::handlers(),
+        ProjectKind::Godot => godot::handlers(),
+    }
 }

@@ -155,3 +155,14 @@ impl fmt::Display for ImportError {
 }
 
 impl std::error::Error for ImportError {}
+
+/// Runs a handler's code, and turns a panic into a failure of that one asset.
+pub(crate) fn guarded<T>(name: &str, work: impl FnOnce() -> Result<T, ImportError>) -> Result<T, ImportError> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let said = panic.downcast_ref::<&str>().copied().or_else(|| panic.downcast_ref::<String>().map(String::as_str));
+        Err(ImportError::failed(format!(
+            "{name} panicked: {}\nThe file may be damaged; if it is not, report this to the handler's authors.",
+            said.unwrap_or("no message")
+        )))
+    })
+}

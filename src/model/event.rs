@@ -41,3 +41,15 @@ pub struct Event {
     /// The assets to reload with it: its direct users, and whatever takes those as an input.
     pub dependents: Vec<Guid>,
 }
+
+#[cfg(feature = "catalog")]
+impl Event {
+    /// An event about no asset, not yet numbered.
+    pub(crate) fn bare(kind: EventKind) -> Self {
+        Self { seq: 0, kind, guid: None, path: None, old_path: None, dependents: Vec::new() }
+    }
+
+    pub(crate) fn about(kind: EventKind, guid: Guid, path: &AssetPath) -> Self {
+        Self { guid: Some(guid), path: Some(path.clone()), ..Self::bare(kind) }
+    }
+}

@@ -6,9 +6,15 @@ mod asset;
 mod error;
 mod event;
 mod fingerprint;
+#[cfg(feature = "catalog")]
+pub(crate) mod graph;
 mod guid;
+#[cfg(feature = "catalog")]
+pub(crate) mod listing;
 mod path;
 mod problem;
+#[cfg(feature = "catalog")]
+pub(crate) mod record;
 #[cfg(feature = "catalog")]
 mod report;
 #[cfg(feature = "catalog")]
@@ -24,6 +30,8 @@ pub use asset::{Asset, AssetRef, AssetType, Edge, EdgeKind, ProjectKind, Status,
 pub use error::{Error, Result};
 pub use event::{Event, EventKind};
 pub use fingerprint::{Fingerprint, Hash};
+#[cfg(feature = "catalog")]
+pub use graph::Direction;
 pub use guid::Guid;
 pub use path::AssetPath;
 #[cfg(feature = "catalog")]

@@ -45,6 +45,24 @@ impl Report {
     pub fn has_errors(&self) -> bool {
         self.problems.iter().any(|problem| problem.severity == Severity::Error)
     }
+
+    /// Adds a later pass of the same run.
+    pub(crate) fn absorb(&mut self, later: Self) {
+        self.assets = later.assets;
+        self.files_visited = self.files_visited.max(later.files_visited);
+        self.dirs_visited = self.dirs_visited.max(later.dirs_visited);
+        self.added += later.added;
+        self.modified += later.modified;
+        self.moved += later.moved;
+        self.removed += later.removed;
+        let touched = |report: &Self| report.added + report.modified + report.moved;
+        let is_first = touched(self) == touched(&later);
+        self.unchanged = if is_first { later.unchanged } else { self.assets.saturating_sub(touched(self)) };
+        self.hashed += later.hashed;
+        self.sidecars_written += later.sidecars_written;
+        self.problems.extend(later.problems);
+        self.notes.extend(later.notes);
+    }
 }
 
 named_enum! {

@@ -208,6 +208,10 @@ impl Scan {
         self.properties.get(name).copied()
     }
 
+    pub(crate) fn is_lfs_pointer(&self) -> bool {
+        self.problems.iter().any(|(code, ..)| *code == ProblemCode::LfsPointer)
+    }
+
     /// The parts, with the GUIDs they have inside `parent`.
     pub(crate) fn sub_assets_of(&self, parent: Guid) -> Vec<super::SubAsset> {
         let mut earlier = BTreeMap::new();

@@ -9,6 +9,7 @@ mod condition;
 mod preprocess;
 mod source;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use naga::ShaderStage;
@@ -45,6 +46,25 @@ pub(super) fn scan_includes(context: &mut ScanContext<'_>) -> Result<Scan, Impor
     let mut scan = ShaderHandler.scan(context)?;
     scan.skip_cook = false;
     Ok(scan)
+}
+
+/// Reads all that a shader may include, at any depth and in any branch, so that the import key
+/// covers it. Returns whether the source is a shader at all.
+pub(super) fn read_includes(context: &mut CookContext<'_>) -> Result<bool, ImportError> {
+    let extension = context.path().extension();
+    if !ShaderHandler.extensions().contains(&extension.as_str()) {
+        return Ok(false);
+    }
+    let mut seen = HashSet::from([context.path().clone()]);
+    let mut unread = vec![(context.path().clone(), context.source().to_vec())];
+    while let Some((path, bytes)) = unread.pop() {
+        for line in Source::new(&bytes, Language::of(&extension)).lines() {
+            let Some(include) = Include::parse(&line.text) else { continue };
+            let input = context.read(&path, &include.hints())?;
+            unread.extend(input.filter(|input| seen.insert(input.path.clone())).map(|input| (input.path, input.bytes)));
+        }
+    }
+    Ok(true)
 }
 
 struct ShaderHandler;

@@ -1,0 +1,231 @@
+//! The state of each import. There is no queue: stale means that the wanted key is not the done key.
+
+use rusqlite::{Row, params};
+
+use super::{Reader, Writer};
+use crate::model::{AssetPath, Guid, Hash, Result};
+
+/// How the last attempt ended. The numbers are stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Outcome {
+    Untried = 0,
+    Cooked = 1,
+    Failed = 2,
+    Unsupported = 3,
+    /// Not tried, because of a problem that is reported already: a bad setting or an LFS pointer.
+    Blocked = 4,
+    /// The machine failed, not the input, so it stays stale.
+    Retry = 5,
+}
+
+impl Outcome {
+    pub const ALL: [Self; 6] =
+        [Self::Untried, Self::Cooked, Self::Failed, Self::Unsupported, Self::Blocked, Self::Retry];
+}
+
+/// One asset in one variant.
+#[derive(Clone, Debug)]
+pub(crate) struct Import {
+    /// Empty for the default variant.
+    pub variant: String,
+    pub base_key: Hash,
+    pub wanted_key: Hash,
+    pub done_key: Option<Hash>,
+    pub outcome: Outcome,
+    pub cost: u64,
+    pub shared_with: Option<i64>,
+    pub message: Option<String>,
+    pub reason: Option<String>,
+    pub duration_ms: Option<u32>,
+    pub imported_at: Option<i64>,
+    pub recipe: Vec<u8>,
+    pub inputs: Vec<u8>,
+}
+
+impl Import {
+    pub fn is_stale(&self) -> bool {
+        self.done_key != Some(self.wanted_key)
+    }
+}
+
+/// What to record of an attempt.
+pub(crate) struct Attempt<'a> {
+    pub key: Hash,
+    pub outcome: Outcome,
+    pub message: Option<String>,
+    pub reason: &'a str,
+    pub duration_ms: u32,
+    pub shared_with: Option<i64>,
+    pub recipe: &'a [u8],
+    pub inputs: &'a [u8],
+}
+
+/// An import that has work to do.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Stale {
+    pub id: i64,
+    pub variant: String,
+    pub cost: u64,
+}
+
+impl Stale {
+    /// How long it will take, in no particular unit. Even the smallest has a file to write.
+    pub fn work(&self) -> u64 {
+        self.cost.saturating_add(64 << 10)
+    }
+}
+
+macro_rules! select_imports {
+    ($rest:literal) => {
+        concat!(
+            "SELECT variant, base_key, wanted_key, done_key, outcome, cost, shared_with, message, reason, duration_ms,
+                    imported_at, recipe, inputs FROM imports ",
+            $rest
+        )
+    };
+}
+
+fn import(row: &Row) -> rusqlite::Result<Import> {
+    Ok(Import {
+        variant: row.get(0)?,
+        base_key: row.get(1)?,
+        wanted_key: row.get(2)?,
+        done_key: row.get(3)?,
+        outcome: row.get(4)?,
+        cost: row.get::<_, i64>(5)? as u64,
+        shared_with: row.get(6)?,
+        message: row.get(7)?,
+        reason: row.get(8)?,
+        duration_ms: row.get(9)?,
+        imported_at: row.get(10)?,
+        recipe: row.get::<_, Option<_>>(11)?.unwrap_or_default(),
+        inputs: row.get::<_, Option<_>>(12)?.unwrap_or_default(),
+    })
+}
+
+fn stale(row: &Row) -> rusqlite::Result<Stale> {
+    Ok(Stale { id: row.get(0)?, variant: row.get(1)?, cost: row.get::<_, i64>(2)? as u64 })
+}
+
+impl Reader<'_> {
+    pub fn import(&self, id: i64, variant: &str) -> Result<Option<Import>> {
+        self.row(select_imports!("WHERE asset_id = ?1 AND variant = ?2"), (id, variant), import)
+    }
+
+    pub fn imports_of(&self, id: i64) -> Result<Vec<Import>> {
+        self.rows(select_imports!("WHERE asset_id = ?1"), [id], import)
+    }
+
+    pub fn stale_imports(&self, variant: &str) -> Result<Vec<Stale>> {
+        self.rows(
+            "SELECT asset_id, variant, cost FROM imports WHERE wanted_key IS NOT done_key AND variant = ?1",
+            [variant],
+            stale,
+        )
+    }
+
+    /// The finished imports that the team cache with this key is not known to have.
+    pub fn unshared_imports(&self, variant: &str, cache: i64) -> Result<Vec<Stale>> {
+        self.rows(
+            "SELECT asset_id, variant, cost FROM imports WHERE +variant = ?1 AND outcome = 1 AND wanted_key = done_key AND shared_with IS NOT ?2",
+            (variant, cache),
+            stale,
+        )
+    }
+
+    /// Every import of a variant, in an order that is the same on every machine.
+    pub fn imports_by_path(&self, variant: &str) -> Result<Vec<Stale>> {
+        self.rows(
+            "SELECT i.asset_id, i.variant, i.cost FROM assets a CROSS JOIN imports i ON i.asset_id = a.id AND i.variant = ?1 ORDER BY a.path",
+            [variant],
+            stale,
+        )
+    }
+
+    /// The assets that are cooked but have no row for `variant` yet.
+    pub fn lacking_variant(&self, variant: &str) -> Result<Vec<i64>> {
+        self.values(
+            "SELECT asset_id FROM imports d WHERE variant = ''
+             AND NOT EXISTS (SELECT 1 FROM imports WHERE asset_id = d.asset_id AND variant = ?1)",
+            [variant],
+        )
+    }
+
+    /// The id, GUID, variant and key of each import that should have an artifact.
+    pub fn cooked(&self) -> Result<Vec<(i64, Guid, String, Hash)>> {
+        self.rows(
+            "SELECT a.id, a.guid, i.variant, i.done_key FROM imports i CROSS JOIN assets a ON a.id = i.asset_id
+             WHERE i.outcome = 1 AND i.done_key IS NOT NULL",
+            [],
+            |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?, row.get(3)?)),
+        )
+    }
+
+    /// The GUID and variant of every import.
+    pub fn import_names(&self) -> Result<Vec<(Guid, String)>> {
+        self.rows("SELECT a.guid, i.variant FROM imports i CROSS JOIN assets a ON a.id = i.asset_id", [], |row| {
+            Ok((row.get(0)?, row.get(1)?))
+        })
+    }
+
+    /// The failures that stand: path, variant, outcome and message.
+    pub fn import_failures(&self) -> Result<Vec<(AssetPath, String, Outcome, String)>> {
+        self.rows(
+            "SELECT a.path, i.variant, i.outcome, i.message FROM imports i INDEXED BY idx_import_failed CROSS JOIN assets a ON a.id = i.asset_id
+             WHERE i.outcome > 1 AND i.outcome <> 4 AND (i.wanted_key IS i.done_key OR i.outcome = 5) ORDER BY a.path, i.variant",
+            [],
+            |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?, row.get(3)?)),
+        )
+    }
+}
+
+impl Writer<'_> {
+    /// Sets the key that an import should have, making its row if need be.
+    pub fn want(&self, id: i64, variant: &str, base: Hash, wanted: Hash, cost: u64) -> Result<()> {
+        self.run(
+            "INSERT INTO imports (asset_id, variant, base_key, wanted_key, outcome, cost) VALUES (?1, ?2, ?3, ?4, 0, ?5)
+             ON CONFLICT DO UPDATE SET base_key = ?3, wanted_key = ?4, cost = ?5",
+            (id, variant, base, wanted, cost.min(i64::MAX as u64) as i64),
+        )
+    }
+
+    /// Marks an import as one that cannot be tried, until it is wanted under another key.
+    pub fn block(&self, id: i64, variant: &str, message: &str) -> Result<()> {
+        self.want(id, variant, Hash::default(), Hash::default(), 0)?;
+        self.run(
+            "UPDATE imports SET done_key = wanted_key, outcome = 4, message = ?3 WHERE asset_id = ?1 AND variant = ?2",
+            (id, variant, message),
+        )
+    }
+
+    pub fn finish(&self, id: i64, variant: &str, attempt: &Attempt) -> Result<()> {
+        self.run(
+            "UPDATE imports SET wanted_key = ?3, done_key = iif(?4 = 5, NULL, ?3), outcome = ?4, message = ?5, reason = ?6,
+                    duration_ms = ?7, shared_with = ?8, recipe = ?9, inputs = ?10, imported_at = iif(?4 = 1, unixepoch(), imported_at)
+             WHERE asset_id = ?1 AND variant = ?2",
+            params![
+                id, variant, attempt.key, attempt.outcome, attempt.message, attempt.reason, attempt.duration_ms, attempt.shared_with,
+                attempt.recipe, Some(attempt.inputs).filter(|inputs| !inputs.is_empty()),
+            ],
+        )
+    }
+
+    pub fn mark_shared(&self, id: i64, variant: &str, key: Hash, cache: i64) -> Result<()> {
+        self.run(
+            "UPDATE imports SET shared_with = ?4 WHERE asset_id = ?1 AND variant = ?2 AND done_key = ?3",
+            (id, variant, key, cache),
+        )
+    }
+
+    /// Makes a finished import stale, because its artifact is lost.
+    pub fn undo_import(&self, id: i64, variant: &str) -> Result<()> {
+        self.run(
+            "UPDATE imports SET done_key = NULL WHERE asset_id = ?1 AND variant = ?2 AND outcome = 1",
+            (id, variant),
+        )
+    }
+
+    pub fn remove_import(&self, id: i64, variant: &str) -> Result<()> {
+        self.run("DELETE FROM imports WHERE asset_id = ?1 AND variant = ?2", (id, variant))
+    }
+}

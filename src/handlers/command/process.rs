@@ -1,0 +1,85 @@
+//! Runs one program to its end, its time limit, or the user's Ctrl-C.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::time::{Duration, Instant};
+
+use super::MAX_OUTPUT;
+use super::arguments::Files;
+use crate::import::{CookContext, ImportError};
+use crate::tree::os;
+
+/// How much of what a failed program printed is shown.
+const SHOWN_BYTES: u64 = 2000;
+const LONGEST_PAUSE: Duration = Duration::from_millis(20);
+
+pub(super) fn run(
+    arguments: &[String],
+    files: &Files,
+    limit: Duration,
+    context: &CookContext<'_>,
+) -> Result<(), ImportError> {
+    let [program, arguments @ ..] = arguments else {
+        return Err(ImportError::failed("the command is empty\nName a program in Assets.toml."));
+    };
+    let root = context.project_root();
+    let mut command =
+        if program.contains(['/', '\\']) { Command::new(root.join(program)) } else { Command::new(program) };
+    // Files, unlike pipes, need no reader and cannot be held open by something that it left running.
+    let streams = [File::create(&files.stdout)?, File::create(&files.stderr)?];
+    command.args(arguments).current_dir(root).stdin(Stdio::null());
+    command.stdout(streams[0].try_clone()?).stderr(streams[1].try_clone()?);
+    let mut child = os::lead_group(&mut command).spawn().map_err(|error| {
+        ImportError::Transient(format!(
+            "cannot start `{program}`: {error}\nInstall it, or correct its name in Assets.toml."
+        ))
+    })?;
+
+    let status = wait(&mut child, &streams, limit, context).inspect_err(|_| {
+        // The error in hand says more than a failure to end a process that may have just ended.
+        let _ = os::kill_group(&mut child).and_then(|()| child.wait());
+    })?;
+    if status.success() {
+        return Ok(());
+    }
+    let printed = [beginning(&files.stderr)?, beginning(&files.stdout)?].join("\n");
+    let message = format!(
+        "`{program}` failed ({status}): {}\nCorrect the source, or the command in Assets.toml.",
+        printed.trim()
+    );
+    // Whoever killed it from outside says nothing about the source.
+    let was_killed = status.code().is_none() && !os::crashed(status);
+    Err(if was_killed { ImportError::Transient(message) } else { ImportError::Failed(message) })
+}
+
+fn wait(
+    child: &mut Child,
+    streams: &[File],
+    limit: Duration,
+    context: &CookContext<'_>,
+) -> Result<ExitStatus, ImportError> {
+    let started = Instant::now();
+    loop {
+        if let Some(status) = child.try_wait()? {
+            return Ok(status);
+        }
+        context.check_cancelled()?;
+        if started.elapsed() > limit {
+            return Err(ImportError::failed(format!(
+                "the command timed out, and was stopped at its time limit of {limit:?}\nRaise its timeout in Assets.toml."
+            )));
+        }
+        if streams.iter().any(|stream| stream.metadata().is_ok_and(|metadata| metadata.len() > MAX_OUTPUT)) {
+            return Err(ImportError::failed("the command printed more than 2 GiB, and was stopped\nMake it quieter."));
+        }
+        std::thread::sleep((started.elapsed() / 16).clamp(Duration::from_micros(200), LONGEST_PAUSE));
+    }
+}
+
+/// The start of a text file; nothing if it is a payload.
+fn beginning(path: &str) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(SHOWN_BYTES).read_to_end(&mut bytes)?;
+    Ok(if bytes.contains(&0) { String::new() } else { String::from_utf8_lossy(&bytes).trim().to_owned() })
+}

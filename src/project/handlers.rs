@@ -1,0 +1,128 @@
+//! The handler registry: which handler takes which file.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use crate::import::Handler;
+use crate::import::key::encode;
+use crate::model::{Hash, Setting};
+
+/// Raise this when the encoding of a stored scan changes.
+const SCAN_FORMAT: u32 = 1;
+
+/// How a handler came to be registered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Origin {
+    Code,
+    /// A handler for native projects, lent to an engine's for its properties and thumbnails. The
+    /// engine may never follow the references that it finds.
+    Borrowed,
+    /// From `Assets.toml`, so every process has it for as long as the project wants it.
+    Command,
+}
+
+/// A handler, with the answers that would otherwise be asked of it for every file.
+pub(crate) struct Registered {
+    pub handler: Arc<dyn Handler>,
+    pub origin: Origin,
+    pub settings: Vec<Setting>,
+    pub configuration: String,
+    /// Whether it cooks in this project.
+    pub cooks: bool,
+    /// Its effective settings as JSON where nothing overrides them.
+    pub default_settings: std::sync::OnceLock<Arc<str>>,
+    signature: Hash,
+}
+
+impl Registered {
+    pub fn name(&self) -> &str {
+        self.handler.name()
+    }
+
+    /// Changes whenever a file with this extension might scan differently.
+    pub fn scan_key(&self, extension: &str) -> ScanKey {
+        let hash = Hash::of(&[self.signature.as_bytes(), extension.as_bytes()].concat());
+        ScanKey(number(hash) << 2 | 2 | i64::from(self.origin != Origin::Command))
+    }
+}
+
+/// What a stored scan was made by. Bit 1 is set for a real scan, and bit 0 where the handler
+/// lives in some program's code, so that another program may lack it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct ScanKey(pub i64);
+
+impl ScanKey {
+    /// No handler has scanned the file.
+    pub const NONE: Self = Self(0);
+    /// The file has changed since a handler that this program lacks scanned it.
+    pub const OUTDATED: Self = Self(1);
+
+    pub fn is_from_code(self) -> bool {
+        self.0 & 1 == 1
+    }
+}
+
+pub(super) fn number(hash: Hash) -> i64 {
+    hash.as_bytes().first_chunk().map_or(0, |bytes| i64::from_le_bytes(*bytes))
+}
+
+#[derive(Default)]
+pub(crate) struct Handlers {
+    all: Vec<Registered>,
+    by_name: HashMap<String, usize>,
+    by_extension: HashMap<String, usize>,
+}
+
+impl Handlers {
+    /// Adds a handler, which outranks the earlier ones for its name and extensions.
+    pub fn add(&mut self, handler: Arc<dyn Handler>, origin: Origin, may_cook: bool, reference_keys: &[String]) {
+        let configuration = handler.configuration();
+        let settings = handler.settings();
+        let signature =
+            Hash::of(&encode(&(SCAN_FORMAT, handler.name(), handler.version(), &configuration, reference_keys)));
+        let index = self.all.len();
+        if let Some(replaced) = self.by_name.insert(handler.name().to_owned(), index) {
+            self.by_extension.values_mut().filter(|taken| **taken == replaced).for_each(|taken| *taken = index);
+        }
+        for extension in handler.extensions() {
+            self.by_extension.insert(extension.trim_start_matches('.').to_ascii_lowercase(), index);
+        }
+        let cooks = may_cook && handler.cooks();
+        self.all.push(Registered {
+            handler,
+            origin,
+            settings,
+            configuration,
+            cooks,
+            default_settings: Default::default(),
+            signature,
+        });
+    }
+
+    pub fn named(&self, name: &str) -> Option<&Registered> {
+        self.by_name.get(name).map(|&index| &self.all[index])
+    }
+
+    pub fn for_extension(&self, extension: &str) -> Option<&Registered> {
+        self.by_extension.get(extension).or_else(|| self.by_extension.get("*")).map(|&index| &self.all[index])
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.all.iter().map(Registered::name)
+    }
+
+    /// Changes whenever any asset might be handled differently.
+    pub fn fingerprint(&self) -> Hash {
+        let describe = |each: &Registered| {
+            let handler = &each.handler;
+            encode(&(
+                each.signature,
+                handler.extensions(),
+                handler.settings_version(),
+                each.cooks,
+                format!("{:?}", each.settings),
+            ))
+        };
+        Hash::of(&self.all.iter().flat_map(describe).collect::<Vec<_>>())
+    }
+}

@@ -1,0 +1,205 @@
+//! The library folder: the catalog file's life, and how processes that share it take turns.
+//!
+//! Anyone may delete or damage the folder at any time, so each pass checks it before it starts.
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crossbeam_channel::{Sender, TrySendError};
+use parking_lot::{Mutex, MutexGuard, RwLock};
+
+use super::{AssetDb, Storage};
+use crate::catalog::{self, Catalog, Ending, Opened};
+use crate::model::{Error, Event, ProjectKind, Result};
+use crate::tree::{os, write};
+
+const LOCK: &str = "AssetDB.lock";
+/// Written after each commit that has events, for watchers in other processes.
+const SIGNAL: &str = "AssetDB.changed";
+/// Left by a reader that met damage, for the next pass in any process.
+const DAMAGE: &str = "AssetDB.damaged";
+/// Stands for a file's id while there is no file.
+const REPLACING: u64 = u64::MAX;
+
+pub(super) struct Library {
+    folder: PathBuf,
+    kind: ProjectKind,
+    is_on_disk: bool,
+    /// With the id of the file that it has open.
+    catalog: RwLock<(Arc<Catalog>, u64)>,
+    turn: Mutex<()>,
+    notes: Mutex<Vec<String>>,
+    listeners: Mutex<Vec<Sender<()>>>,
+}
+
+/// The right to run a pass or change the tree. One thread of one process has it at a time.
+pub(crate) struct TreeLock<'a> {
+    _file: Option<File>,
+    _turn: MutexGuard<'a, ()>,
+}
+
+impl AssetDb {
+    /// Waits for other passes and edits, here or in other processes, to finish.
+    pub(crate) fn lock_tree(&self) -> Result<TreeLock<'_>> {
+        let library = &self.0.library;
+        let turn = library.turn.lock();
+        let file = library.is_on_disk.then(|| lock(&library.folder)).transpose()?;
+        let lock = TreeLock { _file: file, _turn: turn };
+        library.reopen_if_replaced(&lock)?;
+        Ok(lock)
+    }
+}
+
+impl Library {
+    pub fn open(folder: PathBuf, kind: ProjectKind, storage: Storage) -> Result<Self> {
+        let file = folder.join(catalog::FILE);
+        let mut notes = Vec::new();
+        let ready = match (storage != Storage::Memory && file.exists()).then(|| Opened::file(&file)) {
+            Some(Err(error)) if !catalog::is_damage(&error) => return Err(error),
+            opened => opened.and_then(Result::ok).filter(Opened::is_current),
+        };
+        let is_on_disk = ready.is_some() || storage == Storage::Disk;
+        let opened = match ready {
+            Some(opened) => opened,
+            None if is_on_disk => {
+                let _lock = lock(&folder)?;
+                create(&folder, &mut notes)?
+            }
+            None => migrated(Opened::in_memory())?,
+        };
+        Ok(Self {
+            catalog: RwLock::new((Arc::new(opened.into_catalog(kind)?), file_id(&file).unwrap_or(0))),
+            folder,
+            kind,
+            is_on_disk,
+            turn: Mutex::default(),
+            notes: Mutex::new(notes),
+            listeners: Mutex::default(),
+        })
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    pub fn is_on_disk(&self) -> bool {
+        self.is_on_disk
+    }
+
+    pub fn catalog(&self) -> Arc<Catalog> {
+        Arc::clone(&self.catalog.read().0)
+    }
+
+    /// The events after `seq`, from a catalog that is not in the middle of being replaced.
+    pub fn events_since(&self, seq: u64, limit: usize) -> Result<Vec<Event>> {
+        let (catalog, file) = self.catalog.read().clone();
+        if file == REPLACING { Ok(Vec::new()) } else { catalog.read(|reader| reader.events_since(seq, limit)) }
+    }
+
+    pub fn signal_file(&self) -> PathBuf {
+        self.folder.join(SIGNAL)
+    }
+
+    /// What has happened to the catalog that the user should hear of, once.
+    pub fn take_notes(&self) -> Vec<String> {
+        std::mem::take(&mut self.notes.lock())
+    }
+
+    /// If `error` shows the catalog to be damaged, has the next pass rebuild it.
+    pub fn note(&self, error: &Error) {
+        if self.is_on_disk && catalog::is_damage(error) {
+            let _ = fs::write(self.folder.join(DAMAGE), "");
+        }
+    }
+
+    /// Rings `bell` after each commit in this process that has events, until it is disconnected.
+    pub fn listen(&self, bell: Sender<()>) {
+        self.listeners.lock().push(bell);
+    }
+
+    /// Tells listeners, here and in other processes, that there are new events.
+    pub fn announce(&self) {
+        self.listeners.lock().retain(|bell| !matches!(bell.try_send(()), Err(TrySendError::Disconnected(()))));
+        if self.is_on_disk {
+            // A listener that misses this hears of the same events with the next ones.
+            let _ = File::options().write(true).open(self.signal_file()).and_then(|mut file| file.write_all(b"\n"));
+        }
+    }
+
+    pub fn reopen_if_replaced(&self, _lock: &TreeLock) -> Result<()> {
+        let file = self.folder.join(catalog::FILE);
+        let is_damaged = || self.folder.join(DAMAGE).exists();
+        if !self.is_on_disk || file_id(&file) == Some(self.catalog.read().1) && !is_damaged() {
+            return Ok(());
+        }
+        let last_seq = self.catalog().peek(|reader| reader.last_seq()).unwrap_or(0);
+        // Closing the old connections first lets Windows rename the file.
+        let stand_in = Arc::new(migrated(Opened::in_memory())?.into_catalog(self.kind)?);
+        *self.catalog.write() = (stand_in, REPLACING);
+        let catalog = create(&self.folder, &mut self.notes.lock())?.into_catalog(self.kind)?;
+        catalog.write(Ending::Commit, |writer| writer.continue_events_after(last_seq))?;
+        *self.catalog.write() = (Arc::new(catalog), file_id(&file).unwrap_or(0));
+        self.announce();
+        Ok(())
+    }
+}
+
+fn file_id(file: &Path) -> Option<u64> {
+    file.metadata().ok().map(|found| os::metadata(&found).id)
+}
+
+fn migrated(opened: Result<Opened>) -> Result<Opened> {
+    let mut opened = opened?;
+    if !opened.is_current() {
+        opened.migrate()?;
+    }
+    Ok(opened)
+}
+
+fn lock(folder: &Path) -> Result<File> {
+    let path = folder.join(LOCK);
+    let open = || File::options().append(true).create(true).read(true).open(&path);
+    let file = open().or_else(|_| fs::create_dir_all(folder).and_then(|()| open())).map_err(|source| {
+        let source = std::io::Error::new(
+            source.kind(),
+            format!("{source}; make it writable, or choose another folder with --library"),
+        );
+        Error::Io { action: "write to", path: folder.to_owned(), source }
+    })?;
+    match file.lock() {
+        // Some network file systems have no locks. Sidecars are still never overwritten.
+        Err(error) if error.kind() != std::io::ErrorKind::Unsupported => Err(Error::io("lock", &path)(error)),
+        _ => Ok(file),
+    }
+}
+
+/// Opens the catalog in `folder`, making it if it is absent or damaged. The caller holds the lock.
+fn create(folder: &Path, notes: &mut Vec<String>) -> Result<Opened> {
+    let file = folder.join(catalog::FILE);
+    let ignore = folder.join(".gitignore");
+    if !ignore.exists() {
+        write::create(&ignore, b"*\n").map_err(Error::io("write", &ignore))?;
+    }
+    let signal = folder.join(SIGNAL);
+    File::options().append(true).create(true).open(&signal).map_err(Error::io("write", &signal))?;
+
+    let size = file.metadata().ok().map(|found| found.len());
+    if size.is_some() && !folder.join(DAMAGE).exists() {
+        match migrated(Opened::file(&file)) {
+            Err(error) if catalog::is_damage(&error) => {}
+            outcome => return outcome,
+        }
+    }
+    if size.is_some() {
+        let aside = folder.join(format!("{}.damaged", catalog::FILE));
+        fs::rename(&file, &aside).map_err(Error::io("set aside", &file))?;
+        notes.push(format!("the catalog was damaged, so it was set aside as {} and rebuilt", aside.display()));
+    }
+    // A journal left by the old file must never be played into the new one.
+    for name in [format!("{}-wal", catalog::FILE), format!("{}-shm", catalog::FILE), DAMAGE.to_owned()] {
+        write::remove(&folder.join(&name)).map_err(Error::io("remove", folder.join(&name)))?;
+    }
+    migrated(Opened::file(&file))
+}

@@ -1,0 +1,104 @@
+//! Which projects' commands this user has allowed to run.
+//!
+//! The record is kept in the user's own configuration folder. Anything inside the project, even
+//! in `Library/`, could have come with a clone.
+
+use std::env;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::config::CommandSpec;
+use crate::import::key::encode;
+use crate::model::{Error, Hash, Result, Value};
+use crate::project::AssetDb;
+use crate::tree::write;
+
+/// Set to `1`, it allows every project's commands. It is meant for CI.
+const ALLOW_VARIABLE: &str = "ASSETDB_ALLOW_COMMANDS";
+/// Names another folder for the record.
+const FOLDER_VARIABLE: &str = "ASSETDB_CONFIG_DIR";
+
+/// A program that `Assets.toml` asks to run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ProjectCommand {
+    /// The name of its handler.
+    pub name: String,
+    /// The extensions of the files it cooks.
+    pub extensions: Vec<String>,
+    /// The program and its arguments, with their placeholders.
+    pub arguments: Vec<String>,
+    /// The defaults of the settings that its arguments name.
+    pub settings: crate::model::Settings,
+}
+
+impl AssetDb {
+    /// The programs that `Assets.toml` asks to run. Show them before [`allow_commands`](Self::allow_commands).
+    pub fn commands(&self) -> Result<Vec<ProjectCommand>> {
+        let describe = |spec: &CommandSpec| ProjectCommand {
+            name: spec.name.clone(),
+            extensions: spec.extensions.clone(),
+            arguments: spec.command.clone(),
+            settings: spec.settings.clone(),
+        };
+        Ok(self.setup()?.config.commands.iter().map(describe).collect())
+    }
+
+    /// Whether this user has allowed all of [`commands`](Self::commands), in this folder.
+    pub fn commands_allowed(&self) -> Result<bool> {
+        Ok(commands_allowed(self.root(), &self.setup()?.config.commands))
+    }
+
+    /// Lets [`commands`](Self::commands) run from the next sync on, until one of them changes.
+    ///
+    /// # Errors
+    /// If the user's configuration folder cannot be written.
+    pub fn allow_commands(&self) -> Result<()> {
+        let path = record_path(self.root())?;
+        let mut record = fs::read_to_string(&path).unwrap_or_else(|_| format!("# {}\n", self.root().display()));
+        // Earlier ones stay, so that switching back to a branch asks nothing.
+        for digest in self.setup()?.config.commands.iter().map(digest) {
+            if !record.lines().any(|line| line == digest) {
+                record += &format!("{digest}\n");
+            }
+        }
+        let folder = path.parent().unwrap_or(&path);
+        fs::create_dir_all(folder).map_err(Error::io("create", folder))?;
+        write::replace(&path, record.as_bytes()).map_err(Error::io("write", &path))
+    }
+
+    /// Takes back all that [`allow_commands`](Self::allow_commands) has allowed in this folder.
+    ///
+    /// # Errors
+    /// If the user's configuration folder cannot be written.
+    pub fn revoke_commands(&self) -> Result<()> {
+        let path = record_path(self.root())?;
+        write::remove(&path).map_err(Error::io("remove", &path))
+    }
+}
+
+pub(crate) fn commands_allowed(root: &Path, specs: &[CommandSpec]) -> bool {
+    if specs.is_empty() || env::var(ALLOW_VARIABLE).is_ok_and(|value| matches!(value.as_str(), "1" | "true")) {
+        return true;
+    }
+    let record = record_path(root).ok().and_then(|path| fs::read_to_string(path).ok()).unwrap_or_default();
+    specs.iter().map(digest).all(|digest| record.lines().any(|line| line == digest))
+}
+
+/// Covers all that decides what runs, and on what. A new version or time limit asks nothing.
+fn digest(spec: &CommandSpec) -> String {
+    let settings = Value::from_iter(spec.settings.iter().map(|(name, value)| (name, value.clone())));
+    Hash::of(&encode(&(&spec.command, &spec.extensions, settings.to_string()))).to_string()
+}
+
+fn record_path(root: &Path) -> Result<PathBuf> {
+    // A relative folder would lie wherever the command was started, which is often the project.
+    let folder = |variable| env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute());
+    let general =
+        folder("XDG_CONFIG_HOME").or_else(|| folder("APPDATA")).or_else(|| Some(folder("HOME")?.join(".config")));
+    let own = folder(FOLDER_VARIABLE).or_else(|| Some(general?.join("assetdb"))).ok_or_else(|| {
+        Error::invalid(format!("this user has no configuration folder; set {FOLDER_VARIABLE} to an absolute path"))
+    })?;
+    let root = root.canonicalize().map_err(Error::io("find", root))?;
+    Ok(own.join("allowed").join(Hash::of(root.as_os_str().as_encoded_bytes()).to_string()))
+}

@@ -1,0 +1,101 @@
+//! Where new GUIDs come from. Changing the bytes hashed here would split teams, so never do.
+
+use super::{Claim, Decision, Planner, Seen, Write};
+use crate::config::Mint;
+use crate::model::record::Identity;
+use crate::model::{AssetPath, Guid, ProjectKind, Result};
+
+/// The namespace of minted GUIDs, unless the project names its own.
+const MINTED: Guid = Guid::from_bytes(0x8f3a_1c52_6d0b_4e97_b4a8_27e5_90c1_d63f_u128.to_be_bytes());
+
+impl Planner<'_> {
+    pub(super) fn mint_the_rest(&mut self) -> Result<()> {
+        for (index, file) in self.seen.iter().enumerate() {
+            if self.decisions[index].is_some() {
+                continue;
+            }
+            // A pointer's fingerprint is not its file's, so a GUID minted from it would differ
+            // from the one a teammate with the real file gets.
+            let decision = if self.rules.kind != ProjectKind::Native
+                || file.claim != Claim::Nothing
+                || file.is_lfs_pointer
+            {
+                Decision::new(self.stand_in(file)?, Identity::Derived)
+            } else {
+                let held_by = self.unexplained_orphan(file)?;
+                let kept =
+                    file.known.as_ref().filter(|known| known.identity == Identity::Provisional).map(|known| known.guid);
+                let guid = match kept.filter(|_| self.rules.mint == Mint::Random) {
+                    Some(guid) => guid,
+                    None => self.mint(file)?,
+                };
+                match held_by {
+                    None => Decision::writing(guid, Write::Create),
+                    held_by => Decision { held_by, ..Decision::new(guid, Identity::Provisional) },
+                }
+            };
+            self.decide(index, decision);
+        }
+        Ok(())
+    }
+
+    /// An orphan sidecar for this file name whose own file the past knows nothing of.
+    fn unexplained_orphan(&mut self, file: &Seen) -> Result<Option<AssetPath>> {
+        self.orphans()?;
+        for orphan in self.orphans.iter().flat_map(|orphans| orphans.named(file.path.file_name())) {
+            if self.is_free(orphan.guid)?
+                && !self.gone.contains_key(&orphan.guid)
+                && self.history.last_path(orphan.guid)?.is_none()
+            {
+                return Ok(Some(orphan.format.path_for(&orphan.path)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// A GUID for `file` that nothing has, or had at another path.
+    pub(super) fn mint(&mut self, file: &Seen) -> Result<Guid> {
+        let path = composed(&file.path);
+        let name = match self.rules.mint {
+            Mint::Random => return Ok(Guid::random()),
+            Mint::Path => path,
+            Mint::Content => format!("{path}\0{}\0{}", file.content.size, file.content.hash),
+        };
+        let namespace = self.rules.namespace.unwrap_or(MINTED);
+        for counter in 0.. {
+            let guid = namespace.derive(counted(&name, counter).as_bytes());
+            let was_elsewhere =
+                self.gone.contains_key(&guid) || self.history.last_path(guid)?.is_some_and(|last| last != file.path);
+            if !was_elsewhere && self.is_free(guid)? && self.orphans()?.with_guid(guid).is_none() {
+                return Ok(guid);
+            }
+        }
+        Ok(Guid::random())
+    }
+
+    /// An id made from the path alone, for a file that has none of its own.
+    pub(super) fn stand_in(&self, file: &Seen) -> Result<Guid> {
+        let path = composed(&file.path);
+        for counter in 0.. {
+            let guid = Guid::named("path", &counted(&path, counter));
+            let guid = match self.rules.kind {
+                ProjectKind::Godot => Guid::from_godot(u128::from_be_bytes(*guid.as_bytes()) as u64),
+                _ => guid,
+            };
+            if self.is_free(guid)? {
+                return Ok(guid);
+            }
+        }
+        Ok(Guid::random())
+    }
+}
+
+/// NFC, because macOS may hand out another form of the same name.
+fn composed(path: &AssetPath) -> String {
+    use unicode_normalization::UnicodeNormalization;
+    if path.as_str().is_ascii() { path.to_string() } else { path.as_str().nfc().collect() }
+}
+
+fn counted(name: &str, counter: u32) -> std::borrow::Cow<'_, str> {
+    if counter == 0 { name.into() } else { format!("{name}\0{counter}").into() }
+}

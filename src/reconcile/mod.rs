@@ -1,0 +1,184 @@
+//! Decides what happened to each file since the last pass.
+//!
+//! Pure: no disk, clock or database. Start-up, the watcher, dry runs and `check` all call
+//! [`triage`] and then [`plan`]; what they need to know of the past comes through [`History`].
+
+mod claims;
+mod lost;
+mod mint;
+mod triage;
+
+use std::collections::HashSet;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+pub(crate) use triage::{Unit, triage};
+
+use crate::config::Mint;
+use crate::model::record::{Departed, Identity, Orphan, Record, SidecarText};
+use crate::model::{AssetPath, Fingerprint, Guid, ProjectKind, Result, SidecarFormat};
+
+/// What a file's sidecar, or its own header, says of its identity.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Claim {
+    /// It has no sidecar.
+    Nothing,
+    Guid(Guid),
+    /// Its sidecar cannot be used, though a GUID may still be legible in it.
+    Damaged(Option<Guid>),
+}
+
+/// A live file that changed, or whose sidecar did.
+#[derive(Clone, Debug)]
+pub(crate) struct Seen {
+    pub path: AssetPath,
+    pub content: Fingerprint,
+    pub is_lfs_pointer: bool,
+    pub claim: Claim,
+    /// The sidecar, if it could be understood.
+    pub sidecar: Option<SidecarText>,
+    /// What the catalog has at this path.
+    pub known: Option<Box<Record>>,
+}
+
+impl Seen {
+    /// The record at this path, if its GUID is one to keep.
+    fn real(&self) -> Option<&Record> {
+        self.known.as_deref().filter(|known| known.identity.is_real())
+    }
+}
+
+/// What must happen to a sidecar for a decision to be on disk.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Write {
+    /// Write the inherited sidecar, or else a new one.
+    Create,
+    /// Move this orphan beside the file.
+    Follow(Box<Orphan>),
+    /// Change the GUID in the file's sidecar.
+    Rewrite,
+}
+
+/// The identity of one [`Seen`] file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Decision {
+    pub guid: Guid,
+    /// `Unsaved` exactly when there is a `write`.
+    pub identity: Identity,
+    pub claimed: Option<Guid>,
+    pub copied_from: Option<Guid>,
+    pub write: Option<Write>,
+    /// The sidecar that stands in for one that is missing or damaged.
+    pub inherited: Option<Box<SidecarText>>,
+    /// The orphan sidecar that holds back minting.
+    pub held_by: Option<AssetPath>,
+}
+
+impl Decision {
+    fn new(guid: Guid, identity: Identity) -> Self {
+        Self { guid, identity, claimed: None, copied_from: None, write: None, inherited: None, held_by: None }
+    }
+
+    fn writing(guid: Guid, write: Write) -> Self {
+        Self { write: Some(write), ..Self::new(guid, Identity::Unsaved) }
+    }
+
+    fn inheriting(self, sidecar: Option<SidecarText>) -> Self {
+        Self { inherited: sidecar.map(Box::new), ..self }
+    }
+}
+
+/// The past, asked for only as it is needed: most passes need none of it.
+pub(crate) trait History {
+    /// The path of the catalogued asset with this GUID.
+    fn holder(&self, guid: Guid) -> Result<Option<AssetPath>>;
+    /// Whether any catalogued asset has this content.
+    fn has_content(&self, content: Fingerprint) -> Result<bool>;
+    /// Whether any asset refers to this one by its GUID.
+    fn is_named(&self, asset: &Record) -> Result<bool>;
+    /// Where the tombstones or the registry last saw this GUID.
+    fn last_path(&self, guid: Guid) -> Result<Option<AssetPath>>;
+    /// The tombstones and registry entries with this content, the latest first.
+    fn departed_with(&self, content: Fingerprint) -> Result<Vec<Departed>>;
+    /// The latest tombstone at this path.
+    fn buried_at(&self, path: &AssetPath) -> Result<Option<Departed>>;
+    /// The GUID that the registry lists at this path.
+    fn registered_at(&self, path: &AssetPath) -> Option<Guid>;
+    /// Every orphan sidecar in the tree, as of this pass.
+    fn orphans(&self) -> Result<Vec<Orphan>>;
+    /// Those of these sidecars that git tracks.
+    fn tracked(&self, sidecars: &[AssetPath]) -> HashSet<AssetPath>;
+    /// Those of these sidecars that a change of branch took away.
+    fn left_behind(&self, sidecars: &[AssetPath]) -> HashSet<AssetPath>;
+}
+
+/// The project's choices that bear on identity.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Rules {
+    pub kind: ProjectKind,
+    pub mint: Mint,
+    pub namespace: Option<Guid>,
+    pub new_format: SidecarFormat,
+    /// Whether a copy may be given a new GUID, rather than be reported.
+    pub settles_duplicates: bool,
+}
+
+struct Planner<'a> {
+    seen: &'a [Seen],
+    /// The records of files that are no longer there.
+    gone: FxHashMap<Guid, &'a Record>,
+    /// The GUIDs of all records that this pass looks at, which are free until it gives them out.
+    released: FxHashSet<Guid>,
+    given: FxHashSet<Guid>,
+    decisions: Vec<Option<Decision>>,
+    orphans: Option<lost::Orphans>,
+    history: &'a dyn History,
+    rules: Rules,
+}
+
+/// Gives each of `seen`, which is in path order, its identity.
+pub(crate) fn plan(seen: &[Seen], gone: &[Record], history: &dyn History, rules: Rules) -> Result<Vec<Decision>> {
+    let known = seen.iter().filter_map(|file| file.known.as_deref());
+    let mut planner = Planner {
+        seen,
+        gone: gone.iter().map(|record| (record.guid, record)).collect(),
+        released: known.chain(gone).map(|record| record.guid).collect(),
+        given: FxHashSet::default(),
+        decisions: vec![None; seen.len()],
+        orphans: None,
+        history,
+        rules,
+    };
+    let copies = planner.honour_claims()?;
+    planner.undo_copies_that_were_moves()?;
+    if rules.kind == ProjectKind::Native {
+        planner.restore_by_path()?;
+        planner.recognise_moves()?;
+    }
+    planner.settle_copies(copies)?;
+    planner.mint_the_rest()?;
+    planner.withhold_what_a_branch_took();
+    Ok(planner.decisions.into_iter().flatten().collect())
+}
+
+impl<'a> Planner<'a> {
+    fn decide(&mut self, index: usize, decision: Decision) {
+        self.given.insert(decision.guid);
+        self.decisions[index] = Some(decision);
+    }
+
+    /// The files that have no decision yet and no sidecar at all.
+    fn without_sidecar(&self) -> Vec<(usize, &'a Seen)> {
+        let is_open = |(index, file): &(usize, &Seen)| file.claim == Claim::Nothing && self.decisions[*index].is_none();
+        self.seen.iter().enumerate().filter(is_open).collect()
+    }
+
+    /// The asset outside this pass that has `guid`.
+    fn holder(&self, guid: Guid) -> Result<Option<AssetPath>> {
+        if self.released.contains(&guid) { Ok(None) } else { self.history.holder(guid) }
+    }
+
+    /// Whether no live file has `guid`.
+    fn is_free(&self, guid: Guid) -> Result<bool> {
+        Ok(!self.given.contains(&guid) && self.holder(guid)?.is_none())
+    }
+}

@@ -1,0 +1,163 @@
+//! Which names in a project are catalogued. A user's git configuration has no say.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use ignore::Match;
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use parking_lot::Mutex;
+
+use super::{Files, is_absent};
+use crate::engines;
+use crate::model::listing::{child, parent};
+use crate::model::{ProjectKind, SidecarFormat, text};
+
+pub(crate) const IGNORE_FILE: &str = ".ghostignore";
+const MAX_IGNORE_FILE: u64 = 4 << 20;
+
+/// Where a project keeps its assets.
+#[derive(Clone, Debug)]
+pub(crate) struct Layout {
+    pub kind: ProjectKind,
+    /// The folders to walk, none inside another. The empty one is the project root.
+    pub roots: Vec<String>,
+    pub follow_links: bool,
+    /// Our own files, where a root would otherwise take them in.
+    pub excluded: Vec<String>,
+}
+
+impl Layout {
+    /// The sidecars that a file may have, the one that rules first.
+    pub fn sidecars(&self) -> &'static [SidecarFormat] {
+        match self.kind {
+            // A `.meta` here may also be Unity's, or no sidecar at all: its content says.
+            ProjectKind::Native => &[SidecarFormat::Yaml, SidecarFormat::Json],
+            ProjectKind::Unity => &[SidecarFormat::Unity],
+            ProjectKind::Godot => &[SidecarFormat::GodotImport, SidecarFormat::GodotUid],
+        }
+    }
+
+    /// The name of the file that `name` would be a sidecar of.
+    pub fn owner_of<'a>(&self, name: &'a str) -> Option<&'a str> {
+        self.sidecars().iter().find_map(|format| name.strip_suffix(format.suffix())).filter(|owner| !owner.is_empty())
+    }
+}
+
+/// The engine whose project has its root in a folder; `has` says whether a path exists in it.
+pub(crate) fn engine_at(has: impl Fn(&str) -> bool) -> Option<ProjectKind> {
+    if has("project.godot") {
+        return Some(ProjectKind::Godot);
+    }
+    let settings = ["ProjectSettings/ProjectVersion.txt", "ProjectSettings/ProjectSettings.asset"];
+    settings.into_iter().any(has).then_some(ProjectKind::Unity)
+}
+
+/// The `.ghostignore` files of one pass, each read when it is first needed.
+pub(super) struct Filter<'a> {
+    files: &'a dyn Files,
+    layout: &'a Layout,
+    chains: Mutex<HashMap<String, Chain>>,
+}
+
+/// The rules that hold in one folder, with the folder that each came from, innermost first.
+#[derive(Clone, Default)]
+pub(super) struct Chain(Vec<Arc<(String, Gitignore)>>);
+
+impl<'a> Filter<'a> {
+    pub fn new(files: &'a dyn Files, layout: &'a Layout) -> Self {
+        Self { files, layout, chains: Mutex::default() }
+    }
+
+    /// Fails if an ignore file cannot be used: going on would catalogue what it hides.
+    pub fn chain(&self, folder: &str) -> Result<Chain, (String, String)> {
+        if let Some(chain) = self.chains.lock().get(folder) {
+            return Ok(chain.clone());
+        }
+        let mut chain = if folder.is_empty() { Chain::default() } else { self.chain(parent(folder))? };
+        let path = child(folder, IGNORE_FILE);
+        match self.files.read(&path, MAX_IGNORE_FILE) {
+            Ok(bytes) => {
+                chain.0.insert(0, Arc::new((folder.to_owned(), parse(&bytes).map_err(|cause| (path, cause))?)))
+            }
+            Err(error) if is_absent(&error) => {}
+            Err(error) => return Err((path, format!("cannot be read: {error}"))),
+        }
+        self.chains.lock().insert(folder.to_owned(), chain.clone());
+        Ok(chain)
+    }
+
+    /// Whether `name` in `folder` is left out. A `!` rule brings back what is hidden by default.
+    pub fn hides(&self, chain: &Chain, folder: &str, name: &str, is_folder: bool) -> bool {
+        let is_named = |path: &String| path.ends_with(name) && *path == child(folder, name);
+        if name == ".git" || self.layout.excluded.iter().any(is_named) {
+            return true;
+        }
+        for rules in &chain.0 {
+            let inside = folder[rules.0.len()..].trim_start_matches('/');
+            match rules.1.matched(child(inside, name), is_folder) {
+                Match::None => {}
+                verdict => return verdict.is_ignore(),
+            }
+        }
+        match self.layout.kind {
+            ProjectKind::Native => is_litter(name, is_folder),
+            kind => engines::is_hidden(kind, name, is_folder),
+        }
+    }
+}
+
+fn parse(bytes: &[u8]) -> Result<Gitignore, String> {
+    let mut builder = GitignoreBuilder::new(".");
+    for (line, number) in
+        text::decode(bytes).split_terminator('\n').flat_map(|line| line.trim_end_matches('\r').split('\r')).zip(1..)
+    {
+        // Git reads braces as plain text; this matcher would take them for alternatives.
+        let literal = line.replace("\\{", "{").replace("\\}", "}").replace('{', "\\{").replace('}', "\\}");
+        builder
+            .add_line(None, &literal)
+            .map_err(|error| format!("line {number}: {error}; correct or remove that line"))?;
+    }
+    builder.build().map_err(|error| error.to_string())
+}
+
+/// Whether `name` is hidden, or a temporary or backup file that some tool leaves behind.
+fn is_litter(name: &str, is_folder: bool) -> bool {
+    const NAMES: [&str; 4] = ["thumbs.db", "ehthumbs.db", "desktop.ini", "4913"];
+    const EXTENSIONS: [&str; 12] =
+        ["tmp", "temp", "bak", "orig", "rej", "swp", "swo", "swx", "part", "crdownload", "blend@", "kate-swp"];
+    if name.starts_with('.') || name.ends_with('~') {
+        return true;
+    }
+    if is_folder {
+        return matches!(name, "__MACOSX" | "__pycache__");
+    }
+    let extension = name.rsplit_once('.').map_or("", |(_, end)| end);
+    let is_numbered = |stem| {
+        extension.strip_prefix(stem).is_some_and(|n: &str| !n.is_empty() && n.bytes().all(|b| b.is_ascii_digit()))
+    };
+    NAMES.iter().any(|litter| name.eq_ignore_ascii_case(litter))
+        || EXTENSIONS.iter().any(|litter| extension.eq_ignore_ascii_case(litter))
+        || is_numbered("blend")
+        || name.starts_with("~$")
+        || name.starts_with('#') && name.ends_with('#')
+        || name.ends_with("___jb_tmp___")
+        || name.ends_with("___jb_old___")
+}
+
+/// Why Windows could not hold a file of this name, if it could not.
+pub(crate) fn windows_objection(name: &str) -> Option<String> {
+    if let Some(character) = name.chars().find(|character| r#"<>:"|?*"#.contains(*character)) {
+        return Some(format!("Windows does not allow `{character}` in a name"));
+    }
+    if name.ends_with(['.', ' ']) {
+        return Some("Windows does not allow a name to end in a dot or a space".to_owned());
+    }
+    let stem = name.split('.').next().unwrap_or_default().trim_end();
+    let is_device = match stem.as_bytes() {
+        [word @ .., b'1'..=b'9'] if word.len() == 3 => {
+            [b"com", b"lpt"].iter().any(|port| word.eq_ignore_ascii_case(*port))
+        }
+        word => [b"con", b"prn", b"aux", b"nul"].iter().any(|device| word.eq_ignore_ascii_case(*device)),
+    };
+    is_device.then(|| format!("Windows reserves the name `{stem}` for a device"))
+}

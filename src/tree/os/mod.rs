@@ -1,0 +1,91 @@
+//! Everything that differs between operating systems, with a portable path beside it.
+//!
+//! Linux and macOS take the fast path. Everything else takes the portable one, as do they when
+//! `ASSETDB_PORTABLE_IO` is set, which is how it is tested.
+
+mod portable;
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+mod unix;
+
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, ExitStatus};
+
+pub(crate) use portable::{metadata, retry_while_locked};
+
+use super::Folder;
+
+/// Calls the function of that name in the module for this system.
+macro_rules! dispatch {
+    ($function:ident($($argument:expr),*)) => {{
+        #[cfg(any(target_os = "linux", target_os = "macos"))]
+        if unix::is_enabled() {
+            return unix::$function($($argument),*);
+        }
+        portable::$function($($argument),*)
+    }};
+}
+
+pub(super) fn open_folder(path: &Path) -> io::Result<Box<dyn Folder>> {
+    dispatch!(open_folder(path))
+}
+
+/// Opens a file for reading, without blocking if it has been swapped for a pipe.
+pub(super) fn open_file(path: &Path) -> io::Result<File> {
+    dispatch!(open_file(path))
+}
+
+/// Renames a file or folder, failing with [`io::ErrorKind::AlreadyExists`] rather than overwrite.
+pub(super) fn rename_new(from: &Path, to: &Path) -> io::Result<()> {
+    dispatch!(rename_new(from, to))
+}
+
+/// Makes newly written `files` durable, at once where the system can.
+pub(super) fn flush_all(files: &[PathBuf]) -> io::Result<()> {
+    dispatch!(flush_all(files))
+}
+
+/// The absolute path with links resolved, in the spelling that other programs accept.
+pub(crate) fn canonical(path: &Path) -> io::Result<PathBuf> {
+    let path = path.canonicalize()?;
+    // Windows answers with `\\?\C:\…`, which git and most tools refuse. The standard library adds
+    // the prefix again by itself wherever a path is long.
+    let plain = path.to_str().filter(|_| cfg!(windows)).and_then(|text| match text.strip_prefix(r"\\?\UNC\") {
+        Some(share) => Some(format!(r"\\{share}")),
+        None => text.strip_prefix(r"\\?\").map(str::to_owned),
+    });
+    Ok(plain.map_or(path, PathBuf::from))
+}
+
+/// Whether a process died of its own fault, rather than being stopped from outside.
+pub(crate) fn crashed(status: ExitStatus) -> bool {
+    #[cfg(unix)]
+    {
+        use std::os::unix::process::ExitStatusExt;
+        const HANGUP_INTERRUPT_QUIT_KILL_TERMINATE: [i32; 5] = [1, 2, 3, 9, 15];
+        status.signal().is_some_and(|signal| !HANGUP_INTERRUPT_QUIT_KILL_TERMINATE.contains(&signal))
+    }
+    #[cfg(not(unix))]
+    {
+        const CONTROL_C_EXIT: u32 = 0xC000_013A;
+        status.code().is_some_and(|code| code as u32 >= 0xC000_0000 && code as u32 != CONTROL_C_EXIT)
+    }
+}
+
+/// Has the program lead a process group, so that [`kill_group`] also ends what it starts.
+pub(crate) fn lead_group(command: &mut Command) -> &mut Command {
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(command, 0);
+    command
+}
+
+/// Ends a child that has not been waited for, and where the system can, its whole group.
+pub(crate) fn kill_group(child: &mut Child) -> io::Result<()> {
+    #[cfg(unix)]
+    {
+        use rustix::process::{Pid, Signal, kill_process_group};
+        let _ = kill_process_group(Pid::from_child(child), Signal::KILL);
+    }
+    child.kill()
+}

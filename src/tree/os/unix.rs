@@ -1,0 +1,86 @@
+//! The fast path: look-ups relative to an open folder, and renames that cannot overwrite.
+
+use std::ffi::{OsStr, OsString};
+use std::fs::File;
+use std::io;
+use std::os::fd::OwnedFd;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use rustix::fs::{self, AtFlags, CWD, Mode, OFlags, RenameFlags, Stat};
+use rustix::io::Errno;
+
+use super::portable;
+use crate::model::listing::Stamp;
+use crate::tree::{FileType, Folder, Metadata};
+
+pub(super) fn is_enabled() -> bool {
+    static ENABLED: LazyLock<bool> = LazyLock::new(|| std::env::var_os("ASSETDB_PORTABLE_IO").is_none());
+    *ENABLED
+}
+
+struct OpenFolder(OwnedFd);
+
+impl Folder for OpenFolder {
+    fn metadata(&self) -> io::Result<Metadata> {
+        Ok(metadata(&fs::fstat(&self.0)?))
+    }
+
+    fn names(&self) -> io::Result<Vec<OsString>> {
+        let mut names = Vec::new();
+        for entry in fs::Dir::read_from(&self.0)? {
+            let entry = entry?;
+            let name = entry.file_name().to_bytes();
+            if name != b"." && name != b".." {
+                names.push(OsStr::from_bytes(name).to_owned());
+            }
+        }
+        Ok(names)
+    }
+
+    fn stat(&self, name: &str) -> io::Result<Metadata> {
+        Ok(metadata(&fs::statat(&self.0, name, AtFlags::SYMLINK_NOFOLLOW)?))
+    }
+}
+
+#[allow(clippy::unnecessary_cast, reason = "the widths of these fields differ between systems")]
+fn metadata(stat: &Stat) -> Metadata {
+    let modified = Duration::new(stat.st_mtime.max(0) as u64, stat.st_mtime_nsec as u32);
+    let changed = Duration::new(stat.st_ctime.max(0) as u64, stat.st_ctime_nsec as u32);
+    let id = stat.st_ino as u64;
+    let file_type = match fs::FileType::from_raw_mode(stat.st_mode) {
+        fs::FileType::RegularFile => FileType::File,
+        fs::FileType::Directory => FileType::Folder,
+        fs::FileType::Symlink => FileType::Link,
+        _ => FileType::Special,
+    };
+    let stamp = Stamp::of(&[stat.st_size as u64, modified.as_nanos() as u64, changed.as_nanos() as u64, id]);
+    Metadata { file_type, stamp, id, modified, changed }
+}
+
+pub(super) fn open_folder(path: &Path) -> io::Result<Box<dyn Folder>> {
+    Ok(Box::new(OpenFolder(fs::open(path, OFlags::DIRECTORY | OFlags::CLOEXEC, Mode::empty())?)))
+}
+
+pub(super) fn open_file(path: &Path) -> io::Result<File> {
+    Ok(fs::open(path, OFlags::RDONLY | OFlags::NONBLOCK | OFlags::CLOEXEC, Mode::empty())?.into())
+}
+
+pub(super) fn rename_new(from: &Path, to: &Path) -> io::Result<()> {
+    match fs::renameat_with(CWD, from, CWD, to, RenameFlags::NOREPLACE) {
+        // Network and FUSE file systems often lack the flag.
+        Err(Errno::INVAL | Errno::NOSYS | Errno::NOTSUP) => portable::rename_new(from, to),
+        outcome => Ok(outcome?),
+    }
+}
+
+pub(super) fn flush_all(files: &[PathBuf]) -> io::Result<()> {
+    // Flushing the whole volume also waits for other programs' writes, so it pays only in bulk.
+    #[cfg(target_os = "linux")]
+    if let Some(folder) = files.get(256).and_then(|file| file.parent()) {
+        return Ok(fs::syncfs(File::open(folder)?)?);
+    }
+    portable::flush_all(files)
+}
