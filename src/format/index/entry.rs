@@ -92,7 +92,8 @@ pub struct Variant {
     pub compression: Compression,
     /// The CRC-32 of a packed payload's stored bytes.
     pub checksum: u32,
-    /// The BLAKE3 of a packed payload, once decompressed.
+    /// The BLAKE3 of a packed payload, once decompressed. From other sources, any hash that
+    /// changes when the payload does, or zeros.
     pub hash: Hash,
     /// Which of the mounted sources holds it. Not stored.
     pub(crate) mount: usize,

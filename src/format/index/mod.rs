@@ -32,9 +32,9 @@ pub(crate) enum Flaw {
     Damaged(&'static str),
 }
 
-/// The quick checksum that every load verifies.
+/// The CRC-32 that every load verifies: several times quicker than a hash.
 #[derive(Default)]
-pub(crate) struct Checksum(blake3::Hasher);
+pub(crate) struct Checksum(crc32fast::Hasher);
 
 impl Checksum {
     pub fn of(bytes: &[u8]) -> u32 {
@@ -47,6 +47,6 @@ impl Checksum {
     }
 
     pub fn finish(self) -> u32 {
-        u32::from_le_bytes(std::array::from_fn(|at| self.0.finalize().as_bytes()[at]))
+        self.0.finalize()
     }
 }
