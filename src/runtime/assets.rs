@@ -201,11 +201,8 @@ impl Assets {
             return Ok(Vec::new());
         }
 
-        let stale: Vec<_> = {
-            let slots = lock(&self.0.slots);
-            slots.iter().filter(|((guid, _), _)| changed.contains(guid)).map(|(_, slot)| slot.clone()).collect()
-        };
-        let reloaded = stale.iter().filter_map(Weak::upgrade).filter(|slot| slot.reload().is_ok());
+        let slots: Vec<_> = lock(&self.0.slots).values().cloned().collect();
+        let reloaded = slots.iter().filter_map(Weak::upgrade).filter(|slot| slot.depends_on(&changed) && slot.reload());
         let mut guids: Vec<_> = reloaded.map(|slot| slot.guid).collect();
         let groups = self.0.groups.as_ref().map(|groups| lock(groups).clone()).unwrap_or_default();
         groups.iter().filter_map(Weak::upgrade).for_each(|group| group.refresh());

@@ -4,13 +4,14 @@
 //! blocking load never waits behind the background queue.
 
 use std::any::Any;
+use std::collections::HashSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
 use super::assets::Shared;
 use super::loader::{AnyAsset, Kind};
 use super::{Entry, LoadContext, LoadError, Variant};
-use crate::model::{Error, Guid};
+use crate::model::{Error, Guid, Hash};
 
 /// Loaders run outside every lock, so a poisoned one still guards consistent data.
 pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -33,6 +34,8 @@ pub(super) struct State {
     pub loaded: Option<Loaded>,
     pub error: Option<LoadError>,
     pub version: u64,
+    /// Waking no one still costs a system call.
+    waiters: usize,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -94,29 +97,43 @@ impl Slot {
         }
     }
 
-    /// Loads it afresh, after any load under way, which may have read the old content.
-    pub fn reload(&self) -> Result<Loaded, LoadError> {
-        self.load(self.wait_while(|state| state.phase == Phase::Loading))
+    /// Whether a change to these assets may matter to it. Any change may cure a failure.
+    pub fn depends_on(&self, changed: &HashSet<Guid>) -> bool {
+        self.state().loaded.as_ref().is_none_or(|loaded| changed.contains(&loaded.entry.guid))
+            || changed.contains(&self.guid)
+    }
+
+    /// Loads it afresh, after any load under way, which may have read the old content. Says
+    /// whether it now has new content.
+    pub fn reload(&self) -> bool {
+        let state = self.wait_while(|state| state.phase == Phase::Loading);
+        let version = state.version;
+        state.is_settled() && self.load(state).is_ok() && self.state().version != version
     }
 
     fn wait_while(&self, condition: impl FnMut(&mut State) -> bool) -> MutexGuard<'_, State> {
-        self.settled.wait_while(self.state(), condition).unwrap_or_else(PoisonError::into_inner)
+        let mut state = self.state();
+        state.waiters += 1;
+        state = self.settled.wait_while(state, condition).unwrap_or_else(PoisonError::into_inner);
+        state.waiters -= 1;
+        state
     }
 
     fn load(&self, mut state: MutexGuard<'_, State>) -> Result<Loaded, LoadError> {
         (state.phase, state.error) = (Phase::Loading, None);
-        let former = state.charge();
+        let (former, held) = (state.charge(), state.loaded.clone());
         drop(state);
 
         let mut charge = former;
         // Even a source that panics must wake those who wait.
-        let outcome = catch_unwind(AssertUnwindSafe(|| self.produce(&mut charge)))
+        let outcome = catch_unwind(AssertUnwindSafe(|| self.produce(held, &mut charge)))
             .unwrap_or_else(|panic| Err(Error::Refused(format!("reading {} {}", self.guid, describe(&*panic))).into()));
 
         let mut state = self.state();
         let replaced = match &outcome {
             Ok(loaded) => {
-                state.version += 1;
+                let is_same = state.loaded.as_ref().is_some_and(|old| Arc::ptr_eq(&old.value, &loaded.value));
+                state.version += u64::from(!is_same);
                 state.loaded.replace(loaded.clone())
             }
             Err(error) => {
@@ -126,19 +143,25 @@ impl Slot {
             }
         };
         state.phase = Phase::Settled;
+        if state.waiters > 0 {
+            self.settled.notify_all();
+        }
         drop(state);
-        self.settled.notify_all();
         // Only now, unlocked: the old value may hold handles of its own.
         drop(replaced);
         outcome
     }
 
-    fn produce(&self, charge: &mut Option<u64>) -> Result<Loaded, LoadError> {
+    fn produce(&self, held: Option<Loaded>, charge: &mut Option<u64>) -> Result<Loaded, LoadError> {
         let loader = self.shared.loaders.get(self.kind)?;
         let entry = self.shared.vfs.entry(self.guid)?;
         let position = self.shared.reserve_variant(&entry, *charge)?;
         let variant = &entry.variants[position];
         *charge = Some(variant.memory_cost);
+        // One edit raises several events, and a new label or path leaves the payload as it was.
+        if let Some(held) = held.filter(|held| variant.hash != Hash::default() && variant.hash == held.variant().hash) {
+            return Ok(Loaded { value: held.value, entry: Arc::new(entry), variant: position });
+        }
 
         let bytes = self.shared.vfs.read_variant(&entry, variant)?;
         let sub_asset = entry.sub_assets.iter().find(|part| part.guid == self.guid);

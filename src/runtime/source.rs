@@ -38,8 +38,8 @@ pub trait Source: Send + Sync + 'static {
         false
     }
 
-    /// Those of `loaded` that may have changed since the last call. `loaded` is costly: call it
-    /// only if something happened.
+    /// The assets that may have changed since the last call. A source that has lost track
+    /// answers with `loaded()`, which is all that are held.
     ///
     /// # Errors
     /// If the source cannot tell. It is asked again later.
