@@ -5,7 +5,7 @@ use rusqlite::Row;
 use super::{Reader, Writer};
 use crate::model::{AssetPath, Guid, Problem, ProblemCode, Result};
 
-fn problem(row: &Row) -> rusqlite::Result<Problem> {
+pub(super) fn problem(row: &Row) -> rusqlite::Result<Problem> {
     Ok(Problem::new(row.get(0)?, row.get_ref(1)?.as_str()?, row.get::<_, String>(2)?).at(row.get(3)?))
 }
 

@@ -71,7 +71,7 @@ impl AssetDb {
     }
 
     /// The references that lead nowhere, and a problem for each that has the wrong case.
-    fn flaws(&self, reader: &Reader, of: Option<i64>) -> Result<(Vec<MissingReference>, Vec<Problem>)> {
+    pub(super) fn flaws(&self, reader: &Reader, of: Option<i64>) -> Result<(Vec<MissingReference>, Vec<Problem>)> {
         let (mut missing, mut problems, files) = (Vec::new(), Vec::new(), self.files());
         for Flawed { mut reference, kind, to_path, found } in reader.flawed_references(of)? {
             if let Some(found) = found {
@@ -109,7 +109,7 @@ impl AssetDb {
         Ok((missing, problems))
     }
 
-    fn missing_problem(&self, reader: &Reader, reference: &MissingReference) -> Result<Problem> {
+    pub(super) fn missing_problem(&self, reader: &Reader, reference: &MissingReference) -> Result<Problem> {
         let written = &reference.written;
         let part = reference.guid.map(|guid| reader.tombstone(guid)).transpose()?.flatten().and_then(|(_, part)| part);
         let advice = match (&reference.was, &reference.now, part) {

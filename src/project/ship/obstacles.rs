@@ -1,0 +1,98 @@
+//! What keeps an asset out of a pack, and which references a game could not follow.
+
+use rustc_hash::FxHashMap;
+
+use super::item::{Item, is_current};
+use super::select::Exclusions;
+use crate::catalog::{Outcome, Reader};
+use crate::model::{MissingReference, Problem, ProblemCode, Result, Severity, join};
+use crate::project::AssetDb;
+use crate::project::pass::LACKING_HANDLER;
+
+pub(super) struct Obstacles {
+    /// By the path of the asset or folder that has them.
+    faults: FxHashMap<String, Vec<Problem>>,
+    /// By the id of the asset that makes them.
+    missing: FxHashMap<i64, Vec<Problem>>,
+}
+
+impl Obstacles {
+    pub fn read(db: &AssetDb, reader: &Reader, exclusions: &Exclusions) -> Result<Self> {
+        let mut faults = FxHashMap::<_, Vec<_>>::default();
+        for (owner, problem) in reader.problems_with_owners()? {
+            if is_fault(&problem) && !exclusions.cover(&problem.path) && !exclusions.cover(&owner) {
+                faults.entry(owner).or_default().push(problem);
+            }
+        }
+        // Either file may be the one that other assets mean, so neither is shipped on a guess.
+        for (copy, guid, keeper) in reader.contests()? {
+            for (path, other) in [(&copy, &keeper), (&keeper, &copy)] {
+                let message = format!("it shares GUID {guid} with {other}\nRun `assetdb fix`.");
+                let problem = Problem::new(ProblemCode::DuplicateGuid, path, message);
+                faults.entry(path.to_string()).or_default().push(problem);
+            }
+        }
+
+        let mut missing = FxHashMap::<_, Vec<_>>::default();
+        for reference in db.flaws(reader, None)?.0.iter().filter(|reference| !is_excused(reference, exclusions)) {
+            if let Some(id) = reader.id_at(reference.from.as_str())? {
+                missing.entry(id).or_default().push(db.missing_problem(reader, reference)?);
+            }
+        }
+        Ok(Self { faults, missing })
+    }
+
+    /// The files and folders that are `wanted`, but could not be read and so are no assets.
+    pub fn outside_catalog(&self, reader: &Reader, wanted: impl Fn(&str) -> bool) -> Result<Vec<Problem>> {
+        let mut found = Vec::new();
+        for (owner, problems) in &self.faults {
+            if reader.id_at(owner)?.is_none() {
+                let unread = problems.iter().filter(|problem| problem.code == ProblemCode::Unreadable);
+                found.extend(unread.filter(|problem| wanted(&problem.path)).cloned());
+            }
+        }
+        Ok(found)
+    }
+
+    /// The references of `item`, and of what is cooked into it, that lead nowhere.
+    pub fn missing_references(&self, item: &Item) -> impl Iterator<Item = Problem> {
+        item.inputs.iter().chain([&item.id]).filter_map(|id| self.missing.get(id)).flatten().cloned()
+    }
+
+    /// Why `item` cannot be shipped in `variants`; nothing if it can.
+    pub fn against(&self, item: &Item, variants: &[String]) -> Vec<Problem> {
+        if let Some(faults) = self.faults.get(item.entry.path.as_str()) {
+            return faults.clone();
+        }
+        let failure = |variant: &String| {
+            let import = item.import(variant);
+            if import.is_some_and(is_current) {
+                return None;
+            }
+            let attempt = import.filter(|import| !import.is_stale() || import.outcome == Outcome::Retry);
+            let code = match attempt.map(|import| import.outcome) {
+                Some(Outcome::Unsupported) => ProblemCode::Unsupported,
+                _ => ProblemCode::ImportFailed,
+            };
+            let cause = attempt.and_then(|import| import.message.as_deref());
+            let cause = cause.unwrap_or("it changed while it was being cooked\nPack again.");
+            let message = if variant.is_empty() { cause.to_owned() } else { format!("in variant {variant}: {cause}") };
+            Some(Problem::new(code, &item.entry.path, message))
+        };
+        variants.iter().filter(|_| item.entry.is_cooked).find_map(failure).into_iter().collect()
+    }
+}
+
+/// Whether what the catalog holds of an asset with this problem may not be what its author meant.
+fn is_fault(problem: &Problem) -> bool {
+    problem.severity == Severity::Error
+        || problem.code == ProblemCode::LfsPointer
+        || problem.message.starts_with(LACKING_HANDLER)
+}
+
+/// Whether what a reference names would not have been shipped even if it were there.
+fn is_excused(reference: &MissingReference, exclusions: &Exclusions) -> bool {
+    let written = reference.written.replace('\\', "/");
+    let named = join(reference.from.folder(), &written).unwrap_or(written);
+    exclusions.cover(&named) || reference.was.as_ref().is_some_and(|path| exclusions.cover(path.as_str()))
+}
