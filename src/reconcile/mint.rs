@@ -3,7 +3,7 @@
 use super::{Claim, Decision, Planner, Seen, Write};
 use crate::config::Mint;
 use crate::model::record::Identity;
-use crate::model::{AssetPath, Guid, ProjectKind, Result};
+use crate::model::{AssetPath, Fingerprint, Guid, ProjectKind, Result};
 
 /// The namespace of minted GUIDs, unless the project names its own.
 const MINTED: Guid = Guid::from_bytes(0x8f3a_1c52_6d0b_4e97_b4a8_27e5_90c1_d63f_u128.to_be_bytes());
@@ -55,15 +55,7 @@ impl Planner<'_> {
 
     /// A GUID for `file` that nothing has, or had at another path.
     pub(super) fn mint(&mut self, file: &Seen) -> Result<Guid> {
-        let path = composed(&file.path);
-        let name = match self.rules.mint {
-            Mint::Random => return Ok(Guid::random()),
-            Mint::Path => path,
-            Mint::Content => format!("{path}\0{}\0{}", file.content.size, file.content.hash),
-        };
-        let namespace = self.rules.namespace.unwrap_or(MINTED);
-        for counter in 0.. {
-            let guid = namespace.derive(counted(&name, counter).as_bytes());
+        for guid in candidates(self.rules.mint, self.rules.namespace, &file.path, file.content) {
             let was_elsewhere =
                 self.gone.contains_key(&guid) || self.history.last_path(guid)?.is_some_and(|last| last != file.path);
             if !was_elsewhere && self.is_free(guid)? && self.orphans()?.with_guid(guid).is_none() {
@@ -88,6 +80,24 @@ impl Planner<'_> {
         }
         Ok(Guid::random())
     }
+}
+
+/// The GUIDs that a file may be given, without end. It takes the first that is not in use.
+pub(crate) fn candidates(
+    mint: Mint,
+    namespace: Option<Guid>,
+    path: &AssetPath,
+    content: Fingerprint,
+) -> impl Iterator<Item = Guid> + use<> {
+    let name = match mint {
+        Mint::Random => None,
+        Mint::Path => Some(composed(path)),
+        Mint::Content => Some(format!("{}\0{}\0{}", composed(path), content.size, content.hash)),
+    };
+    let namespace = namespace.unwrap_or(MINTED);
+    (0..).map(move |counter| {
+        name.as_ref().map_or_else(Guid::random, |name| namespace.derive(counted(name, counter).as_bytes()))
+    })
 }
 
 /// NFC, because macOS may hand out another form of the same name.

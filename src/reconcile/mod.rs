@@ -10,6 +10,7 @@ mod triage;
 
 use std::collections::HashSet;
 
+pub(crate) use mint::candidates;
 use rustc_hash::{FxHashMap, FxHashSet};
 pub(crate) use triage::{Unit, triage};
 

@@ -14,6 +14,8 @@ use crate::model::{AssetPath, Fault, Fingerprint, Guid, Hash};
 pub(crate) const FILE: &str = "AssetRegistry.ron";
 /// The newest format that this release reads, and the one it writes.
 pub(crate) const VERSION: u32 = 1;
+/// The longest registry that is read: some six million assets.
+pub(crate) const MAX_BYTES: u64 = 1 << 30;
 
 /// One asset.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,6 +42,12 @@ struct Row {
     blake3: Hash,
 }
 
+impl From<Row> for Entry {
+    fn from(row: Row) -> Self {
+        Self { guid: row.guid, path: row.path, content: Fingerprint { size: row.size, hash: row.blake3 } }
+    }
+}
+
 fn hash<'de, D: serde::Deserializer<'de>>(source: D) -> Result<Hash, D::Error> {
     Hash::from_hex(&String::deserialize(source)?).ok_or_else(|| serde::de::Error::custom("expected 64 hex digits"))
 }
@@ -56,9 +64,18 @@ pub(crate) fn parse(bytes: &[u8]) -> Result<Vec<Entry>, Fault> {
     }
     let document: Document = ron::from_str(&text)
         .map_err(|error| fault(error.span.start.line.try_into().ok(), format!("invalid RON: {}", error.code)))?;
-    let entry =
-        |row: Row| Entry { guid: row.guid, path: row.path, content: Fingerprint { size: row.size, hash: row.blake3 } };
-    Ok(document.assets.into_iter().filter(|row| !row.guid.is_nil()).map(entry).collect())
+    Ok(document.assets.into_iter().filter(|row| !row.guid.is_nil()).map(Entry::from).collect())
+}
+
+/// The entries that can still be read, line by line, from a registry that a merge has damaged.
+pub(crate) fn salvage(bytes: &[u8]) -> Vec<Entry> {
+    let row = |line: &str| ron::from_str::<Row>(line.trim().trim_end_matches(',')).ok();
+    decode(bytes).lines().filter_map(row).map(Entry::from).collect()
+}
+
+/// Whether two paths are one but for Unicode form, which macOS may change in a checkout.
+pub(crate) fn is_same_path(a: &AssetPath, b: &AssetPath) -> bool {
+    a == b || a.as_str().nfc().eq(b.as_str().nfc())
 }
 
 /// The format of a registry that a later release wrote. Nothing else about such a file is known,

@@ -37,6 +37,12 @@ impl Layout {
         }
     }
 
+    /// Whether `name` in `folder` would be left out, as it is where an ignore file cannot be used.
+    pub fn hides(&self, files: &dyn Files, folder: &str, name: &str, is_folder: bool) -> bool {
+        let filter = Filter::new(files, self);
+        filter.chain(folder).map_or(true, |chain| filter.hides(&chain, folder, name, is_folder))
+    }
+
     /// The name of the file that `name` would be a sidecar of.
     pub fn owner_of<'a>(&self, name: &'a str) -> Option<&'a str> {
         self.sidecars().iter().find_map(|format| name.strip_suffix(format.suffix())).filter(|owner| !owner.is_empty())

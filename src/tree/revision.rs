@@ -47,7 +47,7 @@ impl Revision {
             return Err(Error::Git(format!("{} is not in a git repository, so it has no revisions", root.display())));
         }
         let unknown = |_| Error::Git(format!("git knows no revision `{revision}`; in a shallow clone, fetch it first"));
-        let name = format!("{revision}^{{commit}}");
+        let name = format!("{revision}^{{tree}}");
         let commit =
             git::run(root, &["rev-parse", "--verify", "--quiet", "--end-of-options", &name], &[]).map_err(unknown)?;
         let listed = git::run(root, &["ls-tree", "-r", "-z", String::from_utf8_lossy(&commit).trim()], &[])?;

@@ -106,6 +106,17 @@ pub(crate) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     temporary.replace(path)
 }
 
+/// Creates `to` with the content and permissions of `from`, durably. Fails rather than overwrite.
+pub(crate) fn copy(from: &Path, to: &Path) -> io::Result<()> {
+    let mut source = os::open_file(from)?;
+    let (temporary, mut file) = Temporary::create(folder_of(to))?;
+    io::copy(&mut source, &mut file)?;
+    file.set_permissions(source.metadata()?.permissions())?;
+    file.sync_data()?;
+    drop(file);
+    temporary.become_new(to)
+}
+
 /// Renames a file or folder. Fails with [`io::ErrorKind::AlreadyExists`] rather than overwrite.
 pub(crate) fn rename(from: &Path, to: &Path) -> io::Result<()> {
     match os::rename_new(from, to) {

@@ -12,9 +12,6 @@ use crate::model::record::{Departed, Orphan, Record};
 use crate::model::{AssetPath, Fingerprint, Guid, ProjectKind, Result};
 use crate::project::setup::parse_sidecar;
 use crate::reconcile::History;
-use crate::registry;
-
-const MAX_REGISTRY: u64 = 1 << 30;
 
 pub(super) struct Past<'a> {
     pass: &'a Pass<'a>,
@@ -37,8 +34,7 @@ struct Registry {
 impl Pass<'_> {
     /// What the committed registry lists; nothing if it is absent or cannot be used.
     pub(super) fn registered(&self) -> Vec<Departed> {
-        let bytes = (self.db.kind() == ProjectKind::Native).then(|| self.files.read(registry::FILE, MAX_REGISTRY).ok());
-        let entries = bytes.flatten().and_then(|bytes| registry::parse(&bytes).ok()).unwrap_or_default();
+        let entries = if self.db.kind() == ProjectKind::Native { self.db.registered() } else { Vec::new() };
         entries
             .into_iter()
             .map(|entry| Departed { guid: entry.guid, path: entry.path, content: entry.content, sidecar: None })

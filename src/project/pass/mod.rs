@@ -16,6 +16,7 @@ mod scan;
 
 pub(crate) use describe::LACKING_HANDLER;
 pub(crate) use events::dependents;
+pub(crate) use read::MAX_SIDECAR;
 pub(crate) use scan::decode_scan;
 
 use super::library::TreeLock;
@@ -84,7 +85,7 @@ pub(crate) struct Passed {
     pub newly_stale: Vec<Stale>,
     /// See [`Request::defers_writes`].
     pub was_deferred: bool,
-    /// Sidecars are left unwritten because git was at work.
+    /// Sidecars or the registry are left unwritten because git was at work.
     pub waits_for_git: bool,
 }
 
@@ -105,9 +106,13 @@ struct Pass<'a> {
 
 impl AssetDb {
     pub(crate) fn pass(&self, lock: &TreeLock, request: &Request) -> Result<Passed> {
+        let mut recovery = Ok(false);
         if request.mode == Mode::Sync {
             self.check_on_disk()?;
+            recovery = self.finish_interrupted_move(lock);
         }
+        let widened = matches!(recovery, Ok(true)).then(|| Request { scope: None, ..request.clone() });
+        let request = widened.as_ref().unwrap_or(request);
         let mut passed = match self.pass_until_sure(lock, request) {
             Err(error) if catalog::is_damage(&error) => {
                 self.0.library.note(&error);
@@ -117,6 +122,7 @@ impl AssetDb {
             outcome => outcome,
         }?;
         passed.report.notes.extend(self.0.library.take_notes());
+        passed.report.notes.extend(recovery.err().map(|error| error.to_string()));
         if request.mode == Mode::Sync
             && self.kind() == ProjectKind::Native
             && !passed.was_deferred
@@ -172,8 +178,11 @@ impl Pass<'_> {
         let Some(mut decisions) = decisions else { return Ok(None) };
 
         let mut passed = Passed::default();
-        if decisions.iter().any(|decision| decision.write.is_some()) && self.request.mode != Mode::Question {
-            if self.request.defers_writes {
+        let has_writes = decisions.iter().any(|decision| decision.write.is_some());
+        let may_change_registry =
+            || !(read.seen.is_empty() && read.gone.is_empty()) && self.files.stat(crate::registry::FILE).is_ok();
+        if self.request.mode != Mode::Question && (has_writes || may_change_registry()) {
+            if has_writes && self.request.defers_writes {
                 return Ok(Some(Passed { was_deferred: true, ..passed }));
             }
             // If git did anything since the listing began, the listing may be of half a checkout.

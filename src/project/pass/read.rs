@@ -15,7 +15,7 @@ use crate::sidecar;
 use crate::tree::is_absent;
 
 /// Unity's sidecars for large sprite atlases and rigs run to megabytes.
-pub(super) const MAX_SIDECAR: u64 = 64 << 20;
+pub(crate) const MAX_SIDECAR: u64 = 64 << 20;
 const BATCH: usize = 8192;
 
 /// Why a live file's sidecar is not in effect.

@@ -1,0 +1,127 @@
+//! `mv`: new paths for files and folders, with their GUIDs kept and the paths to them mended.
+
+use std::collections::BTreeSet;
+
+use super::destination::Originals;
+use super::journal::{Journal, Rename};
+use super::relink::Relocation;
+use super::select::{Selected, select};
+use super::{EditOptions, Edited, Editing, Step, StepKind, refused};
+use crate::catalog::{Reader, Wait, path_key};
+use crate::model::graph::Direction;
+use crate::model::listing::is_within;
+use crate::model::record::{Identity, Record};
+use crate::model::{AssetPath, AssetRef, Problem, ProblemCode, Result, join};
+use crate::project::AssetDb;
+use crate::project::setup::CONFIG_FILE;
+
+impl AssetDb {
+    /// Moves or renames one asset or folder. See [`mv_with`](Self::mv_with).
+    ///
+    /// ```
+    /// # let folder = tempfile::tempdir()?;
+    /// # std::fs::create_dir(folder.path().join("Assets"))?;
+    /// let db = assetdb::AssetDb::open(folder.path())?;
+    /// let rock = db.create("Assets/rock.material", b"roughness: 0.9\n")?;
+    /// db.mv(&rock, "Assets/Nature/")?;
+    /// assert_eq!(db.path_of(rock.guid)?, "Assets/Nature/rock.material");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As [`mv_with`](Self::mv_with).
+    pub fn mv<'a>(&self, from: impl Into<AssetRef<'a>>, to: &str) -> Result<Edited> {
+        self.mv_with(&[from.into()], to, &EditOptions::new())
+    }
+
+    /// Moves assets and folders with their sidecars, so that every GUID stays.
+    ///
+    /// They go into `to` if that is a folder, ends in a slash, or has to take several. Missing
+    /// folders are made. Paths written in or to them are rewritten, and no other byte; those that
+    /// cannot be are the result's problems.
+    ///
+    /// # Errors
+    /// [`Error::Refused`](crate::Error::Refused) if a destination is taken or would not be
+    /// catalogued, or in a Unity or Godot project. After an I/O error the move is undone.
+    pub fn mv_with(&self, from: &[AssetRef], to: &str, options: &EditOptions) -> Result<Edited> {
+        let editing = self.begin_edit(options.dry_run, None)?;
+        let (moved, journal, problems) = editing.plan(|reader| editing.plan_move(reader, from, to))?;
+        let renames = journal.renames.iter().map(|each| Step::new(StepKind::Moved, &each.to).detailed(&each.from));
+        let repairs = journal.patches.iter().map(|patch| Step::new(StepKind::Repaired, &patch.path));
+        let edited = Edited { steps: renames.chain(repairs).collect(), problems, ..Edited::default() };
+        if !options.dry_run {
+            if let Some(asset) =
+                moved.iter().find(|each| matches!(each.identity, Identity::Unsaved | Identity::Withheld))
+            {
+                let path = &asset.path;
+                return refused(format!(
+                    "the GUID of {path} is not in a sidecar yet, so it could be lost; run `assetdb fix` first"
+                ));
+            }
+            self.carry_out(&editing.lock, &journal)?;
+        }
+        editing.finish(edited, moved.iter().map(|asset| asset.guid))
+    }
+}
+
+impl Editing<'_> {
+    fn plan_move(&self, reader: &Reader, from: &[AssetRef], to: &str) -> Result<(Vec<Record>, Journal, Vec<Problem>)> {
+        let sources = select(reader, from)?;
+        self.require_movable(&sources)?;
+        let destinations = self.destinations(reader, &sources, to, Originals::Leave)?;
+        let pairs = || sources.iter().map(|source| &source.path).zip(&destinations);
+        let relocation = Relocation::new(self, reader, pairs(), Originals::Leave);
+
+        let mut problems = self.roots_left_behind(&sources, &relocation);
+        let mut patches = Vec::new();
+        for id in self.holders(reader, &sources, &relocation)? {
+            if let Some(holder) = reader.record(id)? {
+                patches.extend(relocation.repair(&holder, &mut problems)?);
+            }
+        }
+        patches.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+
+        let rename = |(from, to): (&AssetPath, &AssetPath)| {
+            let sidecars =
+                self.sidecars_beside(from).into_iter().map(|format| (format.path_for(from), format.path_for(to)));
+            Rename { from: from.clone(), to: to.clone(), sidecars: sidecars.collect() }
+        };
+        let journal =
+            Journal { folders: self.missing_folders(&destinations), renames: pairs().map(rename).collect(), patches };
+        Ok((sources.into_iter().flat_map(|source| source.assets).collect(), journal, problems))
+    }
+
+    /// The assets whose written paths might lead elsewhere afterwards: those that move, those that
+    /// use them, and those that look for a file at an old or a new path.
+    fn holders(&self, reader: &Reader, sources: &[Selected], relocation: &Relocation) -> Result<BTreeSet<i64>> {
+        let mut holders = BTreeSet::new();
+        for source in sources {
+            for asset in &source.assets {
+                holders.insert(asset.id);
+                holders.extend(reader.neighbours(asset.id, Direction::Users)?);
+            }
+            let inside = source.is_folder.then(|| self.contents(&source.path)).transpose()?.unwrap_or_default();
+            for old in inside.files.iter().chain(&inside.folders).chain([&source.path]) {
+                for path in [old, &relocation.new_path(old.as_str())] {
+                    holders.extend(reader.waiting(path_key(path.as_str()), Wait::Link)?);
+                }
+            }
+        }
+        Ok(holders)
+    }
+
+    /// The entries of `roots` and the rules in `Assets.toml` that spell out a path that goes away.
+    fn roots_left_behind(&self, sources: &[Selected], relocation: &Relocation) -> Vec<Problem> {
+        let config = &self.setup.config;
+        let written = config.roots.iter().chain(config.rules.iter().map(|rule| &rule.glob));
+        let paths = written.filter_map(|text| join("", text));
+        paths
+            .filter(|path| sources.iter().any(|source| is_within(path, source.path.as_str())))
+            .map(|path| {
+                let message =
+                    format!("`{path}` no longer matches anything\nChange it to {}.", relocation.new_path(&path));
+                Problem::new(ProblemCode::MissingReference, CONFIG_FILE, message)
+            })
+            .collect()
+    }
+}

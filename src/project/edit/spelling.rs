@@ -1,0 +1,65 @@
+//! Writes a path or a GUID into a source the way that source already writes it.
+//!
+//! Pure: text in, text out.
+
+use std::collections::HashMap;
+
+use percent_encoding::percent_encode_byte;
+
+use crate::model::{Escaping, Guid};
+use crate::sidecar::respell;
+
+/// `path`, escaped for a place that held `old`, and with the slashes and habits of `old`.
+pub(super) fn path_like(path: &str, old: &str, escaping: Escaping) -> String {
+    let is_json = matches!(escaping, Escaping::Json | Escaping::Uri);
+    let backslash = if is_json { "\\\\" } else { "\\" };
+    let slash = match (old.contains('/'), old.contains(backslash)) {
+        (true, _) if is_json && old.contains("\\/") => "\\/",
+        (false, true) => backslash,
+        _ => "/",
+    };
+    let encodes_letters = ["%C", "%D", "%E", "%F"].iter().any(|lead| old.to_ascii_uppercase().contains(lead));
+    let is_safe_in_uri = |letter: char| match letter {
+        ' ' => old.contains(' '),
+        _ if letter.is_ascii() => letter.is_ascii_alphanumeric() || "-._~!$&'()*+,;=@".contains(letter),
+        _ => !encodes_letters,
+    };
+
+    let mut text = String::with_capacity(path.len() + 2);
+    if old.strip_prefix('.').is_some_and(|rest| rest.starts_with(slash)) && !path.starts_with("../") {
+        text.extend([".", slash]);
+    }
+    for letter in path.chars() {
+        match (escaping, letter) {
+            (_, '/') => text.push_str(slash),
+            (Escaping::Uri, _) if !is_safe_in_uri(letter) => {
+                text.extend(letter.encode_utf8(&mut [0; 4]).bytes().map(percent_encode_byte));
+            }
+            (Escaping::Json, '"') => text.push_str("\\\""),
+            (Escaping::Xml, '&') => text.push_str("&amp;"),
+            (Escaping::Xml, '<') => text.push_str("&lt;"),
+            (Escaping::Xml, '"') => text.push_str("&quot;"),
+            (Escaping::Xml, '\'') => text.push_str("&apos;"),
+            _ => text.push(letter),
+        }
+    }
+    text
+}
+
+/// Replaces each GUID that `new` has a key for, in UTF-8 or UTF-16 text. No byte changes place.
+pub(super) fn replace_guids(bytes: &mut [u8], new: &HashMap<Guid, Guid>) {
+    // In UTF-16 of either byte order, a GUID is every second byte.
+    for (first, stride) in [(0, 1), (0, 2), (1, 2)] {
+        let letters: Vec<u8> = bytes.iter().skip(first).step_by(stride).copied().collect();
+        let is_digit = |at: usize| letters.get(at).is_some_and(u8::is_ascii_hexdigit);
+        for start in (0..letters.len()).filter(|&at| is_digit(at) && (at == 0 || !is_digit(at - 1))) {
+            let words = [36, 32].into_iter().filter(|length| !is_digit(start + length));
+            let mut words = words.filter_map(|length| letters.get(start..start + length));
+            if let Some((word, &guid)) = words.find_map(|word| Some((word, new.get(&Guid::from_hex(word)?)?))) {
+                for (index, letter) in respell(guid, &String::from_utf8_lossy(word)).bytes().enumerate() {
+                    bytes[first + (start + index) * stride] = letter;
+                }
+            }
+        }
+    }
+}
