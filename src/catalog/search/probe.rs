@@ -1,0 +1,119 @@
+//! Asks the indexes which assets might match, and gives up as soon as there are many.
+//!
+//! Every answer may hold assets that do not match, but never lacks one that does.
+
+use rusqlite::{Connection, Params};
+
+use super::{Ids, text};
+use crate::catalog::columns;
+use crate::model::{Result, fold};
+use crate::query::{Filter, Place, Query, Term, Test};
+
+/// Looking one asset up costs about as much as passing this many in a scan.
+const LOOKUP_COST: usize = 8;
+
+pub(super) struct Probe<'a> {
+    sql: &'a Connection,
+    /// The most ids that an answer holds.
+    pub few: usize,
+}
+
+impl<'a> Probe<'a> {
+    /// A probe for a search that wants this many matches.
+    pub fn new(sql: &'a Connection, wanted: usize) -> Result<Self> {
+        let mut highest_id = sql.prepare_cached("SELECT coalesce(max(id), 0) FROM assets")?;
+        let assets = highest_id.query_row([], |row| row.get::<_, i64>(0))? as usize;
+        // With m matches, ranking them all takes m look-ups and a walk wanted × assets / m.
+        Ok(Self { sql, few: wanted.saturating_mul(assets).isqrt().min(assets / LOOKUP_COST) })
+    }
+
+    /// A few assets among which all the matches are.
+    pub fn superset(&self, query: &Query<Ids>) -> Result<Option<Vec<i64>>> {
+        let sets = query.clauses.iter().filter_map(|clause| match clause.required()? {
+            Test::Member(ids) => Some(ids),
+            _ => None,
+        });
+        if let Some(ids) = sets.min_by_key(|ids| ids.len()).filter(|ids| ids.len() <= self.few) {
+            return Ok(Some(ids.iter().copied().collect()));
+        }
+        let any_of = |terms: &[Term<Ids>]| {
+            let each: Option<Vec<_>> = terms.iter().map(expression).collect();
+            Some(format!("({})", each?.join(" OR ")))
+        };
+        let all: Vec<String> = query.clauses.iter().filter_map(|clause| any_of(&clause.terms)).collect();
+        if all.is_empty() { Ok(None) } else { self.matching(&all.join(" AND ")) }
+    }
+
+    /// The assets that have `word` in `place`, if they are few.
+    pub fn with_word(&self, word: &str, place: Place) -> Result<Option<Vec<i64>>> {
+        let sql = match place {
+            Place::Stem => "SELECT id FROM assets WHERE name = ?1 OR (name >= ?1 || '.' AND name < ?1 || '/')",
+            Place::Prefix => "SELECT id FROM assets WHERE name >= ?1 AND name < ?1 || x'ff'",
+            Place::Name => match phrase(word) {
+                Some(phrase) => return self.matching(&format!("name : {phrase}")),
+                None => "SELECT id FROM assets INDEXED BY idx_asset_name WHERE instr(name, ?1)",
+            },
+            // Hops from one set of labels to the next, of which there are far fewer than assets.
+            Place::Label => {
+                "WITH RECURSIVE sets (labels) AS (
+                     SELECT ''
+                     UNION ALL
+                     SELECT (SELECT min(tags) FROM assets WHERE tags <> '' AND tags > labels)
+                     FROM sets WHERE labels IS NOT NULL
+                 )
+                 SELECT id FROM sets CROSS JOIN assets WHERE instr(labels, ?1) AND tags <> '' AND tags = labels"
+            }
+            Place::Folder if word.contains(['/', '\\']) => return Ok(None),
+            Place::Folder => return self.below_folders_with(word),
+        };
+        self.ids(sql, [word], self.few)
+    }
+
+    fn below_folders_with(&self, word: &str) -> Result<Option<Vec<i64>>> {
+        let mut statement = self.sql.prepare_cached("SELECT path FROM directories")?;
+        let (mut folders, mut found) = (statement.query([])?, Vec::new());
+        while let Some(row) = folders.next()? {
+            let folder = text(row, 0)?;
+            if fold(folder).contains(word) {
+                let below = "SELECT id FROM assets WHERE path > ?1 AND path < ?2";
+                let Some(ids) = self.ids(below, columns::below(folder), self.few - found.len())? else {
+                    return Ok(None);
+                };
+                found.extend(ids);
+            }
+        }
+        Ok(Some(found))
+    }
+
+    fn matching(&self, expression: &str) -> Result<Option<Vec<i64>>> {
+        self.ids("SELECT rowid FROM assets_fts WHERE assets_fts MATCH ?1", [expression], self.few)
+    }
+
+    /// The ids that a statement gives; `None` if there are more than `most`.
+    fn ids(&self, sql: &str, parameters: impl Params, most: usize) -> Result<Option<Vec<i64>>> {
+        let mut statement = self.sql.prepare_cached(sql)?;
+        let ids: Vec<i64> =
+            statement.query_map(parameters, |row| row.get(0))?.take(most + 1).collect::<Result<_, _>>()?;
+        Ok(Some(ids).filter(|ids| ids.len() <= most))
+    }
+}
+
+/// An FTS5 expression that all assets passing the term satisfy, if there is one.
+fn expression(term: &Term<Ids>) -> Option<String> {
+    match &term.test {
+        _ if term.negated => None,
+        // A word with a slash may lie partly in the folder and partly in the name.
+        Test::Word(word) => {
+            let parts: Vec<_> = word.split(['/', '\\']).filter_map(phrase).collect();
+            (!parts.is_empty()).then(|| format!("({})", parts.join(" AND ")))
+        }
+        Test::Filter(Filter::Label(label)) => phrase(&format!("\n{label}\n")),
+        Test::Filter(Filter::Extension(text) | Filter::In(text)) => phrase(text),
+        _ => None,
+    }
+}
+
+/// `text` as an FTS5 string, in which nothing is syntax; `None` if it makes no trigram.
+fn phrase(text: &str) -> Option<String> {
+    (text.chars().count() >= 3 && !text.contains('\0')).then(|| format!("\"{}\"", text.replace('"', "\"\"")))
+}
