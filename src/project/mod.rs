@@ -10,6 +10,7 @@ mod edit;
 mod graph;
 mod handlers;
 mod info;
+mod init;
 mod keys;
 mod library;
 mod locate;
@@ -41,7 +42,6 @@ pub use options::{Cancel, Progress, SyncOptions};
 use parking_lot::{Mutex, RwLock};
 pub use payload::Payload;
 pub use questions::*;
-pub use search::*;
 pub use ship::*;
 pub use watch::{WatchOptions, Watcher};
 

@@ -1,0 +1,18 @@
+//! `init`.
+
+use super::{Context, Exit};
+use crate::model::Result;
+use crate::project::AssetDb;
+
+pub(super) fn run(context: &Context) -> Result<Exit> {
+    let (written, out) = (AssetDb::init(context.dir())?, &context.out);
+    if out.is_json() {
+        out.json(&serde_json::json!({ "written": written }));
+    } else if written.is_empty() {
+        out.note("this folder is a project already");
+    } else {
+        written.iter().for_each(|path| out.captioned("wrote ", path));
+        out.note("next: add your files, run `assetdb sync`, and commit each file with its sidecar");
+    }
+    Ok(Exit::Done)
+}

@@ -1,0 +1,86 @@
+//! `guid`, `path` and `search`.
+
+use super::human::grouped;
+use super::{Context, Exit};
+use crate::model::Result;
+
+/// How many matches a terminal shows when no limit is given. A script always gets them all.
+const SCREENFUL: usize = 50;
+
+const SEARCH_HELP: &str = "\
+Words match anywhere in a path or label, and all must match.
+
+  \"two words\"       a phrase           label:hero, l:hero     has the label
+  -word             leave out          type:texture, t:model  is of the type
+  sword OR axe      either             ext:png                has the extension
+  size>1mb          source size        in:Assets/Env          is below the folder
+  width>=2048       any property       uses:ASSET             refers to the asset
+                                       is:failed              has the status
+
+Quote the query, so that the shell leaves < and > alone.";
+
+#[derive(clap::Subcommand)]
+pub(super) enum Command {
+    /// Print the GUID of each asset
+    Guid {
+        #[arg(value_name = "ASSET", required = true)]
+        assets: Vec<String>,
+    },
+    /// Print the path of each asset
+    Path {
+        #[arg(value_name = "ASSET", required = true)]
+        assets: Vec<String>,
+    },
+    /// Find assets by name, label, type or property, best first
+    #[command(after_help = SEARCH_HELP)]
+    Search {
+        /// Words and filters
+        #[arg(allow_hyphen_values = true, value_parser = not_an_option)]
+        query: String,
+        /// More of the query; one that starts with `-` must follow `--`
+        #[arg(value_name = "TERM")]
+        more: Vec<String>,
+        /// Print at most N [default: 50 on a terminal, else all]
+        #[arg(long, value_name = "N")]
+        limit: Option<usize>,
+    },
+}
+
+impl Command {
+    pub fn run(self, context: &Context) -> Result<Exit> {
+        let (db, out) = (context.fresh()?, &context.out);
+        match self {
+            Self::Guid { assets } if !out.is_json() => {
+                let (assets, exit) = context.assets(&db, &assets)?;
+                assets.iter().for_each(|asset| out.line(&asset.guid_text));
+                Ok(exit)
+            }
+            Self::Guid { assets } | Self::Path { assets } => {
+                let (assets, exit) = context.assets(&db, &assets)?;
+                out.assets(assets);
+                Ok(exit)
+            }
+            Self::Search { query, more, limit } => {
+                let query = more.iter().fold(query, |query, term| query + " " + term);
+                let cut = (limit.is_none() && out.is_terminal()).then_some(SCREENFUL);
+                let search = db.prepare_search(&query, |asset| context.asset(&db, asset))?;
+                let found = search.page(0, limit.or(cut).unwrap_or(usize::MAX))?;
+                let total = if cut == Some(found.len()) { search.count()? } else { found.len() };
+                let shown = found.len();
+                out.assets(found);
+                if total > shown {
+                    out.note(format!("the best {shown} of {}; `--limit N` shows more", grouped(total as u64)));
+                }
+                Ok(Exit::Done)
+            }
+        }
+    }
+}
+
+/// A query may start with `-`, but a mistyped option must not pass for one.
+fn not_an_option(query: &str) -> Result<String, &'static str> {
+    match query.as_bytes() {
+        [b'-', b'-', letter, ..] if letter.is_ascii_alphabetic() => Err("there is no such option"),
+        _ => Ok(query.to_owned()),
+    }
+}

@@ -1,0 +1,13 @@
+//! `pack`, `inspect` and `gc`.
+
+use super::{Context, Exit};
+use crate::model::Result;
+
+#[derive(clap::Subcommand)]
+pub(super) enum Command {}
+
+impl Command {
+    pub fn run(self, _context: &Context) -> Result<Exit> {
+        match self {}
+    }
+}

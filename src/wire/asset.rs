@@ -1,0 +1,125 @@
+//! One asset, in brief and in full.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::{Problem, list};
+use crate::model::{self, Value};
+use crate::project::{self, AssetDb};
+
+/// One catalogued file.
+#[derive(Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub(crate) struct Asset {
+    /// Its identity, as the project's engine spells it.
+    pub guid: String,
+    /// From the project root, with `/`.
+    pub path: String,
+    /// texture, model, material, audio, shader, font, map, scene, prefab, script, data, folder or other.
+    #[serde(rename = "type")]
+    pub asset_type: &'static str,
+    /// The handler that scans and cooks it.
+    pub handler: String,
+    /// The length of the source in bytes.
+    pub size: u64,
+    /// The BLAKE3 of the source, in lower case.
+    pub hash: String,
+    /// From its sidecar, then from matching rules.
+    pub labels: Vec<String>,
+    /// new, stale, up-to-date or failed.
+    pub status: &'static str,
+}
+
+impl From<model::Asset> for Asset {
+    fn from(asset: model::Asset) -> Self {
+        Self {
+            guid: asset.guid_text,
+            path: asset.path.to_string(),
+            asset_type: asset.asset_type.as_str(),
+            handler: asset.handler,
+            size: asset.size,
+            hash: asset.hash.to_string(),
+            labels: asset.labels,
+            status: asset.status.as_str(),
+        }
+    }
+}
+
+/// A named part of an asset.
+#[derive(Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub(crate) struct SubAsset {
+    pub guid: String,
+    pub name: String,
+    /// mesh, material, animation, texture, or a custom handler's own word.
+    #[serde(rename = "type")]
+    pub kind: String,
+}
+
+/// All that is known about an asset.
+#[derive(Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub(crate) struct Info {
+    #[serde(flatten)]
+    pub asset: Asset,
+    /// The effective settings.
+    #[cfg_attr(feature = "server", schema(value_type = Object))]
+    pub settings: model::Settings,
+    /// Where each setting came from.
+    pub settings_from: BTreeMap<String, String>,
+    /// Numbers that searches can compare.
+    #[cfg_attr(feature = "server", schema(value_type = BTreeMap<String, f64>))]
+    pub properties: BTreeMap<String, Value>,
+    pub sidecar: Option<String>,
+    /// The cooked file, if there is one.
+    pub artifact: Option<String>,
+    pub thumbnail: Option<String>,
+    /// Why it was last cooked.
+    pub import_reason: Option<String>,
+    /// How long that took, in milliseconds.
+    pub import_duration_ms: Option<u64>,
+    /// When, in seconds since 1970.
+    pub imported_at: Option<u64>,
+    pub sub_assets: Vec<SubAsset>,
+    pub problems: Vec<Problem>,
+}
+
+impl Info {
+    pub fn new(db: &AssetDb, info: project::Info, thumbnail: Option<PathBuf>) -> Self {
+        let sub_asset =
+            |part: model::SubAsset| SubAsset { guid: db.spell(part.guid), name: part.name, kind: part.kind };
+        Self {
+            asset: info.asset.into(),
+            settings: info.settings,
+            settings_from: info.settings_from,
+            properties: info.properties.into_iter().map(|(name, value)| (name, number(value))).collect(),
+            sidecar: info.sidecar.map(|path| path.to_string()),
+            artifact: info.artifact.map(|path| from_root(db, &path)),
+            thumbnail: thumbnail.map(|path| from_root(db, &path)),
+            import_reason: info.import_reason,
+            import_duration_ms: info.import_duration.map(|duration| duration.as_millis() as u64),
+            imported_at: info
+                .imported_at
+                .and_then(|at| at.duration_since(std::time::UNIX_EPOCH).ok())
+                .map(|at| at.as_secs()),
+            sub_assets: info.sub_assets.into_iter().map(sub_asset).collect(),
+            problems: list(info.problems),
+        }
+    }
+}
+
+/// Writes a width as `512`, since typed readers refuse `512.0` for an integer.
+fn number(value: f64) -> Value {
+    let whole = value as i64;
+    if whole as f64 == value { whole.into() } else { value.into() }
+}
+
+/// A file from the project root, or in full if the library lies elsewhere.
+fn from_root(db: &AssetDb, file: &Path) -> String {
+    match file.strip_prefix(db.root()) {
+        Ok(inside) => inside.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
+        Err(_) => file.to_string_lossy().into_owned(),
+    }
+}
