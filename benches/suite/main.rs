@@ -1,3 +1,71 @@
-//! The benchmark.
+//! The benchmark. It makes its own projects, times each job side by side with the tool that people
+//! use today, and prints a Markdown table.
+//!
+//! ```text
+//! cargo bench                    every section but `scale`
+//! cargo bench -- catalog scale   these sections
+//! cargo bench -- all
+//! ```
+//!
+//! | Variable | Meaning |
+//! |---|---|
+//! | `ASSETDB_BENCH_ASSETS` | The size of the main project; the targets are set for the default, 100,000 |
+//! | `ASSETDB_BIN` | The binary to time, in place of the one Cargo built |
+//! | `TMPDIR` | Where the projects are made |
 
-fn main() {}
+mod bench;
+mod table;
+mod timing;
+mod tree;
+
+mod catalog;
+mod packs;
+mod scale;
+mod service;
+mod textures;
+mod unity;
+mod watching;
+
+use std::process::ExitCode;
+
+use bench::Bench;
+
+// The library is timed with the allocator that the command uses.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+type Section = (&'static str, fn(&mut Bench));
+
+const SECTIONS: [Section; 7] = [
+    ("catalog", catalog::run),
+    ("watching", watching::run),
+    ("unity", unity::run),
+    ("textures", textures::run),
+    ("packs", packs::run),
+    ("service", service::run),
+    ("scale", scale::run),
+];
+
+fn main() -> ExitCode {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    // `cargo test --all-targets` also runs this program, unoptimised, and must not wait for it.
+    if cfg!(debug_assertions) && arguments.is_empty() {
+        return ExitCode::SUCCESS;
+    }
+    let wanted: Vec<&str> = arguments.iter().map(String::as_str).filter(|name| !name.starts_with('-')).collect();
+    let names = SECTIONS.map(|(name, _)| name);
+    if let Some(unknown) = wanted.iter().find(|name| **name != "all" && !names.contains(name)) {
+        eprintln!("error: there is no section `{unknown}`; choose from all, {}", names.join(", "));
+        return ExitCode::from(2);
+    }
+
+    let mut bench = Bench::new();
+    for (name, run) in SECTIONS {
+        if wanted.contains(&name) || wanted.contains(&"all") || (wanted.is_empty() && name != "scale") {
+            eprintln!("== {name}");
+            run(&mut bench);
+        }
+    }
+    println!("{}\n\n{}", bench.conditions(), bench.table);
+    ExitCode::SUCCESS
+}

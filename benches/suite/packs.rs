@@ -1,1 +1,5 @@
 //! packs
+
+use crate::Bench;
+
+pub fn run(_bench: &mut Bench) {}

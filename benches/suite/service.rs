@@ -1,1 +1,5 @@
 //! service
+
+use crate::Bench;
+
+pub fn run(_bench: &mut Bench) {}

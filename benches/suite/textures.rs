@@ -1,1 +1,5 @@
 //! textures
+
+use crate::Bench;
+
+pub fn run(_bench: &mut Bench) {}

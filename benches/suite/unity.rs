@@ -1,1 +1,5 @@
 //! unity
+
+use crate::Bench;
+
+pub fn run(_bench: &mut Bench) {}

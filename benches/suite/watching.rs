@@ -1,1 +1,5 @@
 //! watching
+
+use crate::Bench;
+
+pub fn run(_bench: &mut Bench) {}
