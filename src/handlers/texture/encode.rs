@@ -3,9 +3,10 @@
 //! The unit of work is one row of blocks, which depends on no other. So a large texture spreads
 //! over all cores, and the bytes are the same for any number of them.
 
-use ctt::encoders::bc7f::Bc7fSettings;
-use ctt::encoders::ispc::{IspcBc7Alpha, IspcSettings};
-use ctt::{ColorSpace, Format, FormatExt, Quality};
+use ctt::{ColorSpace, Format, FormatExt};
+// Through `ctt::convert`, every pixel would go to floating point and back, which costs as much as BC1 itself.
+use ctt_bc7f::bindings::{cPackBC7FlagDefault, cPackBC7FlagDefaultFaster};
+use ctt_intel_texture_compressor::{Surface, bc1, bc3, bc4, bc5, bc6h, bc7};
 use half::f16;
 use rayon::prelude::*;
 
@@ -76,9 +77,9 @@ impl Encoder {
                 if let Some(astc) = &mut self.astc {
                     astc.compress(image, top(0)..top(count).min(height), rows.curve, out)?;
                 } else if count * row_pixels < PARALLEL_PIXELS {
-                    out.chunks_mut(row_size).enumerate().try_for_each(encode_row)?;
+                    out.chunks_mut(row_size).enumerate().for_each(encode_row);
                 } else {
-                    out.par_chunks_mut(row_size).enumerate().try_for_each(encode_row)?;
+                    out.par_chunks_mut(row_size).enumerate().for_each(encode_row);
                 }
             }
         }
@@ -106,7 +107,7 @@ fn linear_format(encoding: Encoding) -> Format {
 
 impl RowEncoder {
     /// Encodes the row of blocks, or of pixels, that starts at pixel row `top`.
-    fn encode(self, image: &Picture, top: u32, out: &mut [u8]) -> Result<(), ImportError> {
+    fn encode(self, image: &Picture, top: u32, out: &mut [u8]) {
         let bytes = |side| strip(image, top, side, |y, out| image.read_bytes(y, self.curve, out));
         let linear = |side| strip(image, top, side, |y, out| image.read_linear(y, self.curve, out));
         match self.encoding {
@@ -119,37 +120,51 @@ impl RowEncoder {
                 }
             }
             Encoding::Rgba16f => out.copy_from_slice(halves(&linear(1)).as_flattened()),
-            Encoding::Bc6h => self.compress(halves(&linear(4)).as_flattened(), Format::R16G16B16A16_SFLOAT, out)?,
-            Encoding::Bc4 => self.compress(first_channels::<1>(&bytes(4)).as_flattened(), Format::R8_UNORM, out)?,
-            Encoding::Bc5 => self.compress(first_channels::<2>(&bytes(4)).as_flattened(), Format::R8G8_UNORM, out)?,
-            _ => {
+            Encoding::Bc6h => {
+                let settings = match self.effort {
+                    Effort::Low => bc6h::very_fast_settings(),
+                    Effort::Normal => bc6h::fast_settings(),
+                    Effort::High => bc6h::basic_settings(),
+                };
+                // The encoder would take a sign bit for great brightness.
+                let unsigned = |half: [u8; 2]| if half[1] < 0x80 { half } else { [0; 2] };
+                let pixels: Vec<_> = halves(&linear(4)).into_iter().map(unsigned).collect();
+                bc6h::compress_blocks_into(&settings, &surface(pixels.as_flattened().as_chunks().0), out);
+            }
+            Encoding::Bc1 => {
                 let pixels = bytes(4);
-                self.compress(pixels.as_flattened(), Format::R8G8B8A8_UNORM, out)?;
-                if self.encoding == Encoding::Bc1 && self.is_transparent {
+                bc1::compress_blocks_into(&surface(&pixels), out);
+                if self.is_transparent {
                     punch_through(&pixels, self.alpha_cutoff, out);
                 }
             }
+            Encoding::Bc3 => bc3::compress_blocks_into(&surface(&bytes(4)), out),
+            Encoding::Bc4 => bc4::compress_blocks_into(&surface(&first_channels(&bytes(4))), out),
+            Encoding::Bc5 => bc5::compress_blocks_into(&surface(&first_channels(&bytes(4))), out),
+            Encoding::Bc7 if self.effort == Effort::High => {
+                let settings = if self.is_transparent { bc7::alpha_basic_settings() } else { bc7::opaque_basic_settings() };
+                bc7::compress_blocks_into(&settings, &surface(&bytes(4)), out);
+            }
+            Encoding::Bc7 => {
+                let flags = if self.effort == Effort::Low { cPackBC7FlagDefaultFaster } else { cPackBC7FlagDefault };
+                ctt_bc7f::compress_blocks_into(tiles(&bytes(4)).as_flattened().as_flattened().as_flattened(), out, flags as _);
+            }
+            // `Encoder` hands these to astcenc, many rows at a time.
+            Encoding::Astc(_) | Encoding::AstcHdr(_) => {}
         }
-        Ok(())
     }
+}
 
-    /// Compresses four rows of whole blocks.
-    fn compress(self, data: &[u8], format: Format, out: &mut [u8]) -> Result<(), ImportError> {
-        let bc7_alpha = if self.is_transparent { IspcBc7Alpha::Alpha } else { IspcBc7Alpha::Opaque };
-        let intel = ctt::encoders::Encoder::Intel(IspcSettings { bc7_alpha });
-        let bc7f = ctt::encoders::Encoder::Bc7f(Bc7fSettings::default());
-        let (encoder, quality) = match (self.encoding, self.effort) {
-            (Encoding::Bc7, Effort::Low) => (bc7f, Quality::VeryFast),
-            (Encoding::Bc7, Effort::Normal) => (bc7f, Quality::Basic),
-            (_, Effort::Low) => (intel, Quality::VeryFast),
-            (_, Effort::Normal) => (intel, Quality::Fast),
-            (_, Effort::High) => (intel, Quality::Basic),
-        };
-        let width = (data.len() / 4 / format.bytes_per_pixel().unwrap_or(4)) as u32;
-        let target = ctt::TargetFormat::Compressed { format: linear_format(self.encoding), encoder };
-        out.copy_from_slice(&super::unpack::convert(data, (width, 4), format, target, quality)?);
-        Ok(())
-    }
+/// A strip of four rows, as Intel's encoders take it.
+fn surface<const N: usize>(strip: &[[u8; N]]) -> Surface<'_, N> {
+    let width = strip.len() as u32 / 4;
+    Surface::new(strip.as_flattened(), width, 4, width * N as u32)
+}
+
+/// A strip of four rows, as blocks of 4 x 4 pixels.
+fn tiles(strip: &[[u8; 4]]) -> Vec<[[[u8; 4]; 4]; 4]> {
+    let (rows, across) = (strip.as_chunks().0, strip.len() / 16);
+    (0..across).map(|at| [rows[at], rows[across + at], rows[2 * across + at], rows[3 * across + at]]).collect()
 }
 
 /// `side` rows from `top`, made up to whole blocks by repeating the last row and column.
@@ -175,8 +190,8 @@ fn halves(pixels: &[[f32; 4]]) -> Vec<[u8; 2]> {
 /// Intel's BC1 encoder ignores alpha. This rewrites each block that has a hidden pixel in the mode
 /// with three colours and a transparent fourth, keeping its end points.
 fn punch_through(strip: &[[u8; 4]], cutoff: u8, blocks: &mut [u8]) {
-    for (at, block) in blocks.as_chunks_mut::<8>().0.iter_mut().enumerate() {
-        let pixels: [_; 16] = std::array::from_fn(|i| strip[i / 4 * (strip.len() / 4) + at * 4 + i % 4]);
+    for (tile, block) in tiles(strip).iter().zip(blocks.as_chunks_mut::<8>().0) {
+        let pixels = tile.as_flattened();
         if pixels.iter().all(|pixel| pixel[3] >= cutoff) {
             continue;
         }

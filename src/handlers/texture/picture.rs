@@ -24,6 +24,10 @@ static LINEAR_TO_SRGB: LazyLock<[u8; LINEAR_STEPS]> = LazyLock::new(|| {
     })
 });
 
+/// In quarters of a step of [`LINEAR_TO_SRGB`].
+static SRGB_TO_STEPS: LazyLock<[u32; 256]> =
+    LazyLock::new(|| SRGB_TO_LINEAR.map(|linear| (linear * ((LINEAR_STEPS - 1) * 4) as f32 + 0.5) as u32));
+
 fn to_linear(srgb: f32) -> f32 {
     if srgb <= 0.04045 { srgb / 12.92 } else { ((srgb + 0.055) / 1.055).powf(2.4) }
 }
@@ -40,6 +44,25 @@ pub(super) enum Curve {
 }
 
 impl Curve {
+    /// Averages each square of four pixels of `N` bytes, three or four, from two rows.
+    pub fn halve<const N: usize>(self, upper: &[u8], lower: &[u8], out: &mut [[u8; 4]]) {
+        let (steps, bytes) = (&*SRGB_TO_STEPS, &*LINEAR_TO_SRGB);
+        let plain = |a: u8, b: u8, c: u8, d: u8| ((a as u16 + b as u16 + c as u16 + d as u16 + 2) / 4) as u8;
+        let light = |a: u8, b: u8, c: u8, d: u8| {
+            let sum = steps[a as usize] + steps[b as usize] + steps[c as usize] + steps[d as usize];
+            bytes[(sum as usize + 8) / 16 % LINEAR_STEPS]
+        };
+        let [upper, lower] = [upper, lower].map(|row| row.as_chunks::<N>().0.as_chunks::<2>().0);
+        for (([a, b], [c, d]), out) in upper.iter().zip(lower).zip(out) {
+            let color = |at: usize| match self {
+                Self::Linear => plain(a[at], b[at], c[at], d[at]),
+                Self::Srgb => light(a[at], b[at], c[at], d[at]),
+            };
+            let alpha = if N == 4 { plain(a[N - 1], b[N - 1], c[N - 1], d[N - 1]) } else { u8::MAX };
+            *out = [color(0), color(1), color(2), alpha];
+        }
+    }
+
     /// Rounds linear pixels to bytes on this curve.
     pub fn store(self, pixels: &[[f32; 4]], out: &mut [[u8; 4]]) {
         let pairs = pixels.iter().zip(out);

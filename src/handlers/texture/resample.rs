@@ -56,7 +56,19 @@ pub(super) fn shrink(slices: &[Picture], width: u32, height: u32, filter: Filter
 
     let mut result = Picture::blank(width, height, 4, filter.sample);
     let row_size = result.row_size();
+    // Nearly every mipmap is this case, which whole numbers do several times faster.
+    let is_plain_half = halves
+        && source.height == height * 2
+        && source.channels >= 3
+        && (slices.len(), blend, source.sample, filter.sample) == (1, Blend::Plain, Sample::U8, Sample::U8);
     let fill_rows = |first: usize, rows: &mut [u8]| {
+        if is_plain_half {
+            let halve = if source.channels == 3 { Curve::halve::<3> } else { Curve::halve::<4> };
+            for (out, y) in rows.chunks_mut(row_size).zip(first as u32..) {
+                halve(filter.curve, source.row(2 * y), source.row(2 * y + 1), out.as_chunks_mut().0);
+            }
+            return;
+        }
         let mut line = vec![[0.0; 4]; source.width as usize];
         let (mut column_sums, mut pixels) = (line.clone(), vec![[0.0; 4]; width as usize]);
         for (out, y) in rows.chunks_mut(row_size).zip(first as u32..) {

@@ -1,6 +1,6 @@
 //! Turns the texels of a container back into pictures, for thumbnails and for a change of format.
 
-use ctt::{AlphaMode, ChannelKind, ColorSpace, Format, FormatExt, PipelineOutput, Quality, TargetFormat};
+use ctt::{AlphaMode, ChannelKind, ColorSpace, Format, FormatExt, PipelineOutput, TargetFormat};
 
 use super::astc;
 use super::container::{Blocks, Texture};
@@ -56,7 +56,7 @@ pub(super) fn image(texture: &Texture<'_>, level: u32, at: usize) -> Result<Pict
                 Some(ChannelKind::U8) => (Format::R8G8B8A8_UNORM, Sample::U8),
                 _ => (Format::R32G32B32A32_SFLOAT, Sample::F32),
             };
-            plain(4, sample, convert(data, size, format, TargetFormat::Uncompressed(target), Quality::Basic)?)
+            plain(4, sample, convert(data, size, format, target)?)
         }
     })
 }
@@ -87,21 +87,15 @@ fn blocks<T: Copy + Default, const N: usize>(
 }
 
 /// Changes the format of one image, and touches neither its curve nor its alpha.
-pub(super) fn convert(
-    data: &[u8],
-    (width, height): (u32, u32),
-    format: Format,
-    target: TargetFormat,
-    quality: Quality,
-) -> Result<Vec<u8>, ImportError> {
+fn convert(data: &[u8], (width, height): (u32, u32), format: Format, target: Format) -> Result<Vec<u8>, ImportError> {
     let stride = (data.len() / height as usize) as u32;
     let image = ctt::ImageRef {
         surfaces: vec![vec![ctt::SurfaceRef { data, width, height, depth: 1, stride, slice_stride: 0 }]],
         kind: ctt::TextureKind::Texture2D,
         desc: ctt::FormatDesc { format, color_space: ColorSpace::Linear, alpha: AlphaMode::Opaque },
     };
-    let settings =
-        ctt::ConvertSettings { format: Some(target), container: ctt::Container::Raw, quality, ..Default::default() };
+    let target = Some(TargetFormat::Uncompressed(target));
+    let settings = ctt::ConvertSettings { format: target, container: ctt::Container::Raw, ..Default::default() };
     match ctt::convert(image, settings) {
         Ok(PipelineOutput::Raw(image)) => image.surfaces.into_iter().flatten().next().map(|surface| surface.data),
         _ => None,
