@@ -10,7 +10,7 @@ use naga::{Module, ShaderStage, Span};
 
 use super::preprocess::Program;
 use super::source::{Language, tokens};
-use super::{combined_samplers, needs_other_compiler};
+use super::{combined_samplers, growth, needs_other_compiler};
 use crate::import::ImportError;
 
 /// naga recurses on the syntax tree, and an overflow would take the process down.
@@ -19,6 +19,7 @@ const MAX_NESTING: usize = 128;
 
 pub(super) fn to_spirv(mut program: Program, stage: Option<ShaderStage>, names: bool) -> Result<Vec<u32>, ImportError> {
     if program.language == Language::Glsl {
+        growth::check(&program)?;
         combined_samplers::split(&mut program);
     }
     let text = program.lines.iter().flat_map(|(line, _)| [line, "\n"]).collect();

@@ -6,6 +6,7 @@
 mod combined_samplers;
 mod compile;
 mod condition;
+mod growth;
 mod preprocess;
 mod source;
 

@@ -13,7 +13,9 @@ use crate::model::AssetPath;
 
 /// The most text that is read, and the most that it may expand to.
 pub(super) const MAX_TEXT: usize = 8 << 20;
-const MAX_DEPTH: usize = 64;
+pub(super) const TOO_LARGE: &str =
+    "with its includes and macros it is larger than 8 MiB, or nests too deep\nSplit it, or add include guards.";
+pub(super) const MAX_DEPTH: usize = 64;
 const MAX_INCLUDES: usize = 10_000;
 
 /// A file, by its position in [`Program::files`], and a line of it.
@@ -36,7 +38,7 @@ impl Program {
         if line == 0 { format!("{file} (in its defines)") } else { format!("{file}:{line}") }
     }
 
-    fn error(&self, place: Place, message: impl Display) -> ImportError {
+    pub fn error(&self, place: Place, message: impl Display) -> ImportError {
         ImportError::failed(format!("{}: {message}", self.name(place)))
     }
 }
@@ -86,8 +88,7 @@ struct Expander<'a, 'b> {
 
 impl Expander<'_, '_> {
     fn spend(&mut self, bytes: usize, place: Place) -> Result<(), ImportError> {
-        let too_large = "with its includes and macros it is larger than 8 MiB\nSplit it, or add include guards.";
-        self.budget = self.budget.checked_sub(bytes).ok_or_else(|| self.program.error(place, too_large))?;
+        self.budget = self.budget.checked_sub(bytes).ok_or_else(|| self.program.error(place, TOO_LARGE))?;
         Ok(())
     }
 
