@@ -2,6 +2,7 @@
 
 use std::io::{self, Read, SeekFrom};
 
+use image::codecs::hdr::HdrDecoder;
 use image::{ImageDecoder, ImageError, ImageFormat, ImageReader};
 
 use super::{container, cut_short, damaged};
@@ -101,13 +102,17 @@ impl Kind {
     }
 
     /// Opens a decoder, which has read only the header.
-    pub fn decoder<'a>(self, reader: &'a mut dyn SourceReader) -> Result<impl ImageDecoder + 'a, ImportError> {
+    pub fn decoder<'a>(self, reader: &'a mut dyn SourceReader) -> Result<Box<dyn ImageDecoder + 'a>, ImportError> {
+        if self == Self::Hdr {
+            // The strict one refuses `#?RGBE`, which many tools write in place of `#?RADIANCE`.
+            return Ok(Box::new(HdrDecoder::new_nonstrict(reader).map_err(decoding_failed)?));
+        }
         let format = ImageFormat::from_extension(self.extensions()[0]).ok_or_else(|| damaged("it is no picture"))?;
         let mut reader = ImageReader::with_format(reader, format);
         let mut limits = image::Limits::default();
         limits.max_alloc = Some(MAX_TEXELS * 32);
         reader.limits(limits);
-        reader.into_decoder().map_err(decoding_failed)
+        Ok(Box::new(reader.into_decoder().map_err(decoding_failed)?))
     }
 }
 
