@@ -78,7 +78,13 @@ pub trait Handler: Send + Sync + 'static {
         Err(ImportError::unsupported(format!("{} has no cook step", self.name())))
     }
 
-    /// A PNG of the asset, at most `size` pixels on a side; `None` if it has no picture.
+    /// Whether it has thumbnails. Without them, no source is read to ask for one.
+    fn draws(&self) -> bool {
+        false
+    }
+
+    /// A PNG of the asset, at most `size` pixels on a side; `None` if it has no picture. Called
+    /// only if [`draws`](Self::draws) says so.
     ///
     /// # Errors
     /// If the source cannot be read.

@@ -116,11 +116,12 @@ impl Handler for AudioHandler {
         }
     }
 
+    fn draws(&self) -> bool {
+        true
+    }
+
     fn thumbnail(&self, context: &mut CookContext<'_>, size: u32) -> Result<Option<Vec<u8>>, ImportError> {
-        match waveform::draw(Kind::of(&context.path().extension(), context.source())?, context.source(), size) {
-            Err(ImportError::Unsupported(_)) => Ok(None),
-            drawn => drawn.map(Some),
-        }
+        waveform::draw(Kind::of(&context.path().extension(), context.source())?, context.source(), size).map(Some)
     }
 }
 

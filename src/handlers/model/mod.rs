@@ -70,6 +70,10 @@ impl Handler for ModelHandler {
         Ok(Cooked::new(PayloadType::GLB, cook::cook(model, context)?))
     }
 
+    fn draws(&self) -> bool {
+        true
+    }
+
     fn thumbnail(&self, context: &mut CookContext<'_>, size: u32) -> Result<Option<Vec<u8>>, ImportError> {
         thumbnail::of_model(read(context)?, context, size)
     }
@@ -101,6 +105,10 @@ impl Handler for MaterialLibraryHandler {
 
     fn scan(&self, source: &mut ScanContext<'_>) -> Result<Scan, ImportError> {
         wavefront::scan_mtl(source)
+    }
+
+    fn draws(&self) -> bool {
+        true
     }
 
     fn thumbnail(&self, context: &mut CookContext<'_>, size: u32) -> Result<Option<Vec<u8>>, ImportError> {

@@ -81,11 +81,12 @@ impl Handler for TextureHandler {
         cook::cook(context)
     }
 
+    fn draws(&self) -> bool {
+        true
+    }
+
     fn thumbnail(&self, context: &mut CookContext<'_>, size: u32) -> Result<Option<Vec<u8>>, ImportError> {
-        match thumbnail::draw(&context.path().extension(), context.source(), size) {
-            Err(ImportError::Unsupported(_)) => Ok(None),
-            drawn => drawn.map(Some),
-        }
+        thumbnail::draw(&context.path().extension(), context.source(), size).map(Some)
     }
 }
 
