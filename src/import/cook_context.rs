@@ -1,10 +1,11 @@
 //! What a handler sees while it cooks. Whatever it asks for here becomes part of the import key.
 
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use super::ImportError;
 use super::key::{Answer, Question, Recorded};
-use crate::model::{AssetPath, Fingerprint, Guid, PathHint, Settings, relative};
+use crate::model::{AssetPath, Fingerprint, Guid, PathHint, Settings, is_absolute, relative};
 
 /// The project, as far as a cook may see it.
 pub(crate) trait Inputs {
@@ -38,6 +39,8 @@ pub struct CookContext<'a> {
     settings: &'a Settings,
     inputs: &'a dyn Inputs,
     recorded: Recorded,
+    /// The paths that led to each file read.
+    found: HashMap<AssetPath, BTreeSet<Vec<PathHint>>>,
 }
 
 impl<'a> CookContext<'a> {
@@ -48,7 +51,7 @@ impl<'a> CookContext<'a> {
         settings: &'a Settings,
         inputs: &'a dyn Inputs,
     ) -> Self {
-        Self { path, guid, source, settings, inputs, recorded: Recorded::default() }
+        Self { path, guid, source, settings, inputs, recorded: Recorded::default(), found: HashMap::new() }
     }
 
     pub(crate) fn into_recorded(self) -> Recorded {
@@ -85,6 +88,9 @@ impl<'a> CookContext<'a> {
         let paths = self.seen_from_source(from, paths);
         let input = self.inputs.read(&self.candidates(&paths))?;
         let answer = input.as_ref().map_or(Answer::Absent, |input| Answer::Content(Fingerprint::of(&input.bytes)));
+        if let Some(input) = &input {
+            self.found.entry(input.path.clone()).or_default().insert(paths.clone());
+        }
         self.recorded.insert(Question::Content(paths), answer);
         match input {
             Some(input) if crate::model::text::is_lfs_pointer(&input.bytes) => Err(ImportError::unsupported(format!(
@@ -130,18 +136,18 @@ impl<'a> CookContext<'a> {
     }
 
     /// Recording paths relative to the source lets a whole folder move without a new cook.
-    fn seen_from_source(&self, from: &AssetPath, paths: &[PathHint]) -> Vec<PathHint> {
+    fn seen_from_source(&mut self, from: &AssetPath, paths: &[PathHint]) -> Vec<PathHint> {
         let way = relative(self.path.folder(), from.folder());
-        paths
-            .iter()
-            .map(|hint| match hint {
-                PathHint::Beside(path) if !way.is_empty() && crate::model::join(from.folder(), path).is_some() => {
-                    PathHint::Beside(format!("{way}/{path}"))
-                }
-                PathHint::Beside(_) if !way.is_empty() => PathHint::Beside(String::new()),
-                other => other.clone(),
-            })
-            .filter(|hint| *hint != PathHint::Beside(String::new()))
-            .collect()
+        // These questions would be others if `from` were found elsewhere, even with equal content.
+        for found_by in self.found.get(from).into_iter().flatten() {
+            self.recorded.insert(Question::Place(found_by.clone()), Answer::place(self.path, from));
+        }
+        let from_source = |hint: &PathHint| match hint {
+            PathHint::Beside(path) if !way.is_empty() && !is_absolute(path) => {
+                PathHint::Beside(format!("{way}/{path}"))
+            }
+            other => other.clone(),
+        };
+        paths.iter().map(from_source).collect()
     }
 }

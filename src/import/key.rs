@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Fingerprint, Guid, Hash, PathHint, Value};
+use crate::model::{AssetPath, Fingerprint, Guid, Hash, PathHint, Value, relative};
 
 /// Raise this when the bytes hashed below change.
 const KEY_FORMAT: u32 = 1;
@@ -61,6 +61,8 @@ pub(crate) enum Question {
     Guid(Vec<PathHint>),
     OwnGuid,
     OwnPath,
+    /// In which folder the file was found.
+    Place(Vec<PathHint>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -68,6 +70,13 @@ pub(crate) enum Answer {
     Absent,
     Content(Fingerprint),
     Guid(Guid),
+}
+
+impl Answer {
+    /// The answer to [`Question::Place`].
+    pub fn place(source: &AssetPath, found: &AssetPath) -> Self {
+        Self::Content(Fingerprint::of(relative(source.folder(), found.folder()).as_bytes()))
+    }
 }
 
 /// All that a cook asked, with the answers.
@@ -104,7 +113,7 @@ impl Recorded {
         let paths = match question {
             Question::OwnGuid => return Some("its GUID changed".to_owned()),
             Question::OwnPath => return Some("it moved".to_owned()),
-            Question::Content(paths) | Question::Guid(paths) => paths,
+            Question::Content(paths) | Question::Guid(paths) | Question::Place(paths) => paths,
         };
         let (PathHint::Beside(name) | PathHint::Root(name) | PathHint::Sources(name)) = paths.first()?;
         Some(match (old.0.get(question), answer) {

@@ -35,7 +35,7 @@ pub use graph::Direction;
 pub use guid::Guid;
 pub use path::AssetPath;
 #[cfg(feature = "catalog")]
-pub(crate) use path::{fold, join, relative};
+pub(crate) use path::{fold, is_absolute, join, relative};
 pub use problem::{Problem, ProblemCode, Severity};
 #[cfg(feature = "catalog")]
 pub use report::{Change, ChangeKind, MissingReference, Report};

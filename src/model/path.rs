@@ -98,10 +98,15 @@ impl fmt::Debug for AssetPath {
     }
 }
 
+/// Whether `path` starts at a root or a drive, on any system.
+pub(crate) fn is_absolute(path: &str) -> bool {
+    let has_drive = matches!(path.as_bytes(), [letter, b':', b'/' | b'\\', ..] if letter.is_ascii_alphabetic());
+    has_drive || path.starts_with(['/', '\\'])
+}
+
 /// Follows `path` from `folder`. `None` if it is absolute or climbs out of the project.
 pub(crate) fn join(folder: &str, path: &str) -> Option<String> {
-    let has_drive = matches!(path.as_bytes(), [letter, b':', b'/' | b'\\', ..] if letter.is_ascii_alphabetic());
-    if has_drive || path.starts_with(['/', '\\']) || path.contains('\0') {
+    if is_absolute(path) || path.contains('\0') {
         return None;
     }
     let mut joined = String::with_capacity(folder.len() + path.len() + 1);

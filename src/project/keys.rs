@@ -9,7 +9,7 @@ use crate::catalog::{Catalog, Import, Outcome, Reader, Stale, Wait, Writer, path
 use crate::import::key::{Answer, Question, Recipe, Recorded, decode};
 use crate::model::listing::Stamp;
 use crate::model::record::Record;
-use crate::model::{Fingerprint, Hash, PathHint, Result, Scan};
+use crate::model::{AssetPath, Fingerprint, Hash, PathHint, Result, Scan};
 use crate::tree::{self, FileType, Files};
 
 /// Answers a cook's questions from the catalog, without cooking.
@@ -45,30 +45,35 @@ impl Oracle<'_> {
             let answer = match question {
                 Question::OwnGuid => Answer::Guid(self.asset.guid),
                 Question::OwnPath => Answer::Content(Fingerprint::of(self.asset.path.as_str().as_bytes())),
-                Question::Guid(paths) => self.find(reader, paths, false, trail)?,
-                Question::Content(paths) => self.find(reader, paths, true, trail)?,
+                Question::Guid(paths) | Question::Content(paths) | Question::Place(paths) => {
+                    self.find(reader, question, paths, trail)?
+                }
             };
             recorded.insert(question.clone(), answer);
         }
         Ok(recorded)
     }
 
-    fn find(&self, reader: &Reader, paths: &[PathHint], wants_content: bool, trail: &mut Trail) -> Result<Answer> {
+    fn find(&self, reader: &Reader, question: &Question, paths: &[PathHint], trail: &mut Trail) -> Result<Answer> {
+        let about_file = |path: &AssetPath, content| match question {
+            Question::Place(_) => Answer::place(&self.asset.path, path),
+            _ => Answer::Content(content),
+        };
         for candidate in PathHint::candidates(paths, self.asset.path.folder(), &self.setup.layout.roots) {
             trail.waits.push(path_key(&candidate));
-            match reader.locate(&candidate)? {
-                Some(found) if wants_content => return Ok(Answer::Content(found.content)),
-                Some(found) => return Ok(Answer::Guid(found.guid)),
-                None if wants_content => {
+            match (reader.locate(&candidate)?, question) {
+                (Some(found), Question::Guid(_)) => return Ok(Answer::Guid(found.guid)),
+                (None, Question::Guid(_)) => {}
+                (Some(found), _) => return Ok(about_file(&found.path, found.content)),
+                (None, _) => {
                     let stamp = outside_stamp(self.files, &candidate, true);
                     let is_there = stamp != Stamp::CONSTANT && self.setup.may_read(self.files, &candidate);
                     let content = is_there.then(|| self.files.open(&candidate)?.fingerprint());
-                    trail.outside.push((candidate, stamp));
+                    trail.outside.push((candidate.clone(), stamp));
                     if let Some(Ok(content)) = content {
-                        return Ok(Answer::Content(content));
+                        return Ok(about_file(&AssetPath::trusted(candidate), content));
                     }
                 }
-                None => {}
             }
         }
         Ok(Answer::Absent)

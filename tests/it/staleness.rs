@@ -77,6 +77,17 @@ fn a_guid_written_into_a_payload_is_part_of_its_key() {
 }
 
 #[test]
+fn an_input_found_in_another_folder_brings_that_folders_references() {
+    let project = TestProject::with(["Assets/wood.png", "Assets/crate/wood.png"]);
+    project
+        .write("Assets/crate/a.obj", "mtllib ../m.mtl\nusemtl m\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n");
+    project.write("Assets/m.mtl", "newmtl m\nmap_Kd wood.png\n").sync();
+    project.rename("Assets/m.mtl", "Assets/crate/m.mtl").sync();
+    let payload = project.db().payload("Assets/crate/a.obj", None).unwrap();
+    assert_eq!(payload.dependencies, [project.guid("Assets/crate/wood.png")]);
+}
+
+#[test]
 #[cfg(unix)]
 fn a_cook_cannot_read_outside_the_project() {
     let (project, probe) = (TestProject::new(), Probe::default());

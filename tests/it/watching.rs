@@ -112,7 +112,7 @@ fn an_import_made_obsolete_by_a_newer_save_is_dropped() {
 #[test]
 fn a_fresh_save_is_cooked_ahead_of_the_backlog() {
     let (project, probe) = (TestProject::with(["Assets/b1.probe", "Assets/b2.probe"]), Probe::default());
-    let db = probe.open(project.write("Assets/held.probe", "hold, as the costliest of all".replace(',', " ")));
+    let db = probe.open(project.write("Assets/held.probe", "hold as the costliest of all"));
     let live = db.watch_with(WatchOptions::new().sync(SyncOptions::new().jobs(1))).unwrap();
     probe.await_begun(1);
     project.write("Assets/saved.probe", "s");
@@ -126,7 +126,7 @@ fn a_fresh_save_is_cooked_ahead_of_the_backlog() {
 #[test]
 fn a_listener_that_reads_nothing_holds_nothing_up_and_misses_nothing() {
     let (project, probe) = (TestProject::new(), Probe::default());
-    (0..1200).for_each(|index| drop(project.write(&format!("Assets/{index}.probe"), index.to_string())));
+    (0..1200).for_each(|index| _ = project.write(&format!("Assets/{index}.probe"), index.to_string()));
     let db = probe.open(&project);
     let live = db.watch().unwrap();
     probe.await_begun(1200);
@@ -191,7 +191,7 @@ fn a_checkout_of_thousands_of_assets_ends_clean_and_right() {
     let project = TestProject::new();
     let fill = |range: std::ops::Range<u32>, branch: &str| {
         range.for_each(|index| {
-            drop(project.write(&format!("Assets/{}/{index}.txt", index % 40), format!("{branch} {index}")))
+            _ = project.write(&format!("Assets/{}/{index}.txt", index % 40), format!("{branch} {index}"))
         });
         project.sync();
         project.commit();

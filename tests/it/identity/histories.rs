@@ -81,7 +81,7 @@ impl History {
                 self.promised.retain(|path, _| !path.starts_with(&format!("{folder}/")));
             }
             8 => drop(project.db().refresh().unwrap()),
-            _ => drop(project.write(&from, content)),
+            _ => _ = project.write(&from, content),
         }
     }
 
