@@ -6,6 +6,7 @@ mod disk;
 mod filter;
 pub(crate) mod git;
 pub(crate) mod os;
+pub(crate) mod past;
 mod revision;
 pub(crate) mod walk;
 pub(crate) mod watch;

@@ -3,6 +3,7 @@
 mod assembly;
 mod binary;
 mod meta;
+mod packages;
 mod pointers;
 mod shader;
 mod text;
@@ -11,6 +12,7 @@ mod ui;
 pub(crate) use assembly::scan_assembly;
 pub(crate) use binary::scan_binary;
 pub(super) use meta::read_meta;
+pub(crate) use packages::{Pointee, listed_packages};
 pub(crate) use shader::scan_shader;
 pub(crate) use text::{scan_json, scan_yaml};
 pub(crate) use ui::scan_ui;

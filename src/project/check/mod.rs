@@ -19,6 +19,7 @@ impl AssetDb {
     pub fn check(&self) -> Result<Vec<Problem>> {
         let fresh = self.in_memory()?;
         fresh.pass(&fresh.lock_tree()?, &Request::new(Mode::Question))?;
+        fresh.recall_losses()?;
         fresh.findings()
     }
 

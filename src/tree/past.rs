@@ -1,0 +1,117 @@
+//! What git remembers of files that were changed or deleted.
+
+use std::collections::HashSet;
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::Path;
+use std::process::Stdio;
+
+use super::git;
+use crate::model::{Error, Result};
+
+/// How far back losses are looked for, in commits of the main line.
+const COMMITS: &str = "--max-count=2500";
+const RAW: [&str; 5] = ["--raw", "-z", "--no-abbrev", "--no-renames", "--relative"];
+
+/// A file as it was before one commit changed or deleted it.
+pub(crate) struct Replaced {
+    pub path: String,
+    pub blob: String,
+    pub is_deleted: bool,
+}
+
+/// What each commit replaced below `root`, the latest first; the working tree counts as one.
+/// Empty where there is no history, or where git would have to download it.
+pub(crate) fn replaced(root: &Path) -> Vec<Vec<Replaced>> {
+    let partial = ["config", "--get-regexp", r"^(remote\..*\.promisor|extensions\.partialclone)$"];
+    if git::Git::find(root).is_none() || git::run(root, &partial, &[]).is_ok() {
+        return Vec::new();
+    }
+    let ask = |command: &[&str]| {
+        git::run(root, &[command, &RAW, &["--diff-filter=DM", "HEAD", "--"]].concat(), &[]).unwrap_or_default()
+    };
+    let uncommitted = ask(&["diff-index"]);
+    let committed = ask(&["log", "--first-parent", "-m", "--no-show-signature", "--format=%H", COMMITS]);
+
+    let mut commits = vec![Vec::new()];
+    let mut fields = [&uncommitted, &committed].into_iter().flat_map(|listed| listed.split(|&byte| byte == 0));
+    while let Some(field) = fields.next() {
+        match String::from_utf8_lossy(field).split_ascii_whitespace().collect::<Vec<_>>()[..] {
+            [mode, _, blob, _, status] => {
+                let path =
+                    fields.next().and_then(|path| str::from_utf8(path).ok()).filter(|_| mode.starts_with(":100"));
+                if let (Some(path), Some(commit)) = (path, commits.last_mut()) {
+                    commit.push(Replaced { path: path.to_owned(), blob: blob.to_owned(), is_deleted: status == "D" });
+                }
+            }
+            _ => commits.push(Vec::new()),
+        }
+    }
+    commits
+}
+
+/// Streams each of `blobs` that git has to `visit`, with its index.
+pub(crate) fn read_blobs(
+    root: &Path,
+    blobs: &[&str],
+    mut visit: impl FnMut(usize, &mut dyn Read) -> io::Result<()>,
+) -> io::Result<()> {
+    if blobs.is_empty() {
+        return Ok(());
+    }
+    let mut command = git::command(root);
+    command.args(["cat-file", "--batch", "--buffer"]).stdin(Stdio::piped()).stdout(Stdio::piped());
+    let mut child = command.stderr(Stdio::null()).spawn()?;
+    let (input, output) = (child.stdin.take(), child.stdout.take());
+    let outcome = std::thread::scope(|scope| {
+        scope.spawn(|| input.map(|mut input| writeln!(input, "{}", blobs.join("\n"))));
+        let mut output = BufReader::new(output.ok_or(io::ErrorKind::BrokenPipe)?);
+        for index in 0..blobs.len() {
+            let mut header = String::new();
+            output.read_line(&mut header)?;
+            let Some(size) = header.trim_end().rsplit(' ').next().and_then(|size| size.parse().ok()) else { continue };
+            let mut blob = (&mut output).take(size);
+            visit(index, &mut blob)?;
+            io::copy(&mut blob, &mut io::sink())?;
+            output.read_exact(&mut [0])?;
+        }
+        Ok(())
+    });
+    child.wait().and(outcome)
+}
+
+/// The files in which the working tree differs from `revision`, as git sees it. Unlike a comparison
+/// of bytes, that allows for LFS, line-end conversion and ignored files.
+pub(crate) fn differing(root: &Path, revision: &str) -> Result<HashSet<String>> {
+    let diff = ["diff", "--name-only", "-z", "--no-renames", "--relative", "--end-of-options", revision, "--"];
+    // Left to itself, `git diff` saves the stamps that it refreshes to the index.
+    let changed = with_index_copy(root, &diff)?;
+    let untracked = git::run(root, &["ls-files", "-z", "--others", "--exclude-standard"], &[])?;
+    let paths = [&changed, &untracked].into_iter().flat_map(|listed| listed.split(|&byte| byte == 0));
+    Ok(paths.map(|path| String::from_utf8_lossy(path).into_owned()).collect())
+}
+
+fn with_index_copy(root: &Path, arguments: &[&str]) -> Result<Vec<u8>> {
+    let index = git::run(root, &["rev-parse", "--git-path", "index"], &[])?;
+    let index = root.join(String::from_utf8_lossy(&index).trim_end());
+    let folder = tempfile::tempdir().map_err(Error::io("write in", std::env::temp_dir()))?;
+    let copy = folder.path().join("index");
+    // Git trusts no stamp that is as recent as the index, so the copy must be as old.
+    let copied = std::fs::copy(&index, &copy)
+        .and_then(|_| std::fs::File::options().write(true).open(&copy)?.set_modified(index.metadata()?.modified()?));
+    copied.map_err(Error::io("copy", &index))?;
+    let output = git::command(root).env("GIT_INDEX_FILE", &copy).args(arguments).output().map_err(git::not_started)?;
+    if !output.status.success() {
+        return Err(Error::Git(format!("`git diff` failed: {}", String::from_utf8_lossy(&output.stderr).trim())));
+    }
+    Ok(output.stdout)
+}
+
+/// The commit from which two revisions parted.
+pub(crate) fn merge_base(root: &Path, one: &str, other: &str) -> Result<String> {
+    let found = git::run(root, &["merge-base", "--end-of-options", one, other], &[]).map_err(|_| {
+        Error::Git(format!(
+            "git knows no common ancestor of `{one}` and `{other}`; in a shallow clone, fetch more history"
+        ))
+    })?;
+    Ok(String::from_utf8_lossy(&found).trim().to_owned())
+}
