@@ -1,4 +1,14 @@
-//! An asset database for game engines.
+//! An asset database for game engines: stable GUIDs, a dependency graph, search and incremental cooking.
+//!
+//! | To | Start at |
+//! |---|---|
+//! | Embed it in an editor or a tool | `AssetDb` |
+//! | Cook a format of your own | `import::Handler` |
+//! | Load assets in a game | `runtime` |
+//! | Serve the HTTP API and the asset browser | `http` |
+//! | Build the command line with your own handlers | `cli::run` |
+//!
+//! One bad file is never an [`Error`]: it is a [`Problem`], and the other assets go on.
 
 #[cfg(feature = "catalog")]
 mod cache;
@@ -43,3 +53,8 @@ pub use format::{ArtifactHeader, PayloadType};
 pub use model::*;
 #[cfg(feature = "catalog")]
 pub use project::*;
+
+/// Compiles the manual's examples.
+#[cfg(all(doctest, feature = "catalog"))]
+#[doc = include_str!("../docs/embedding.md")]
+struct Manual;

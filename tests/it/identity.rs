@@ -37,7 +37,9 @@ fn teammates_mint_the_same_guid_unless_the_project_says_random() {
         project.write("Assets.toml", config).write("Assets/a.txt", content).sync();
         project.guid("Assets/a.txt")
     };
-    assert_eq!(minted("", "one"), minted("", "one"));
+    // Python's `uuid5` gives these for the bytes that the manual describes.
+    assert_eq!(minted("", "").to_string(), "2c803394-f56b-5394-acd1-d3b3ec912856");
+    assert_eq!(minted("mint = 'path'", "").to_string(), "bbef9dc4-aa12-5329-a158-fe85dde421de");
     assert_ne!(minted("", "one"), minted("", "two"));
     assert_eq!(minted("mint = 'path'", "one"), minted("mint = 'path'", "two"));
     assert_ne!(minted("mint = 'path'", "one"), minted(&format!("mint = 'path'\nnamespace = '{GUID}'"), "one"));
