@@ -2,7 +2,7 @@
 
 use super::record::{self, Cursor};
 use super::{Checksum, Flaw, Header, PackId, Record};
-use crate::model::{AssetPath, Guid, Hash};
+use crate::model::{AssetPath, Guid};
 
 /// A slot is a bucket's offset, length and checksum.
 pub(super) const SLOT_SIZE: usize = 16;
@@ -16,9 +16,10 @@ pub(super) fn bucket_of(guid: Guid, buckets: u32) -> u32 {
     (((mixed >> 32) * u64::from(buckets)) >> 32) as u32
 }
 
-/// The key of the alias that leads from a path to its asset.
+/// The key of the alias that leads from a path to its asset. The prefix keeps it apart from the
+/// GUIDs of a studio that makes them by hashing paths.
 pub(crate) fn path_key(path: &AssetPath) -> Guid {
-    let hash = Hash::of(path.as_str().as_bytes());
+    let hash = blake3::Hasher::new().update(b"pack path:").update(path.as_str().as_bytes()).finalize();
     Guid::from_bytes(std::array::from_fn(|at| hash.as_bytes()[at]))
 }
 
