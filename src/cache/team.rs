@@ -82,10 +82,15 @@ impl TeamCache {
         content
     }
 
-    /// Uploads `bytes` under `key`, unless the cache is read-only or out of reach.
-    pub fn put(&self, shelf: Shelf, key: Hash, bytes: &[u8]) {
-        if !self.writing.load(Relaxed) {
-            return;
+    /// Whether uploads are still tried: it is neither read-only nor out of reach.
+    pub fn takes_uploads(&self) -> bool {
+        self.writing.load(Relaxed)
+    }
+
+    /// Uploads `bytes` under `key`, and says whether they arrived.
+    pub fn put(&self, shelf: Shelf, key: Hash, bytes: &[u8]) -> bool {
+        if !self.takes_uploads() {
+            return false;
         }
         let entry = Arc::new(envelope::seal(key, bytes));
         let upload = || match entry.len() as u64 {
@@ -93,7 +98,8 @@ impl TeamCache {
             _ => Err(Failure::TooLarge),
         };
         match self.attempt(&self.writing, upload, |()| entry.len()) {
-            None | Some(Ok(())) => {}
+            Some(Ok(())) => return true,
+            None => {}
             Some(Err(Failure::TooLarge)) => self.warn(
                 &format!("does not take an entry of {} bytes", entry.len()),
                 "Each machine cooks that asset for itself. Raise the server's limit on uploads, if it has one.",
@@ -106,6 +112,7 @@ impl TeamCache {
                 );
             }
         }
+        false
     }
 
     /// Runs `transfer`, again after a passing failure; `None` once `allowed` has been cleared.

@@ -193,7 +193,7 @@ impl<'a> Attempt<'a> {
             let team = self
                 .run
                 .team
-                .filter(|team| team.cache.warning().is_none() && self.import.outcome == Outcome::Cooked)?;
+                .filter(|team| team.cache.takes_uploads() && self.import.outcome == Outcome::Cooked)?;
             let bytes = fs::read(self.run.db.artifact_path(self.asset.guid, &self.import.variant)).ok()?;
             let artifact =
                 Artifact::parse(&bytes).filter(|artifact| Some(artifact.import_key) == self.import.done_key)?;

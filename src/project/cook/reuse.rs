@@ -58,16 +58,12 @@ fn question_lists(bytes: Option<Vec<u8>>) -> Vec<Vec<Question>> {
 impl Team {
     /// Returns whether the cache now has the artifact.
     pub(super) fn share(&self, base: Hash, recorded: &Recorded, artifact: &[u8]) -> bool {
-        if self.cache.is_read_only() {
-            return false;
+        let mut has_arrived = self.cache.put(Shelf::Artifacts, recorded.full_key(base), artifact);
+        if has_arrived {
+            let put = |lists: &[u8]| has_arrived = self.cache.put(Shelf::Inputs, base, lists);
+            remember_questions(recorded, || self.cache.get(Shelf::Inputs, base), put);
         }
-        self.cache.put(Shelf::Artifacts, recorded.full_key(base), artifact);
-        remember_questions(
-            recorded,
-            || self.cache.get(Shelf::Inputs, base),
-            |lists| self.cache.put(Shelf::Inputs, base, lists),
-        );
-        self.cache.warning().is_none()
+        has_arrived
     }
 }
 
