@@ -25,6 +25,20 @@ pub(super) fn line_at(source: &str, offset: usize) -> usize {
     1 + source.bytes().take(offset).filter(|&byte| byte == b'\n').count()
 }
 
+/// A number of bytes, with or without a unit. Units are powers of 1,024.
+pub(crate) fn parse_size(text: &str) -> Option<u64> {
+    let (number, unit) = quantity(text)?;
+    let prefix = unit.strip_suffix("ib").or_else(|| unit.strip_suffix('b')).unwrap_or(&unit);
+    SIZE_UNITS.iter().find(|(name, _)| *name == prefix).map(|(_, factor)| (number * factor) as u64)
+}
+
+/// A number, and its unit in lower case.
+fn quantity(text: &str) -> Option<(f64, String)> {
+    let text = text.trim().replace('_', "").to_ascii_lowercase();
+    let (number, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()));
+    number.parse().ok().map(|number| (number, unit.trim().to_owned()))
+}
+
 impl<'a> Field<'a> {
     pub fn error(self, message: impl std::fmt::Display) -> String {
         format!("line {}: {message}", line_at(self.source, self.node.span().start))
@@ -84,19 +98,14 @@ impl<'a> Field<'a> {
         self.text()?.trim().parse().map_err(|_| self.expected("a whole number"))
     }
 
-    /// A number of bytes, with or without a unit. Units are powers of 1,024.
     pub fn size(self) -> Result<u64, String> {
-        let bytes = self.quantity()?.and_then(|(number, unit)| {
-            let prefix = unit.strip_suffix("ib").or_else(|| unit.strip_suffix('b')).unwrap_or(&unit);
-            SIZE_UNITS.iter().find(|(name, _)| *name == prefix).map(|(_, factor)| (number * factor) as u64)
-        });
-        bytes.ok_or_else(|| self.expected("a size, such as \"512 MB\" or \"10 GB\""))
+        parse_size(self.text()?).ok_or_else(|| self.expected("a size, such as \"512 MB\" or \"10 GB\""))
     }
 
     /// A number of seconds, or a number with a unit.
     pub fn duration(self) -> Result<Duration, String> {
         const A_YEAR: f64 = 365.0 * 86_400.0;
-        let seconds = self.quantity()?.and_then(|(number, unit)| match unit.as_str() {
+        let seconds = quantity(self.text()?).and_then(|(number, unit)| match unit.as_str() {
             "ms" => Some(number / 1000.0),
             "" | "s" | "sec" => Some(number),
             "m" | "min" => Some(number * 60.0),
@@ -105,12 +114,6 @@ impl<'a> Field<'a> {
         });
         let seconds = seconds.filter(|seconds| *seconds > 0.0 && *seconds <= A_YEAR);
         seconds.map(Duration::from_secs_f64).ok_or_else(|| self.expected("a time, such as 30, \"30 s\" or \"5 min\""))
-    }
-
-    fn quantity(self) -> Result<Option<(f64, String)>, String> {
-        let text = self.text()?.trim().replace('_', "").to_ascii_lowercase();
-        let (number, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()));
-        Ok(number.parse().ok().map(|number| (number, unit.trim().to_owned())))
     }
 
     pub fn settings(self) -> Result<Settings, String> {

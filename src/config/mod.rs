@@ -10,6 +10,8 @@ mod read;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+#[cfg(feature = "cli")]
+pub(crate) use field::parse_size;
 pub(crate) use pattern::Pattern;
 
 use crate::model::{AssetPath, AssetType, Guid, ProblemCode, Settings, Severity, SidecarFormat};

@@ -11,6 +11,8 @@ mod failure;
 #[cfg(any(feature = "cli", feature = "server"))]
 pub(crate) mod questions;
 mod report;
+#[cfg(feature = "cli")]
+pub(crate) mod ship;
 
 pub(crate) use asset::{Asset, Info};
 #[cfg(any(feature = "cli", feature = "server"))]
