@@ -1,0 +1,88 @@
+//! Watching, with events that the caller polls for.
+
+use std::time::Duration;
+
+use crossbeam_channel::select_biased;
+
+use super::project::{Project, db};
+use super::status::{Out, Status, close, deliver, produce};
+use super::values::{Array, Text, required};
+use crate::model::{self, Error};
+use crate::project::{self, AssetDb, WatchOptions};
+
+struct Watcher {
+    live: project::Watcher,
+    db: AssetDb,
+}
+
+#[repr(C)]
+struct Event {
+    kind: Text,
+    guid: Option<Text>,
+    path: Option<Text>,
+    old_path: Option<Text>,
+    message: Option<Text>,
+    dependents: Array<Text>,
+    seq: u64,
+}
+
+impl Event {
+    fn change(db: &AssetDb, event: model::Event) -> Self {
+        Self {
+            kind: Text::new(event.kind),
+            guid: event.guid.map(|guid| Text::new(db.spell(guid))),
+            path: event.path.map(Text::new),
+            old_path: event.old_path.map(Text::new),
+            message: None,
+            dependents: Array::of_text(event.dependents.into_iter().map(|guid| db.spell(guid))),
+            seq: event.seq,
+        }
+    }
+
+    fn notice(message: String) -> Self {
+        Self {
+            kind: Text::new("notice"),
+            guid: None,
+            path: None,
+            old_path: None,
+            message: Some(Text::new(message)),
+            dependents: Array::from_iter([]),
+            seq: 0,
+        }
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn assetdb_watch(project: Option<&Project>, poll_ms: u32, out: Out<Box<Watcher>>) -> Status {
+    produce(out, || {
+        let options = match poll_ms {
+            0 => WatchOptions::new(),
+            _ => WatchOptions::new().poll(Duration::from_millis(poll_ms.into())),
+        };
+        let db = db(project)?.clone();
+        Ok(Watcher { live: db.watch_with(options)?, db })
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn assetdb_next_event(watcher: Option<&Watcher>, timeout_ms: u32, out: Out<Box<Event>>) -> Status {
+    deliver(out, || {
+        let Watcher { live, db } = required(watcher, "watcher")?;
+        let event = select_biased! {
+            recv(live.notices()) -> notice => notice.map(Event::notice),
+            recv(live.events()) -> event => event.map(|event| Event::change(db, event)),
+            default(Duration::from_millis(timeout_ms.into())) => return Ok(None),
+        };
+        Ok(Some(Box::new(event.map_err(|_| Error::Cancelled)?)))
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn assetdb_event_free(event: Option<Box<Event>>) {
+    drop(event);
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn assetdb_watcher_close(watcher: Option<Box<Watcher>>) {
+    close(watcher);
+}

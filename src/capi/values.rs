@@ -1,0 +1,85 @@
+//! Text and arrays in the layout that C expects, which free themselves.
+
+use std::ffi::{CStr, CString, c_char};
+use std::fmt::Display;
+use std::marker::PhantomData;
+use std::ptr::{self, NonNull};
+
+use crate::model::{Error, Result};
+
+/// A `const char *` that the caller lends for one call.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub(super) struct Argument<'a>(*const c_char, PhantomData<&'a CStr>);
+
+impl<'a> Argument<'a> {
+    pub fn optional(self, name: &str) -> Result<Option<&'a str>> {
+        // SAFETY: only C makes an `Argument`, and the header asks for NULL or a terminated string.
+        let text = (!self.0.is_null()).then(|| unsafe { CStr::from_ptr(self.0) });
+        text.map(CStr::to_str).transpose().map_err(|_| Error::invalid(format!("`{name}` is not UTF-8")))
+    }
+
+    pub fn required(self, name: &str) -> Result<&'a str> {
+        required(self.optional(name)?, name)
+    }
+}
+
+/// Refuses a NULL.
+pub(super) fn required<T>(pointer: Option<T>, name: &str) -> Result<T> {
+    pointer.ok_or_else(|| Error::invalid(format!("`{name}` must not be NULL")))
+}
+
+/// Refuses flags that this release does not know, so that none is silently ignored.
+pub(super) fn known_flags(flags: u32, known: u32) -> Result<u32> {
+    if flags & !known == 0 { Ok(flags) } else { Err(Error::invalid(format!("`flags` has unknown bits: {flags:#x}"))) }
+}
+
+/// An owned `char *`. `Option<Text>` has the same layout, with NULL for `None`.
+#[repr(transparent)]
+pub(super) struct Text(NonNull<c_char>);
+
+impl Text {
+    pub fn new(text: impl Display) -> Self {
+        let text = CString::new(text.to_string().replace('\0', "\u{FFFD}")).unwrap_or_default();
+        // SAFETY: `into_raw` never returns NULL.
+        Self(unsafe { NonNull::new_unchecked(text.into_raw()) })
+    }
+
+    pub fn as_ptr(&self) -> *const c_char {
+        self.0.as_ptr()
+    }
+}
+
+impl Drop for Text {
+    fn drop(&mut self) {
+        // SAFETY: the pointer came from `into_raw`, and the header makes results read-only.
+        drop(unsafe { CString::from_raw(self.0.as_ptr()) });
+    }
+}
+
+/// An owned array: to C, a pointer field and then a `size_t` field.
+#[repr(C)]
+pub(super) struct Array<T> {
+    items: *mut T,
+    count: usize,
+}
+
+impl Array<Text> {
+    pub fn of_text(items: impl IntoIterator<Item = impl Display>) -> Self {
+        items.into_iter().map(Text::new).collect()
+    }
+}
+
+impl<T> FromIterator<T> for Array<T> {
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
+        let items: Box<[T]> = items.into_iter().collect();
+        Self { count: items.len(), items: Box::into_raw(items).cast() }
+    }
+}
+
+impl<T> Drop for Array<T> {
+    fn drop(&mut self) {
+        // SAFETY: these are the pointer and length of the box that `from_iter` gave up.
+        drop(unsafe { Box::from_raw(ptr::slice_from_raw_parts_mut(self.items, self.count)) });
+    }
+}
