@@ -10,7 +10,7 @@ use std::fmt;
 use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, IgnoredAny, VariantAccess, Visitor};
 
 use super::fault;
-use super::skeleton::without_json_extras;
+use super::skeleton::{skeleton, without_json_extras};
 use crate::config::names::same_name;
 use crate::model::{Fault, SidecarFormat, Value};
 
@@ -18,6 +18,7 @@ use crate::model::{Fault, SidecarFormat, Value};
 const NODE_COST: usize = 32;
 /// Roughly the bytes that a document may take once its aliases are expanded.
 const BUDGET: usize = 32 << 20;
+const MAX_DEPTH: usize = 128;
 
 /// One value of a document.
 #[derive(Clone, Debug, PartialEq)]
@@ -96,6 +97,10 @@ fn from_json(text: &str) -> Result<Node, Fault> {
 }
 
 fn from_yaml(text: &str) -> Result<Node, Fault> {
+    // The parser's time grows with the square of the depth, and it checks the depth only afterwards.
+    if text.len() > MAX_DEPTH && bracket_depth(text.as_bytes()).max(bracket_depth(&skeleton(text))) > MAX_DEPTH {
+        return Err(fault(None, format!("it nests more than {MAX_DEPTH} levels deep")));
+    }
     let invalid = |error: serde_yaml::Error| {
         let line = error.location().map(|location| location.line());
         let is_tabbed =
@@ -122,6 +127,18 @@ fn from_yaml(text: &str) -> Result<Node, Fault> {
         Spelling(&mut root).deserialize(document).map_err(invalid)?;
     }
     Ok(root)
+}
+
+fn bracket_depth(bytes: &[u8]) -> usize {
+    let depths = bytes.iter().scan(0usize, |depth, byte| {
+        match byte {
+            b'[' | b'{' => *depth += 1,
+            b']' | b'}' => *depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        Some(*depth)
+    });
+    depths.max().unwrap_or(0)
 }
 
 /// The first reading: builds the tree, within what is left of the budget.

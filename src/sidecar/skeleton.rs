@@ -44,7 +44,7 @@ pub(super) fn skeleton(text: &str) -> Vec<u8> {
             b']' | b'}' if depth > 0 => (depth, at_value) = (depth - 1, false),
             b',' if depth > 0 => at_value = true,
             b':' if before_space || (depth > 0 && after_token) => at_value = true,
-            b'-' if at_value && before_space => {}
+            b'-' | b'?' if at_value && before_space => {}
             b':' | b',' | b'[' | b']' | b'{' | b'}' => (bytes[at], at_value) = (OPAQUE, false),
             _ => at_value = false,
         }
