@@ -12,6 +12,7 @@
 //! Each file here parses arguments, calls [`AssetDb`](crate::AssetDb) and prints. None decides
 //! anything about assets.
 
+mod check;
 mod completions;
 mod context;
 mod edits;
@@ -93,6 +94,8 @@ enum Command {
     Export(export::Export),
     #[command(flatten)]
     Edits(edits::Command),
+    /// Validate the project by content, writing nothing
+    Check(check::Check),
     #[command(flatten)]
     Media(media::Command),
     #[command(flatten)]
@@ -113,6 +116,7 @@ impl Command {
             Self::Graph(command) => command.run(context),
             Self::Questions(command) => command.run(context),
             Self::Export(command) => command.run(context),
+            Self::Check(command) => command.run(context),
             Self::Edits(command) => command.run(context),
             Self::Media(command) => command.run(context),
             Self::Ship(command) => command.run(context),

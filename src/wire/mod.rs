@@ -5,6 +5,8 @@
 
 mod asset;
 #[cfg(any(feature = "cli", feature = "server"))]
+mod edits;
+#[cfg(any(feature = "cli", feature = "server"))]
 mod export;
 #[cfg(feature = "cli")]
 mod failure;
@@ -15,6 +17,8 @@ mod report;
 pub(crate) mod ship;
 
 pub(crate) use asset::{Asset, Info};
+#[cfg(any(feature = "cli", feature = "server"))]
+pub(crate) use edits::Edited;
 #[cfg(any(feature = "cli", feature = "server"))]
 pub(crate) use export::Export;
 #[cfg(feature = "cli")]
