@@ -4,6 +4,7 @@
 //! It stores what it is given, and decides nothing.
 
 mod assets;
+#[cfg(feature = "server")]
 pub(crate) mod browse;
 mod columns;
 mod edges;

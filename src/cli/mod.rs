@@ -27,6 +27,7 @@ mod media;
 mod output;
 mod progress;
 mod questions;
+#[cfg(feature = "server")]
 mod serve;
 mod ship;
 mod sync;
@@ -80,8 +81,9 @@ enum Command {
     Sync(sync::Command),
     /// Keep syncing, and print an event for each change
     Watch(watch::Watch),
-    #[command(flatten)]
-    Serve(serve::Command),
+    /// Keep syncing, and serve the HTTP API and the asset browser
+    #[cfg(feature = "server")]
+    Serve(serve::Serve),
     #[command(flatten)]
     Lookups(lookups::Command),
     /// Show all that is known about an asset
@@ -110,6 +112,7 @@ impl Command {
             Self::Init => init::run(context),
             Self::Sync(command) => command.run(context),
             Self::Watch(command) => command.run(context),
+            #[cfg(feature = "server")]
             Self::Serve(command) => command.run(context),
             Self::Lookups(command) => command.run(context),
             Self::Info(command) => command.run(context),

@@ -3,7 +3,8 @@
 //! Each file here adds one group of methods. None of them knows a wire format or any SQL.
 
 mod artifacts;
-mod browse;
+#[cfg(feature = "server")]
+pub(crate) mod browse;
 mod check;
 mod cook;
 mod edit;
@@ -32,7 +33,6 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use browse::*;
 pub use check::*;
 pub use edit::*;
 pub use info::Info;
@@ -86,6 +86,8 @@ struct Shared {
     /// As of the last pass, or of the first call that needed it.
     setup: Mutex<Option<Arc<setup::Setup>>>,
     cooking: cook::Cooking,
+    #[cfg(feature = "server")]
+    browsing: browse::Browsing,
     store: LocalStore,
 }
 

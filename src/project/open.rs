@@ -100,6 +100,8 @@ impl OpenOptions {
             files: RwLock::new(files),
             setup: Mutex::default(),
             cooking: Default::default(),
+            #[cfg(feature = "server")]
+            browsing: Default::default(),
         })))
     }
 }

@@ -21,6 +21,8 @@ pub(crate) use asset::{Asset, Info};
 pub(crate) use edits::Edited;
 #[cfg(any(feature = "cli", feature = "server"))]
 pub(crate) use export::Export;
+#[cfg(feature = "server")]
+pub(crate) use export::Missing;
 #[cfg(feature = "cli")]
 pub(crate) use failure::Failure;
 pub(crate) use report::Problem;

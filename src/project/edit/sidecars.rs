@@ -144,7 +144,7 @@ impl AssetDb {
         editing.finish(edited, guids)
     }
 
-    fn edit_one(&self, asset: AssetRef, edit: &SidecarEdit) -> Result<Asset> {
+    pub(crate) fn edit_one(&self, asset: AssetRef, edit: &SidecarEdit) -> Result<Asset> {
         if let AssetRef::Text(text) = asset
             && AssetPath::new(text).is_ok_and(|path| self.root().join(path).is_dir())
         {

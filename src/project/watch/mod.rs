@@ -29,7 +29,7 @@ const RETRY_AFTER: Duration = Duration::from_secs(2);
 /// How to watch. [`AssetDb::watch`] uses the defaults.
 #[derive(Clone, Debug, Default)]
 pub struct WatchOptions {
-    sync: SyncOptions,
+    pub(crate) sync: SyncOptions,
     poll: Option<Duration>,
 }
 

@@ -1,0 +1,74 @@
+/** @file What the page says when it has nothing else to show: empty, waiting and failed states, and toasts. */
+
+import { hasCode } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { icon } from "../lib/icons.js";
+
+const TOAST_MS = { done: 2500, failed: 8000 };
+
+/** Text in which `backticks` mark code, as the service's messages do. @param {string} text */
+export const prose = (text) => text.split(/`([^`]*)`/).map((part, at) => (at % 2 ? h("code", {}, part) : part));
+
+/** @param {unknown} error */
+const messageOf = (error) => (error instanceof Error ? error.message : String(error));
+
+/**
+ * @param {string} symbol
+ * @param {string} title
+ * @param {string} advice
+ * @param {...import("../lib/dom.js").Child} actions
+ */
+export function empty(symbol, title, advice, ...actions) {
+  return h(
+    "div",
+    { class: `notice ${symbol}` },
+    icon(symbol),
+    h("h2", {}, title),
+    h("p", {}, ...prose(advice)),
+    ...actions,
+  );
+}
+
+/** @param {string} text */
+export const waiting = (text) =>
+  h("div", { class: "notice waiting" }, h("div", { class: "spinner" }), h("p", {}, text));
+
+/** @param {unknown} error @param {() => unknown} retry */
+export function failure(error, retry) {
+  if (hasCode(error, "not-indexed")) return waiting("Reading the project for the first time…");
+  if (hasCode(error, "not-found")) return empty("search", "No such asset", messageOf(error));
+  if (hasCode(error, "invalid")) return empty("search", "That cannot be answered", messageOf(error));
+  return empty(
+    "error",
+    "Something went wrong",
+    messageOf(error),
+    h("button", { class: "button", click: retry }, "Try again"),
+  );
+}
+
+/**
+ * Awaits something that the user asked for, and says how it went.
+ *
+ * @param {() => Promise<unknown>} action
+ * @param {string} [done] Left out where the result speaks for itself.
+ * @returns {Promise<boolean>} Whether it succeeded.
+ */
+export async function attempt(action, done) {
+  try {
+    await action();
+    if (done) toast("done", done);
+    return true;
+  } catch (error) {
+    toast("failed", messageOf(error));
+    return false;
+  }
+}
+
+/** @param {"done" | "failed"} outcome @param {string} text */
+function toast(outcome, text) {
+  const symbol = icon(outcome === "done" ? "check" : "error");
+  const element = h("div", { class: `toast ${outcome}`, role: "alert" }, symbol, h("p", {}, ...prose(text)));
+  document.querySelector(".toast")?.remove();
+  document.body.append(element);
+  setTimeout(() => element.remove(), TOAST_MS[outcome]);
+}

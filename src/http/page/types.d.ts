@@ -1,0 +1,127 @@
+// The JSON that the page reads, and the few types that its modules share. Only `tsc` reads this file.
+
+interface Asset {
+  guid: string;
+  path: string;
+  type: string;
+  handler: string;
+  size: number;
+  hash: string;
+  labels: string[];
+  status: string;
+}
+
+interface Problem {
+  code: string;
+  severity: "error" | "warning";
+  path: string;
+  line?: number | null;
+  message: string;
+}
+
+interface KnownSetting {
+  name: string;
+  kind: "bool" | "integer" | "number" | "choice" | "text" | "list";
+  help: string;
+  choices?: string[];
+  min?: number;
+  max?: number;
+}
+
+interface Info extends Asset {
+  settings: Record<string, unknown>;
+  settings_from: Record<string, string>;
+  known_settings: KnownSetting[];
+  properties: Record<string, number>;
+  sub_assets: { guid: string; name: string; type: string }[];
+  artifact: string | null;
+  import_reason: string | null;
+  import_duration_ms: number | null;
+  imported_at: number | null;
+  problems: Problem[];
+}
+
+/** How many of something share a name: a type, a label or a problem code. */
+interface Tally {
+  name: string;
+  count: number;
+}
+
+interface Project {
+  name: string;
+  kind: string;
+  indexed: boolean;
+  seq: number;
+  assets: number;
+  size: number;
+  types: Tally[];
+  labels: Tally[];
+  problems: (Tally & { severity: Problem["severity"] })[];
+}
+
+interface Folder {
+  path: string;
+  assets: number;
+  size: number;
+  has_folders: boolean;
+}
+
+interface SizeNode {
+  kind: "folder" | "asset" | "rest";
+  path: string;
+  size: number;
+  assets: number;
+  type: string;
+  guid: string | null;
+  children: SizeNode[];
+}
+
+interface Neighbor extends Asset {
+  edge: "input" | "reference";
+  line: number | null;
+  onward: number;
+}
+
+interface Neighbors {
+  types: Tally[];
+  assets: Neighbor[];
+  missing: { ref: string; external?: boolean }[];
+}
+
+interface Unused {
+  unused: Asset[];
+  roots: string[];
+  incomplete: Problem[];
+  bytes: number;
+  set_apart: (Asset & { detail: string })[];
+}
+
+interface Progress {
+  done: number;
+  total: number;
+  fraction: number;
+  current: string | null;
+}
+
+interface Page<T> {
+  items: T[];
+  total: number;
+}
+
+type Direction = "deps" | "users";
+
+/** Everything that a link can say. An empty string stands for the default. */
+type Route = Record<"view" | "folder" | "q" | "asset" | "layout" | "sort" | "depth" | "code", string>;
+
+/** A region of the page. It is told to update after each navigation and each change to the catalog. */
+interface Part {
+  element: HTMLElement;
+  update(project: Project, changed: boolean): Promise<unknown> | void;
+}
+
+interface Box {
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+}

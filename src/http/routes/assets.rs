@@ -1,0 +1,156 @@
+//! Look-ups, searches and edges.
+
+use axum::Json;
+use axum::extract::{Path, Query, State};
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use crate::http::error::Answer;
+use crate::http::paging::{Page, Paging};
+use crate::http::service::{Lane, Service};
+use crate::model::{Direction, Setting, SettingKind, Value};
+use crate::wire::{self, Asset, Info};
+
+/// One asset
+#[utoipa::path(get, path = "/assets/{guid}", responses((status = OK, description = "The asset", body = Asset)))]
+pub(super) async fn asset(State(service): State<Service>, Path(asset): Path<String>) -> Answer<Json<Asset>> {
+    // A hit takes less time than a change of threads. A miss goes on to look for similar names.
+    let found = match service.indexed().await?.exact_asset(&asset)? {
+        Some(found) => found,
+        None => service.run(Lane::Question, move |db| db.asset(&asset)).await?,
+    };
+    Ok(Json(found.into()))
+}
+
+/// All that is known about an asset, and the settings that its handler understands.
+#[derive(Serialize, ToSchema)]
+pub(super) struct Details {
+    #[serde(flatten)]
+    info: Info,
+    known_settings: Vec<KnownSetting>,
+}
+
+/// A setting, described well enough to build a control for it.
+#[derive(Serialize, ToSchema)]
+struct KnownSetting {
+    name: String,
+    /// bool, integer, number, choice, text or list.
+    kind: &'static str,
+    help: String,
+    #[schema(value_type = Value)]
+    default: Value,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    choices: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    min: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    max: Option<f64>,
+}
+
+impl From<Setting> for KnownSetting {
+    fn from(Setting { name, kind, default, help }: Setting) -> Self {
+        let (kind, choices, range) = match kind {
+            SettingKind::Bool => ("bool", None, None),
+            SettingKind::Integer(min, max) => ("integer", None, Some((min as f64, max as f64))),
+            SettingKind::Number(min, max) => ("number", None, Some((min, max))),
+            SettingKind::Choice(words) => ("choice", Some(words), None),
+            SettingKind::Text => ("text", None, None),
+            SettingKind::List => ("list", None, None),
+        };
+        let (min, max) = range.unzip();
+        Self { name, kind, help, default, choices, min, max }
+    }
+}
+
+/// All that is known about an asset
+#[utoipa::path(get, path = "/assets/{guid}/info", responses((status = OK, description = "As `assetdb info`", body = Details)))]
+pub(super) async fn info(State(service): State<Service>, Path(asset): Path<String>) -> Answer<Json<Details>> {
+    let details = service.run(Lane::Question, move |db| {
+        let mut info = db.info(&asset)?;
+        let known_settings = wire::list(std::mem::take(&mut info.schema));
+        // Drawing one takes long, and is left to the thumbnail route.
+        let thumbnail = Some(db.thumbnail_path(info.asset.guid)).filter(|file| file.exists());
+        Ok(Details { info: Info::new(db, info, thumbnail), known_settings })
+    });
+    details.await.map(Json)
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct Reach {
+    /// Follow edges to the end, not just one step.
+    #[serde(default)]
+    recursive: bool,
+}
+
+/// What an asset needs
+#[utoipa::path(get, path = "/assets/{guid}/deps", params(Reach, Paging), responses((status = OK, description = "By path", body = [Asset])))]
+pub(super) async fn deps(
+    State(service): State<Service>,
+    Path(asset): Path<String>,
+    Query(reach): Query<Reach>,
+    paging: Paging,
+) -> Answer<Page<Vec<Asset>>> {
+    follow(service, asset, Direction::Deps, reach, paging).await
+}
+
+/// What depends on an asset
+#[utoipa::path(get, path = "/assets/{guid}/users", params(Reach, Paging), responses((status = OK, description = "By path", body = [Asset])))]
+pub(super) async fn users(
+    State(service): State<Service>,
+    Path(asset): Path<String>,
+    Query(reach): Query<Reach>,
+    paging: Paging,
+) -> Answer<Page<Vec<Asset>>> {
+    follow(service, asset, Direction::Users, reach, paging).await
+}
+
+async fn follow(
+    service: Service,
+    asset: String,
+    direction: Direction,
+    reach: Reach,
+    paging: Paging,
+) -> Answer<Page<Vec<Asset>>> {
+    let page = service.run(Lane::Question, move |db| {
+        Ok(paging.cut(match (direction, reach.recursive) {
+            (Direction::Deps, false) => db.deps(&asset)?,
+            (Direction::Deps, true) => db.all_deps(&asset)?,
+            (Direction::Users, false) => db.users(&asset)?,
+            (Direction::Users, true) => db.all_users(&asset)?,
+        }))
+    });
+    page.await
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct Search {
+    /// Words and filters, as `assetdb search` takes them.
+    #[serde(default)]
+    q: String,
+    /// Count all matches, for `X-Total-Count`. Without this a search can stop early.
+    #[serde(default)]
+    count: bool,
+}
+
+/// Search
+#[utoipa::path(get, path = "/search", params(Search, Paging), responses((status = OK, description = "Best first", body = [Asset])))]
+pub(super) async fn search(
+    State(service): State<Service>,
+    Query(Search { q, count }): Query<Search>,
+    paging: Paging,
+) -> Answer<Page<Vec<Asset>>> {
+    let page = service.run(Lane::Question, move |db| {
+        let range = paging.range();
+        // One more than is wanted shows whether there is a next page.
+        let mut found = db.search_page(&q, range.start, range.len() + 1)?;
+        let has_more = found.len() > range.len();
+        found.truncate(range.len());
+        let is_last = !has_more && (range.start == 0 || !found.is_empty());
+        let total =
+            if is_last { Some(range.start + found.len()) } else { count.then(|| db.search_count(&q)).transpose()? };
+        Ok(paging.open_page(wire::list(found), total, has_more))
+    });
+    page.await
+}

@@ -1,0 +1,313 @@
+//! What a browser of assets shows: the project at a glance, folders, sizes, neighbours and problems.
+
+use axum::Json;
+use axum::extract::{Path, Query, State};
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use crate::http::error::Answer;
+use crate::http::paging::{Page, Paging};
+use crate::http::service::{Lane, Service};
+use crate::model::{self, AssetType, Error, ProblemCode, Result};
+use crate::project::browse::{self, Order, SizeKind, tally};
+use crate::wire::{self, Asset, Missing, Problem};
+
+/// The sidebar has no room for more, and the others can still be searched for.
+const MAX_LABELS: usize = 200;
+
+/// How many of something share a name.
+#[derive(Serialize, ToSchema)]
+struct Tally {
+    name: String,
+    count: usize,
+}
+
+impl<Name: ToString> From<(Name, usize)> for Tally {
+    fn from((name, count): (Name, usize)) -> Self {
+        Self { name: name.to_string(), count }
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+struct ProblemTally {
+    /// The problem code.
+    name: &'static str,
+    severity: &'static str,
+    count: usize,
+}
+
+/// The project at a glance. Tallies come commonest first.
+#[derive(Serialize, ToSchema)]
+pub(super) struct Project {
+    /// The name of its folder.
+    name: String,
+    /// native, unity or godot.
+    kind: &'static str,
+    /// False until the first diff pass of a new catalog has ended.
+    indexed: bool,
+    /// Follow events from this number to miss no later change.
+    seq: u64,
+    assets: usize,
+    /// Source bytes.
+    size: u64,
+    types: Vec<Tally>,
+    /// At most 200.
+    labels: Vec<Tally>,
+    problems: Vec<ProblemTally>,
+}
+
+/// The project at a glance
+#[utoipa::path(get, path = "/project", responses((status = OK, description = "Answered even before the first index", body = Project)))]
+pub(super) async fn project(State(service): State<Service>) -> Answer<Json<Project>> {
+    let project = service.run_now(Lane::Question, |db| {
+        let (seq, indexed) = (db.last_seq()?, db.is_indexed()?);
+        let problems = if indexed { db.problems()? } else { Vec::new() };
+        let problems = tally(problems.iter().map(|problem| (problem.code.as_str(), problem.severity.as_str())));
+        db.with_inventory(|_, inventory| {
+            let all = inventory.subtree("");
+            Ok(Project {
+                name: db.root().file_name().unwrap_or_default().to_string_lossy().into_owned(),
+                kind: db.kind().as_str(),
+                indexed,
+                seq,
+                assets: all.assets.len(),
+                size: all.size(),
+                types: wire::list(inventory.types()),
+                labels: wire::list(inventory.labels().iter().take(MAX_LABELS).cloned()),
+                problems: problems
+                    .into_iter()
+                    .map(|((name, severity), count)| ProblemTally { name, severity, count })
+                    .collect(),
+            })
+        })
+    });
+    project.await.map(Json)
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct Within {
+    /// From the project root, which is the default.
+    #[serde(default)]
+    folder: String,
+}
+
+impl Within {
+    fn folder(&self) -> Result<String> {
+        model::join("", &self.folder).ok_or_else(|| {
+            Error::invalid(format!(
+                "`{}` is not a folder inside the project; give it relative to the project root",
+                self.folder
+            ))
+        })
+    }
+}
+
+#[derive(Clone, Copy, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+enum Sort {
+    Path,
+    Name,
+    Type,
+    Size,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct Sorting {
+    /// By path unless given. Sizes come largest first.
+    #[param(inline)]
+    sort: Option<Sort>,
+}
+
+/// All assets below a folder
+#[utoipa::path(get, path = "/assets", params(Within, Sorting, Paging), responses((status = OK, description = "The assets", body = [Asset])))]
+pub(super) async fn assets(
+    State(service): State<Service>,
+    Query(within): Query<Within>,
+    Query(sorting): Query<Sorting>,
+    paging: Paging,
+) -> Answer<Page<Vec<Asset>>> {
+    let order = match sorting.sort {
+        None | Some(Sort::Path) => Order::Path,
+        Some(Sort::Name) => Order::Name,
+        Some(Sort::Type) => Order::Type,
+        Some(Sort::Size) => Order::Size,
+    };
+    let range = paging.range();
+    let (found, total) = service.run(Lane::Question, move |db| db.browse(&within.folder()?, order, range)).await?;
+    Ok(paging.page(wire::list(found), total))
+}
+
+/// A folder, with the totals of all that lies below it.
+#[derive(Serialize, ToSchema)]
+pub(super) struct Folder {
+    path: String,
+    assets: usize,
+    size: u64,
+    has_folders: bool,
+}
+
+impl From<browse::Folder> for Folder {
+    fn from(browse::Folder { path, assets, size, has_folders }: browse::Folder) -> Self {
+        Self { path, assets, size, has_folders }
+    }
+}
+
+/// The folders directly in a folder
+#[utoipa::path(get, path = "/folders", params(Within, Paging), responses((status = OK, description = "Those with assets, by name", body = [Folder])))]
+pub(super) async fn folders(
+    State(service): State<Service>,
+    Query(within): Query<Within>,
+    paging: Paging,
+) -> Answer<Page<Vec<Folder>>> {
+    service.run(Lane::Question, move |db| Ok(paging.cut(db.folders(&within.folder()?)?))).await
+}
+
+/// A folder, an asset, or the rest of a folder, and its source bytes.
+#[derive(Serialize, ToSchema)]
+pub(super) struct SizeNode {
+    /// folder, asset, or rest: all that is too small to list.
+    kind: &'static str,
+    path: String,
+    guid: Option<String>,
+    size: u64,
+    assets: usize,
+    /// The type that has most of the bytes.
+    #[serde(rename = "type")]
+    asset_type: &'static str,
+    /// Largest first; none if all are too small to list.
+    #[schema(no_recursion)]
+    children: Vec<SizeNode>,
+}
+
+impl From<browse::SizeNode> for SizeNode {
+    fn from(browse::SizeNode { kind, path, size, assets: count, asset_type, children }: browse::SizeNode) -> Self {
+        let (kind, guid) = match kind {
+            SizeKind::Folder => ("folder", None),
+            SizeKind::Asset(guid) => ("asset", Some(guid)),
+            SizeKind::Rest => ("rest", None),
+        };
+        Self { kind, path, guid, size, assets: count, asset_type: asset_type.as_str(), children: wire::list(children) }
+    }
+}
+
+/// Where a folder's bytes are
+#[utoipa::path(get, path = "/sizes", params(Within), responses((status = OK, description = "A tree, pruned for a treemap", body = SizeNode)))]
+pub(super) async fn sizes(State(service): State<Service>, Query(within): Query<Within>) -> Answer<Json<SizeNode>> {
+    service.run(Lane::Question, move |db| Ok(Json(db.sizes(&within.folder()?)?.into()))).await
+}
+
+#[derive(Clone, Copy, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+enum Direction {
+    Deps,
+    Users,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct Step {
+    #[param(inline)]
+    direction: Direction,
+    /// List only assets of this type.
+    #[param(value_type = Option<String>)]
+    r#type: Option<AssetType>,
+}
+
+/// One step of the graph.
+#[derive(Serialize, ToSchema)]
+pub(super) struct Neighbors {
+    /// All neighbours, whatever type and page were asked for.
+    types: Vec<Tally>,
+    /// By type, then by name.
+    assets: Vec<Neighbor>,
+    /// References that lead nowhere, the broken before the external.
+    missing: Vec<Missing>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Neighbor {
+    #[serde(flatten)]
+    asset: Asset,
+    /// input or reference.
+    edge: &'static str,
+    /// The first line of the user's file that names the other asset.
+    line: Option<u32>,
+    /// How many assets lie one step further in the same direction.
+    onward: usize,
+}
+
+impl From<browse::Neighbor> for Neighbor {
+    fn from(browse::Neighbor { asset, kind, line, onward }: browse::Neighbor) -> Self {
+        Self { asset: asset.into(), edge: kind.as_str(), line, onward }
+    }
+}
+
+/// An asset's neighbours, counted by type
+#[utoipa::path(get, path = "/assets/{guid}/neighbors", params(Step, Paging), responses((status = OK, description = "Paging applies to `assets`", body = Neighbors)))]
+pub(super) async fn neighbors(
+    State(service): State<Service>,
+    Path(asset): Path<String>,
+    Query(step): Query<Step>,
+    paging: Paging,
+) -> Answer<Page<Neighbors>> {
+    let direction = match step.direction {
+        Direction::Deps => model::Direction::Deps,
+        Direction::Users => model::Direction::Users,
+    };
+    let range = paging.range();
+    let found =
+        service.run(Lane::Question, move |db| db.neighbors((&asset).into(), direction, step.r#type, range)).await?;
+    let body = Neighbors {
+        types: wire::list(found.types),
+        assets: wire::list(found.assets),
+        missing: wire::list(found.missing),
+    };
+    Ok(paging.page(body, found.total))
+}
+
+/// The best connected assets
+#[utoipa::path(get, path = "/hubs", params(Paging), responses((status = OK, description = "Those with most edges first", body = [Asset])))]
+pub(super) async fn hubs(State(service): State<Service>, paging: Paging) -> Answer<Page<Vec<Asset>>> {
+    let range = paging.range();
+    let (found, total) = service.run(Lane::Question, move |db| db.hubs(range)).await?;
+    Ok(paging.page(wire::list(found), total))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct OfCode {
+    /// List only problems with this code.
+    #[param(value_type = Option<String>)]
+    code: Option<ProblemCode>,
+}
+
+/// A problem, and the asset at its path if there is one.
+#[derive(Serialize, ToSchema)]
+pub(super) struct AssetProblem {
+    #[serde(flatten)]
+    problem: Problem,
+    guid: Option<String>,
+}
+
+/// The problems that stand
+#[utoipa::path(get, path = "/problems", params(OfCode, Paging), responses((status = OK, description = "Errors first, then by path", body = [AssetProblem])))]
+pub(super) async fn problems(
+    State(service): State<Service>,
+    Query(OfCode { code }): Query<OfCode>,
+    paging: Paging,
+) -> Answer<Page<Vec<AssetProblem>>> {
+    let page = service.run(Lane::Question, move |db| {
+        let mut all = db.problems()?;
+        all.retain(|problem| code.is_none_or(|code| problem.code == code));
+        all.sort_by_key(|problem| std::cmp::Reverse(problem.severity));
+        let total = all.len();
+        let listed = paging.select(all).map(|problem| {
+            let guid = db.exact_asset(&problem.path)?.map(|asset| asset.guid_text);
+            Ok(AssetProblem { problem: problem.into(), guid })
+        });
+        Ok(paging.page(listed.collect::<Result<_>>()?, total))
+    });
+    page.await
+}

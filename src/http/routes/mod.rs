@@ -1,0 +1,51 @@
+//! The routes of the API. Each handler's attribute gives its method and path, for both the router
+//! and the OpenAPI document.
+
+mod about;
+mod assets;
+mod browse;
+mod edits;
+mod events;
+mod files;
+mod questions;
+
+use std::sync::LazyLock;
+
+use axum::Router;
+use axum::extract::DefaultBodyLimit;
+use utoipa::OpenApi;
+
+use super::guard::MAX_BODY_BYTES;
+use super::openapi::{complete, mount};
+use super::service::Service;
+
+/// Lists each handler once, for the document and the router alike.
+macro_rules! routes {
+    ($($module:ident: $($handler:ident)*,)*) => {
+        #[derive(OpenApi)]
+        #[openapi(
+            info(title = "assetdb", description = "The HTTP API of `assetdb serve`."),
+            paths($($($module::$handler,)*)*),
+            components(schemas(events::Progress)),
+        )]
+        struct Api;
+
+        pub(super) fn router() -> Router<Service> {
+            let router = Router::new();
+            $($(let router = mount(router, &DOCUMENT, stringify!($handler), $module::$handler);)*)*
+            router.layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
+        }
+    };
+}
+
+routes! {
+    about: health openapi,
+    assets: asset info deps users search,
+    browse: project assets folders sizes neighbors hubs problems,
+    questions: why unused size dupes impact check status export,
+    files: source artifact thumbnail,
+    edits: labels settings edit mv cp rm create fix lock sync reimport,
+    events: events,
+}
+
+static DOCUMENT: LazyLock<utoipa::openapi::OpenApi> = LazyLock::new(|| complete(Api::openapi()));
