@@ -1,5 +1,7 @@
 //! UI Toolkit's documents (`.uxml`) and style sheets (`.uss`, `.tss`), which refer by URL.
 
+use std::collections::HashSet;
+
 use percent_encoding::percent_decode_str;
 
 use super::is_built_in;
@@ -10,10 +12,19 @@ use crate::model::{Guid, PathHint, Reference, Scan};
 const OPENERS: [&[u8]; 4] = [b"url(", b" src=", b"@import", b"project:/"];
 
 pub(crate) fn scan_ui(text: &str, extension: &str, scan: &mut Scan) {
-    let text = match extension {
-        "uxml" => blank_comments(text, "<!--", "-->").replace("&apos;", "'").replace("&quot;", "\""),
-        _ => blank_comments(text, "/*", "*/"),
+    let (text, open, close) = match extension {
+        "uxml" => (text.replace("&apos;", "'").replace("&quot;", "\""), "<!--", "-->"),
+        _ => (text.to_owned(), "/*", "*/"),
     };
+    let live = urls(&blank_comments(&text, open, close));
+    // A GUID in a rule that is switched off still names its asset, but nothing breaks without it.
+    let named: HashSet<_> = live.iter().filter_map(|found| found.guid).collect();
+    let is_switched_off = |found: &Reference| found.guid.is_some_and(|guid| !named.contains(&guid));
+    let switched_off: Vec<_> = urls(&text).into_iter().filter(is_switched_off).map(Reference::optional).collect();
+    live.into_iter().chain(switched_off).for_each(|reference| scan.refer(reference));
+}
+
+fn urls(text: &str) -> Vec<Reference> {
     let mut window = Window::whole(text.as_bytes());
     let mut starts: Vec<usize> = Vec::new();
     for opener in OPENERS {
@@ -26,13 +37,12 @@ pub(crate) fn scan_ui(text: &str, extension: &str, scan: &mut Scan) {
     }
     starts.sort_unstable();
     starts.dedup();
-    for start in starts {
+    let read = |start| {
         let closer = window.before(start).last().copied().filter(|byte| b"\"'".contains(byte)).unwrap_or(b')');
         let url = window.rest_of_line(start).split(|&byte| byte == closer).next().unwrap_or_default();
-        if let Some(reference) = url_reference(String::from_utf8_lossy(url).trim()) {
-            scan.refer(reference.on_line(window.line_at(start)));
-        }
-    }
+        Some(url_reference(String::from_utf8_lossy(url).trim())?.on_line(window.line_at(start)))
+    };
+    starts.into_iter().filter_map(read).collect()
 }
 
 /// Drops comments but keeps their line ends, so that lines count as before.

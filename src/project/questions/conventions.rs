@@ -9,9 +9,22 @@ use crate::model::{AssetPath, AssetType, ProjectKind, Result, text};
 use crate::project::pass::decode_scan;
 use crate::tree::Files;
 
-/// The starts of file names that are there for people, or for the law.
-const NOTICES: [&str; 9] =
-    ["readme", "license", "licence", "copying", "notice", "changelog", "credits", "third party", "ofl."];
+/// Parts of the names of files that are there for people, or for the law.
+const NOTICES: [&str; 11] = [
+    "readme",
+    "license",
+    "licence",
+    "copying",
+    "notice",
+    "changelog",
+    "credits",
+    "attribution",
+    "third party",
+    "version",
+    "ofl.",
+];
+/// Packages, and where those that are not installed as such are unpacked.
+const UNITY_PACKAGE_FOLDERS: [&str; 3] = ["Packages", "Assets/Plugins", "Assets/TextMesh Pro"];
 const UNITY_EDITOR_FOLDERS: [&str; 3] = ["Editor", "Editor Default Resources", "Gizmos"];
 const UNITY_TOOL_FOLDERS: [&str; 2] = ["WebGLTemplates", "ScriptTemplates"];
 /// The ends of the names of files, and of folders that stand for one, that Unity builds in or reads.
@@ -86,7 +99,7 @@ impl<'a> Conventions<'a> {
         let is_text = matches!(node.asset_type, AssetType::Other | AssetType::Data);
         match self.kind {
             _ if node.asset_type == AssetType::Script => Some(Reason::Script),
-            _ if is_text && NOTICES.iter().any(|start| name.starts_with(start)) => Some(Reason::Tooling),
+            _ if is_notice(&name) => Some(Reason::Tooling),
             ProjectKind::Native => None,
             ProjectKind::Unity => self.in_unity(&node.path),
             ProjectKind::Godot if node.path.is_under("addons") => Some(Reason::Package),
@@ -111,7 +124,7 @@ impl<'a> Conventions<'a> {
         };
         if lies_in(&UNITY_EDITOR_FOLDERS) || self.editor_assemblies.iter().any(|folder| path.is_under(folder)) {
             Some(Reason::EditorOnly)
-        } else if path.is_under("Packages") {
+        } else if UNITY_PACKAGE_FOLDERS.iter().any(|folder| path.is_under(folder)) {
             Some(Reason::Package)
         } else {
             let is_platforms = lower.contains("/plugins/android/") || lower.contains("/plugins/ios/");
@@ -147,6 +160,14 @@ impl<'a> Conventions<'a> {
             survey.starting_with(&prefix).iter().filter(|node| node.asset_type == asset_type).map(|node| node.id),
         );
         Ok(found)
+    }
+}
+
+fn is_notice(name: &str) -> bool {
+    match name.rsplit_once('.') {
+        Some((_, "md" | "pdf")) => true,
+        None | Some((_, "txt" | "rtf" | "html")) => NOTICES.iter().any(|part| name.contains(part)),
+        Some(_) => false,
     }
 }
 

@@ -76,7 +76,11 @@ pub(super) fn select(db: &AssetDb, reader: &Reader, options: &PackOptions, varia
 }
 
 /// The ids that `roots` name, and those of them that are folders or globs.
-fn find_roots(reader: &Reader, roots: &[String], config: &Config) -> Result<(Vec<i64>, Vec<Pattern>)> {
+pub(in crate::project) fn find_roots(
+    reader: &Reader,
+    roots: &[String],
+    config: &Config,
+) -> Result<(Vec<i64>, Vec<Pattern>)> {
     let (mut ids, mut globs, mut files) = (Vec::new(), Vec::new(), None);
     for root in roots {
         let unknown = match reader.resolve(AssetRef::Text(root)) {

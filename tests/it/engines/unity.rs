@@ -85,6 +85,19 @@ fn ui_documents_and_style_sheets_refer_by_url() {
 }
 
 #[test]
+fn a_guid_in_a_commented_out_rule_is_an_edge_but_never_a_break() {
+    let project = TestProject::unity();
+    let [font, lost] =
+        ["Assets/font.txt", "lost"].map(|path| format!("url('old.otf?fileID=12800000&guid={}')", guid(path)));
+    project
+        .leaves(&["Assets/font.txt"])
+        .asset("Assets/menu.uss", format!(".a {{ /* font: {font}; image: {lost}; */ }}"));
+
+    assert_eq!(project.needs("Assets/menu.uss"), ["Assets/font.txt"]);
+    assert_eq!(project.findings(), NONE);
+}
+
+#[test]
 fn shader_graphs_hide_pointers_in_escaped_json_and_shaders_include_by_path() {
     let project = TestProject::unity();
     let texture =
