@@ -42,6 +42,11 @@ impl Opened {
         if found as usize > MIGRATIONS.len() {
             return Err(Error::TooNew { path: file.to_owned(), found, supported: MIGRATIONS.len() as u32 });
         }
+        // NORMAL can lose the last commits in a power cut, never the file; the next pass redoes them.
+        // These also load the schema, so damage to it shows here.
+        connection.execute_batch(
+            "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -131072; PRAGMA journal_size_limit = 8388608",
+        )?;
         let manager =
             SqliteConnectionManager::file(file).with_flags(flags - OpenFlags::SQLITE_OPEN_CREATE).with_init(|reader| {
                 reader.busy_timeout(PATIENCE)?;
@@ -57,8 +62,7 @@ impl Opened {
 
     /// The caller keeps other processes out meanwhile.
     pub fn migrate(&mut self) -> Result<()> {
-        self.connection
-            .execute_batch("PRAGMA page_size = 8192; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")?;
+        self.connection.execute_batch("PRAGMA page_size = 8192; PRAGMA journal_mode = WAL")?;
         Migrations::new(MIGRATIONS.map(M::up).to_vec()).to_latest(&mut self.connection).map_err(|error| match error {
             // A plain SQL error here means that the file holds someone else's tables.
             rusqlite_migration::Error::RusqliteError { err, .. } if !err.to_string().contains("already exists") => {
@@ -70,10 +74,6 @@ impl Opened {
 
     pub fn into_catalog(self, kind: ProjectKind) -> Result<Catalog> {
         self.connection.set_prepared_statement_cache_capacity(96);
-        // NORMAL can lose the last commits in a power cut, never the file; the next pass redoes them.
-        self.connection.execute_batch(
-            "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -131072; PRAGMA journal_size_limit = 8388608",
-        )?;
         // No connection is made until one is wanted, and none is timed out, so an idle pool does no work.
         let readers = r2d2::Pool::builder()
             .max_size(MAX_READERS)

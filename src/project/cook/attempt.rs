@@ -190,10 +190,8 @@ impl<'a> Attempt<'a> {
 
     fn share_existing(&self) -> Ended {
         let share = || {
-            let team = self
-                .run
-                .team
-                .filter(|team| team.cache.takes_uploads() && self.import.outcome == Outcome::Cooked)?;
+            let team =
+                self.run.team.filter(|team| team.cache.takes_uploads() && self.import.outcome == Outcome::Cooked)?;
             let bytes = fs::read(self.run.db.artifact_path(self.asset.guid, &self.import.variant)).ok()?;
             let artifact =
                 Artifact::parse(&bytes).filter(|artifact| Some(artifact.import_key) == self.import.done_key)?;
