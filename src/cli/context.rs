@@ -128,6 +128,11 @@ impl Context {
         Ok((found, exit))
     }
 
+    /// Whether an argument names a folder in the project.
+    pub fn is_folder(&self, db: &AssetDb, argument: &str) -> bool {
+        self.path(db, argument).is_ok_and(|path| db.root().join(path).is_dir())
+    }
+
     /// The project path of a file or folder that need not be an asset, or even exist.
     ///
     /// Of its two readings the one that exists further wins, and the current folder's on a tie.

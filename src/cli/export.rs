@@ -10,6 +10,7 @@ use crate::wire;
 
 #[derive(clap::Args)]
 pub(super) struct Export {
+    /// What to print
     #[arg(long, value_enum, default_value_t = Format::Json)]
     format: Format,
 }
@@ -27,7 +28,7 @@ enum Format {
 impl Export {
     pub fn run(self, context: &Context) -> Result<Exit> {
         let catalog = wire::Export::of(&context.fresh()?)?;
-        match self.format {
+        match if context.out.is_json() { Format::Json } else { self.format } {
             Format::Json => context.out.json(&catalog),
             Format::Dot => context.out.write(|to| write_dot(to, &catalog)),
             Format::Csv => context.out.write(|to| write_csv(to, &catalog)),

@@ -21,6 +21,7 @@ pub(super) enum Command {
 
 #[derive(clap::Args)]
 pub(super) struct Walk {
+    /// A path or a GUID
     asset: String,
     /// Follow references all the way
     #[arg(short, long)]

@@ -11,6 +11,7 @@ use crate::wire;
 
 #[derive(clap::Args)]
 pub(super) struct Info {
+    /// A path or a GUID
     asset: String,
 }
 
@@ -21,7 +22,7 @@ impl Info {
         let info = db.info(&asset)?;
         let problems = info.problems.clone();
         // A file that has no picture, even a broken one, still has all the rest to show.
-        let thumbnail = None; // THUMBNAIL db.thumbnail(&asset).ok().flatten();
+        let thumbnail = db.thumbnail(&asset).ok().flatten();
         let info = wire::Info::new(&db, info, thumbnail);
         if out.is_json() {
             out.json(&info);
@@ -47,8 +48,8 @@ fn print(out: &Output, info: &wire::Info, references: &str) {
     field(out, "sidecar", &info.sidecar);
     field(out, "artifact", &info.artifact);
     field(out, "thumbnail", &info.thumbnail);
-    let took = info.import_duration_ms.map(|took| format!(" (took {})", duration(Duration::from_millis(took))));
-    field(out, "imported", info.import_reason.as_ref().map(|why| format!("{why}{}", took.unwrap_or_default())));
+    let took = info.import_duration_ms.map(|took| format!("in {}, ", duration(Duration::from_millis(took))));
+    field(out, "imported", info.import_reason.as_ref().map(|why| format!("{}because {why}", took.unwrap_or_default())));
     field(out, "properties", info.properties.iter().map(|(name, value)| format!("{name} = {value}")));
 
     let setting = |name: &str, value: &Value| match value {
@@ -60,7 +61,11 @@ fn print(out: &Output, info: &wire::Info, references: &str) {
     let settings =
         info.settings.iter().map(|(name, value)| format!("{:width$}  ({})", setting(name, value), origin(name)));
     field(out, "settings", settings);
-    field(out, "sub-assets", info.sub_assets.iter().map(|part| format!("{} {} {}", part.guid, part.kind, part.name)));
+    field(
+        out,
+        "sub-assets",
+        info.sub_assets.iter().map(|part| format!("{} {} \"{}\"", part.guid, part.kind, part.name)),
+    );
 }
 
 /// Prints one value a line, with the caption before the first; nothing if there are none.

@@ -68,12 +68,24 @@ impl Command {
                 let total = if cut == Some(found.len()) { search.count()? } else { found.len() };
                 let shown = found.len();
                 out.assets(found);
-                if total > shown {
+                if shown == 0 && out.is_terminal() {
+                    out.note(format!("nothing matches{}", hint(&query)));
+                } else if total > shown {
                     out.note(format!("the best {shown} of {}; `--limit N` shows more", grouped(total as u64)));
                 }
                 Ok(Exit::Done)
             }
         }
+    }
+}
+
+/// The likeliest reason why a query found nothing.
+fn hint(query: &str) -> &'static str {
+    match query {
+        _ if query.contains(['*', '?']) => "; words match anywhere, so leave wildcards out, or use `ext:png`",
+        _ if query.contains("in:") => "; `in:` takes a folder from the project root, such as `in:Assets/Env`",
+        _ if query.contains([':', '<', '>', '=']) => "; `assetdb search --help` lists the filters",
+        _ => "",
     }
 }
 

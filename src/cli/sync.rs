@@ -35,6 +35,7 @@ pub(super) enum Command {
     },
     /// Cook assets again, even if nothing changed
     Reimport {
+        /// An asset, or a folder of them
         #[arg(value_name = "ASSET", required = true)]
         assets: Vec<String>,
         #[command(flatten)]
@@ -109,7 +110,11 @@ impl Command {
             }
             Self::Reimport { assets, import } => {
                 let db = context.fresh()?;
-                let (assets, lookups) = context.assets(&db, &assets)?;
+                let (folders, files): (Vec<_>, _) = assets.into_iter().partition(|name| context.is_folder(&db, name));
+                let (mut assets, lookups) = context.assets(&db, &files)?;
+                for folder in folders {
+                    assets.extend(db.assets_in(context.path(&db, &folder)?.as_str())?);
+                }
                 let guids: Vec<Guid> = assets.iter().map(|asset| asset.guid).collect();
                 let report = db.reimport(&guids, &import.apply(context.sync_options()))?;
                 Ok(context.out.report(report, context.elapsed()).max(lookups))
