@@ -9,11 +9,13 @@ use super::source::{directive, split_word, tokens};
 use crate::import::ImportError;
 
 pub(super) fn check(program: &Program) -> Result<(), ImportError> {
-    let mut meter = Meter { macros: HashMap::new(), inside: Vec::new(), copies: Vec::new(), next_copies: 1, budget: MAX_TEXT };
+    let mut meter =
+        Meter { macros: HashMap::new(), inside: Vec::new(), copies: Vec::new(), next_copies: 1, budget: MAX_TEXT };
     for (line, place) in &program.lines {
         match directive(line).map(|(name, argument)| (name, split_word(argument))) {
             Some(("define", (name, rest))) => {
-                let (parameters, body) = rest.strip_prefix('(').and_then(|rest| rest.split_once(')')).unwrap_or(("", rest));
+                let (parameters, body) =
+                    rest.strip_prefix('(').and_then(|rest| rest.split_once(')')).unwrap_or(("", rest));
                 meter.macros.insert(name, (parameters, body));
             }
             Some(("undef", (name, _))) => drop(meter.macros.remove(name)),
@@ -42,7 +44,8 @@ impl<'a> Meter<'a> {
         let outside = self.copies.last().copied().unwrap_or(1);
         self.budget = self.budget.checked_sub(parameters.len())?;
         for token in tokens(text).filter(|token| !token.trim().is_empty()) {
-            let (copies, next_copies) = (self.copies.last().copied().unwrap_or(1), std::mem::replace(&mut self.next_copies, 1));
+            let (copies, next_copies) =
+                (self.copies.last().copied().unwrap_or(1), std::mem::replace(&mut self.next_copies, 1));
             self.budget = self.budget.checked_sub(copies.checked_mul(token.len())?)?;
             match (token, uses.get_mut(token), self.macros.get(token)) {
                 ("(", ..) => self.copies.push(copies.checked_mul(next_copies)?),

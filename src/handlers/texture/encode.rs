@@ -142,12 +142,17 @@ impl RowEncoder {
             Encoding::Bc4 => bc4::compress_blocks_into(&surface(&first_channels(&bytes(4))), out),
             Encoding::Bc5 => bc5::compress_blocks_into(&surface(&first_channels(&bytes(4))), out),
             Encoding::Bc7 if self.effort == Effort::High => {
-                let settings = if self.is_transparent { bc7::alpha_basic_settings() } else { bc7::opaque_basic_settings() };
+                let settings =
+                    if self.is_transparent { bc7::alpha_basic_settings() } else { bc7::opaque_basic_settings() };
                 bc7::compress_blocks_into(&settings, &surface(&bytes(4)), out);
             }
             Encoding::Bc7 => {
                 let flags = if self.effort == Effort::Low { cPackBC7FlagDefaultFaster } else { cPackBC7FlagDefault };
-                ctt_bc7f::compress_blocks_into(tiles(&bytes(4)).as_flattened().as_flattened().as_flattened(), out, flags as _);
+                ctt_bc7f::compress_blocks_into(
+                    tiles(&bytes(4)).as_flattened().as_flattened().as_flattened(),
+                    out,
+                    flags as _,
+                );
             }
             // `Encoder` hands these to astcenc, many rows at a time.
             Encoding::Astc(_) | Encoding::AstcHdr(_) => {}

@@ -8,6 +8,7 @@ mod astc;
 mod container;
 mod cook;
 mod encode;
+mod openexr;
 mod options;
 mod picture;
 mod probe;

@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 
 use image::ImageDecoder;
 
+use super::openexr;
 use super::probe::{self, Kind};
 use crate::import::ImportError;
 
@@ -103,6 +104,9 @@ impl Picture {
     }
 
     pub fn decode(kind: Kind, bytes: &[u8]) -> Result<Self, ImportError> {
+        if kind == Kind::Exr {
+            return openexr::decode(bytes);
+        }
         probe::check_whole(kind, bytes)?;
         let mut reader = Cursor::new(bytes);
         let decoder = kind.decoder(&mut reader)?;

@@ -5,7 +5,7 @@ use std::io::{self, Read, SeekFrom};
 use image::codecs::hdr::HdrDecoder;
 use image::{ImageDecoder, ImageError, ImageFormat, ImageReader};
 
-use super::{container, cut_short, damaged};
+use super::{container, cut_short, damaged, openexr};
 use crate::import::{ImportError, SourceReader};
 use crate::model::Scan;
 
@@ -189,6 +189,12 @@ pub(super) fn measure(extension: &str, reader: &mut dyn SourceReader) -> Result<
     match Kind::of(extension, &head)? {
         Kind::Png => measure_png(&head),
         Kind::Jpeg => measure_jpeg(reader),
+        Kind::Exr => {
+            reader.rewind()?;
+            let layout = openexr::Layout::read(reader)?;
+            let (width, height) = layout.size();
+            Ok(Measures::Picture { width, height, channels: layout.channels(), bits: 32 })
+        }
         kind if kind.is_container() => container::extent(kind, &head).map(Measures::Container),
         kind => {
             reader.rewind()?;
