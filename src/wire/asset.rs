@@ -117,7 +117,7 @@ fn number(value: f64) -> Value {
 }
 
 /// A file from the project root, or in full if the library lies elsewhere.
-fn from_root(db: &AssetDb, file: &Path) -> String {
+pub(crate) fn from_root(db: &AssetDb, file: &Path) -> String {
     match file.strip_prefix(db.root()) {
         Ok(inside) => inside.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
         Err(_) => file.to_string_lossy().into_owned(),

@@ -16,6 +16,8 @@ mod report;
 #[cfg(feature = "cli")]
 pub(crate) mod ship;
 
+#[cfg(feature = "cli")]
+pub(crate) use asset::from_root;
 pub(crate) use asset::{Asset, Info};
 #[cfg(any(feature = "cli", feature = "server"))]
 pub(crate) use edits::Edited;
