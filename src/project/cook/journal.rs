@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::import::key::{decode, encode};
 use crate::model::{Guid, Hash};
+use crate::tree::write::TEMPORARY_LIFETIME;
 
 const EXTENSION: &str = "cooking";
 
@@ -47,7 +48,8 @@ impl Journal {
             let mut bytes = Vec::new();
             file.read_to_end(&mut bytes).ok()?;
             // An empty one may be a live worker's, an instant before it takes the lock.
-            (!bytes.is_empty()).then(|| Self { path, file, entry: decode(&bytes).flatten() })
+            let is_old = || Some(file.metadata().ok()?.modified().ok()?.elapsed().ok()? >= TEMPORARY_LIFETIME);
+            (!bytes.is_empty() || is_old()?).then(|| Self { path, file, entry: decode(&bytes).flatten() })
         };
         let files = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
         files.filter(|path| path.extension().is_some_and(|end| end == EXTENSION)).filter_map(adopt).collect()

@@ -27,7 +27,8 @@ use super::{AssetDb, Progress, SyncOptions};
 use crate::cache::TeamCache;
 use crate::catalog::{Ending, Outcome, Reader, Stale};
 use crate::import::Budget;
-use crate::model::{Asset, AssetRef, Error, Guid, Hash, Report, Result};
+use crate::model::{Asset, AssetRef, Error, Guid, Hash, ProjectKind, Report, Result};
+use crate::tree::write;
 
 /// A file that changes under this many cooks in a row is left for the next run.
 const MAX_ROUNDS: usize = 3;
@@ -118,6 +119,9 @@ impl AssetDb {
     /// Adds what was done to `report`.
     pub(super) fn cook(&self, mut wanted: Wanted, options: &SyncOptions, report: &mut Report) -> Result<()> {
         let team = options.team()?;
+        if let Wanted::All(_) = wanted {
+            self.sweep_leftovers();
+        }
         if let Wanted::Only(ids) | Wanted::Afresh(ids) = wanted {
             self.key_variants(ids, &options.variants)?;
         }
@@ -142,6 +146,17 @@ impl AssetDb {
         }
         report.notes.extend(team.and_then(|team| team.cache.warning()));
         self.trim_store_if_grown()
+    }
+
+    /// Removes what dead processes left outside the source directories, except the journals that name a suspect.
+    fn sweep_leftovers(&self) {
+        if self.kind() == ProjectKind::Native {
+            // The registry is written there.
+            write::sweep(self.root());
+        }
+        write::sweep(self.library());
+        write::sweep(&self.temporary_folder());
+        drop(journal::Journal::abandoned(&self.temporary_folder()));
     }
 
     pub(super) fn trim_store_if_grown(&self) -> Result<()> {

@@ -17,7 +17,7 @@ use crate::import::Budget;
 use crate::model::{AssetPath, Error, Report, Result};
 use crate::project::setup::Setup;
 use crate::project::{AssetDb, Cancel, Progress, SyncOptions};
-use crate::tree::{Files, write};
+use crate::tree::Files;
 
 const MAX_JOBS: usize = 256;
 /// Workers beyond the cooks, so that downloads go on while every core is busy.
@@ -94,7 +94,6 @@ impl<'a> Run<'a> {
 
     /// Returns the files that turned out to have changed since the last pass.
     pub fn all(&self, mut jobs: Vec<Job>, wanted: Wanted, report: &mut Report) -> Result<Vec<AssetPath>> {
-        write::sweep(&self.db.temporary_folder());
         let mut changed = self.try_suspects(&mut jobs, report)?;
 
         // The costliest go first, so that the run does not end with one core at work.
