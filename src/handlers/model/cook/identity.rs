@@ -9,7 +9,7 @@ use crate::handlers::model::json;
 use crate::import::{CookContext, ImportError};
 use crate::model::Guid;
 
-/// With a scheme, validators and loaders know not to look for a file.
+/// With a scheme, a loader does not take the GUID for the name of a file.
 const SCHEME: &str = "asset://";
 
 pub(super) fn write_guids(model: &mut Model, context: &mut CookContext<'_>) -> Result<(), ImportError> {

@@ -75,6 +75,7 @@ pub(in crate::handlers::model) fn scan(source: &mut ScanContext<'_>) -> Result<S
     drop(reader);
     let bytes = source.bytes()?;
     match container::json_text(bytes) {
+        Cow::Borrowed("") => Err(damaged("the file is empty")),
         Cow::Borrowed(json) => scan_json(json, Origin::Text(json.as_ptr().addr() - bytes.as_ptr().addr())),
         Cow::Owned(json) => scan_json(&json, Origin::Transcoded),
     }

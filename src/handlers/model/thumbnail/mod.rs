@@ -4,7 +4,7 @@ mod canvas;
 mod paint;
 mod pose;
 
-use std::f32::consts::{PI, TAU};
+use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
 use glam::{Mat4, Vec2, Vec3};
 use serde_json::json;
@@ -14,6 +14,7 @@ use self::paint::Paints;
 use super::cook::normals;
 use super::document::{Attributes, Mesh, Model, NORMAL, POSITION, Primitive, Stream, Topology, texcoord};
 use super::images;
+use super::options::Options;
 use super::surface::{Palette, Surface};
 use crate::import::{CookContext, ImportError};
 
@@ -29,7 +30,8 @@ pub(super) fn of_model(
     model.meshes.iter_mut().flat_map(|mesh| &mut mesh.primitives).for_each(normals::complete);
     // From the front right, and a little above.
     let view = Mat4::from_rotation_x(25f32.to_radians()) * Mat4::from_rotation_y(-35f32.to_radians());
-    let stage = pose::Stage::new(&model, view);
+    let upright = Mat4::from_rotation_x(if Options::from(context.settings()).z_up { -FRAC_PI_2 } else { 0.0 });
+    let stage = pose::Stage::new(&model, view * upright);
 
     let (mut low, mut high) = (Vec2::INFINITY, Vec2::NEG_INFINITY);
     for (point, _) in stage.pieces().flat_map(|piece| piece.vertices).filter(|(point, _)| point.is_finite()) {

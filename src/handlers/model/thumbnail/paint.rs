@@ -12,6 +12,8 @@ use crate::import::CookContext;
 /// Textures are shrunk to this, and at most [`MAX_TEXTURES`] are loaded, to bound time and memory.
 const TEXTURE_SIDE: u32 = 512;
 const MAX_TEXTURES: usize = 128;
+const CLAMP: usize = 33071;
+const MIRROR: usize = 33648;
 const KEY_LIGHT: Vec3 = Vec3::new(-0.42, 0.64, 0.64);
 /// Halfway between the key light and the camera.
 const HIGHLIGHT: Vec3 = Vec3::new(-0.232, 0.353, 0.906);
@@ -26,6 +28,8 @@ pub(super) struct Paint<'a> {
     roughness: f32,
     is_cut_out: bool,
     texture: Option<(&'a RgbaImage, &'a Stream, Affine2)>,
+    /// glTF's wrap modes, across and down.
+    wrap: [Option<usize>; 2],
     vertex_colors: Option<&'a Stream>,
 }
 
@@ -45,6 +49,8 @@ impl Paints {
             json::floats(&transform["offset"], [0.0; 2]).into(),
         );
         let uvs = primitive.attributes.get(&texcoord(json::texcoord_set(texture)));
+        let follow = |list: &str, link: &Value| json::index(link).map_or(&Value::Null, |at| &model.json[list][at]);
+        let sampler = follow("samplers", &follow("textures", &texture["index"])["sampler"]);
         let glows_evenly = material["emissiveTexture"].is_null();
         Paint {
             color: json::floats(factor, [if material.is_null() { 0.6 } else { 1.0 }; 3]).into(),
@@ -56,6 +62,7 @@ impl Paints {
             roughness: json::float(&pbr["roughnessFactor"], 1.0).clamp(0.2, 1.0),
             is_cut_out: matches!(material["alphaMode"].as_str(), Some("MASK" | "BLEND")),
             texture: self.image(model, texture, context).zip(uvs).map(|(image, uvs)| (image, uvs, transform)),
+            wrap: ["wrapS", "wrapT"].map(|axis| json::index(&sampler[axis])),
             vertex_colors: primitive.attributes.get(COLOR),
         }
     }
@@ -86,7 +93,7 @@ impl Paint<'_> {
         let mix = |stream: &Stream, at: usize| Vec3::from(vertices.map(|vertex| stream.get(vertex)[at])).dot(shares);
         let mut color = self.color;
         if let Some((image, uvs, transform)) = self.texture {
-            let texel = sample(image, transform.transform_point2(Vec2::new(mix(uvs, 0), mix(uvs, 1))));
+            let texel = sample(image, transform.transform_point2(Vec2::new(mix(uvs, 0), mix(uvs, 1))), self.wrap);
             if self.is_cut_out && texel.w < 0.3 {
                 return None;
             }
@@ -102,7 +109,14 @@ impl Paint<'_> {
     }
 }
 
-fn sample(image: &RgbaImage, uv: Vec2) -> Vec4 {
-    let wrap = |along: f32, size: u32| ((along.rem_euclid(1.0) * size as f32) as u32).min(size - 1);
-    Vec4::from(image.get_pixel(wrap(uv.x, image.width()), wrap(uv.y, image.height())).0.map(f32::from)) / 255.0
+fn sample(image: &RgbaImage, uv: Vec2, wrap: [Option<usize>; 2]) -> Vec4 {
+    let texel = |axis: usize, size: u32| {
+        let along = match wrap[axis] {
+            Some(CLAMP) => uv[axis],
+            Some(MIRROR) => 1.0 - (uv[axis].rem_euclid(2.0) - 1.0).abs(),
+            _ => uv[axis].rem_euclid(1.0),
+        };
+        ((along * size as f32) as u32).min(size - 1)
+    };
+    Vec4::from(image.get_pixel(texel(0, image.width()), texel(1, image.height())).0.map(f32::from)) / 255.0
 }
