@@ -1,1 +1,9 @@
-//! faults
+//! What survives when the process dies, the disk fails, or another process works alongside.
+
+#[cfg(unix)]
+mod crashes;
+#[cfg(target_os = "linux")]
+mod jobs;
+mod races;
+#[cfg(target_os = "linux")]
+mod sabotage;
