@@ -23,6 +23,9 @@ mod config;
 #[cfg(feature = "catalog")]
 mod engines;
 mod format;
+#[cfg(fuzzing)]
+#[path = "../fuzz/targets/mod.rs"]
+pub mod fuzzing;
 #[cfg(feature = "catalog")]
 mod handlers;
 #[cfg(feature = "server")]
