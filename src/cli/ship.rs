@@ -42,6 +42,7 @@ pub(super) enum Command {
 }
 
 #[derive(clap::Args)]
+#[command(mut_arg("variants", |option| option.help("Ship this variant too; may be repeated")))]
 pub(super) struct Packing {
     /// The folder to write, outside the source directories
     #[arg(short, long, value_name = "DIR", value_hint = ValueHint::DirPath)]

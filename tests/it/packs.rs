@@ -227,6 +227,7 @@ fn packing_cooks_what_is_stale_and_writes_no_sidecar() {
     let vfs = Vfs::open(project.path("build")).unwrap();
     assert_ne!(*vfs.read(GRASS, None).unwrap(), *before);
     assert!(!project.path("Assets/new.png.gmeta").exists());
+    assert!(matches!(&report.cooking.notes[..], [note] if note.contains("1 of the packed assets")));
     project.sync();
     assert_eq!(vfs.entry("Assets/new.png").unwrap().guid, project.guid("Assets/new.png"));
 }
@@ -337,6 +338,18 @@ fn a_cancelled_pack_leaves_the_old_one() {
     assert!(matches!(project.db().pack(project.path("build"), &options), Err(Error::Cancelled)));
     assert_eq!(digest(&project.path("build")), good);
     assert_eq!(fs::read_dir(project.path("build")).unwrap().count(), 2);
+}
+
+#[test]
+fn a_unity_folder_stands_for_its_files_which_ship_as_they_are() {
+    let project = TestProject::new();
+    project.write("ProjectSettings/ProjectVersion.txt", "m_EditorVersion: 2022.3.1f1\n");
+    project.write("Assets/Art.meta", format!("fileFormatVersion: 2\nguid: {}\nfolderAsset: yes\n", "a1".repeat(16)));
+    project.write(GRASS, png(8, 8, 1));
+    project.write(&format!("{GRASS}.meta"), format!("fileFormatVersion: 2\nguid: {}\n", "b2".repeat(16)));
+    let dir = pack(&project, "build", PackOptions::new().root("Assets/Art"));
+    assert_eq!(paths_in(&dir), [GRASS]);
+    assert_eq!(*Vfs::open(dir).unwrap().read(&"b2".repeat(16), None).unwrap(), png(8, 8, 1));
 }
 
 #[test]

@@ -1,10 +1,8 @@
 //! The assets that a game starts from.
 
 use super::survey::Survey;
-use crate::model::{AssetPath, AssetType, Error, ProjectKind, Result};
+use crate::model::{AssetPath, AssetType, ProjectKind, Result};
 use crate::project::AssetDb;
-use crate::project::setup::CONFIG_FILE;
-use crate::project::ship::find_roots;
 
 /// The files that Godot reads without being told to.
 const GODOT_FILES: [&str; 4] = ["project.godot", "override.cfg", "export_presets.cfg", "default_bus_layout.tres"];
@@ -13,13 +11,7 @@ impl AssetDb {
     /// The roots of `Assets.toml` and of the engine together, by path. An entry that names no asset
     /// is an error, since all that it should have kept would look unused.
     pub(super) fn roots(&self, survey: &Survey) -> Result<Vec<i64>> {
-        let config = &self.setup()?.config;
-        let (mut roots, _) = find_roots(survey.reader, &config.roots, config).map_err(|error| match error {
-            Error::NotFound { .. } | Error::Invalid(_) => {
-                Error::Config { path: self.root().join(CONFIG_FILE), message: format!("in `roots`: {error}") }
-            }
-            error => error,
-        })?;
+        let mut roots = self.configured_roots(survey.reader)?;
         let files = survey.nodes.iter().filter(|node| node.asset_type != AssetType::Folder);
         roots.extend(files.filter(|node| is_engines_root(self.kind(), &node.path)).map(|node| node.id));
         if self.kind() == ProjectKind::Unity {

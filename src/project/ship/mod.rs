@@ -12,7 +12,6 @@ mod write;
 pub use loose::LooseSource;
 pub use options::PackOptions;
 pub use pack::{PackReport, PackSize};
-pub(super) use select::find_roots;
 
 use super::{AssetDb, SyncOptions};
 use crate::model::{Report, Result};

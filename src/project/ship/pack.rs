@@ -100,6 +100,14 @@ impl AssetDb {
             return Ok(Err(cooking));
         }
 
+        if selection.unsaved > 0 {
+            cooking.notes.push(format!(
+                "no sidecar holds the GUID of {} of the packed assets, so another checkout may give them other ones\n\
+                 Run `assetdb sync`, and commit the sidecars.",
+                selection.unsaved
+            ));
+        }
+
         let shipped: FxHashSet<_> = selection.items.iter().map(|item| item.entry.guid).collect();
         let removed: Vec<_> = base.guids().filter(|guid| !shipped.contains(guid)).collect();
         let mut writer = PackWriter::create(dir, alignment)?;

@@ -7,8 +7,10 @@ use super::item::Item;
 use super::obstacles::Obstacles;
 use crate::catalog::Reader;
 use crate::config::{Config, Pattern};
-use crate::model::{AssetRef, AssetType, Error, Guid, Problem, Result};
+use crate::model::record::Identity;
+use crate::model::{AssetRef, Error, Guid, Problem, Result};
 use crate::project::AssetDb;
+use crate::project::setup::CONFIG_FILE;
 
 /// The assets that `--exclude` names.
 pub(super) struct Exclusions(Vec<Pattern>);
@@ -31,6 +33,8 @@ pub(super) struct Selection {
     pub stale: Vec<i64>,
     /// Why an asset that was reached is left out, or a reference dropped. Sorted.
     pub obstacles: Vec<Problem>,
+    /// How many of the items have a GUID that no sidecar holds yet.
+    pub unsaved: usize,
 }
 
 pub(super) fn select(db: &AssetDb, reader: &Reader, options: &PackOptions, variants: &[String]) -> Result<Selection> {
@@ -40,15 +44,15 @@ pub(super) fn select(db: &AssetDb, reader: &Reader, options: &PackOptions, varia
     let mut selection = Selection::default();
 
     let roots = if options.roots.is_empty() { &config.roots } else { &options.roots };
-    let mut pending = if options.everything || roots.is_empty() {
-        selection.obstacles.extend(obstacles.outside_catalog(reader, |_| true)?);
-        reader.file_paths()?.into_iter().map(|(id, _)| id).collect()
-    } else {
-        let (ids, globs) = find_roots(reader, roots, config)?;
-        let is_root = |path: &str| globs.iter().any(|glob| glob.matches(path));
-        selection.obstacles.extend(obstacles.outside_catalog(reader, is_root)?);
-        ids
+    let is_everything = options.everything || roots.is_empty();
+    let mut pending = match options.roots.as_slice() {
+        _ if is_everything => reader.file_paths()?.into_iter().map(|(id, _)| id).collect(),
+        [] => db.configured_roots(reader)?,
+        given => find_roots(reader, given, config)?,
     };
+    let globs: Vec<_> = roots.iter().filter_map(|root| pattern(root, config).ok()).collect();
+    let is_root = |path: &str| is_everything || globs.iter().any(|glob| glob.matches(path));
+    selection.obstacles = obstacles.outside_catalog(reader, is_root)?;
 
     let mut seen = FxHashSet::default();
     while let Some(id) = pending.pop() {
@@ -70,40 +74,47 @@ pub(super) fn select(db: &AssetDb, reader: &Reader, options: &PackOptions, varia
     let shipped: FxHashSet<Guid> = selection.items.iter().map(|item| item.entry.guid).collect();
     selection.items.iter_mut().for_each(|item| item.entry.dependencies.retain(|guid| shipped.contains(guid)));
     selection.items.sort_unstable_by(|a, b| a.entry.path.cmp(&b.entry.path));
+    let unsettled: FxHashSet<_> = reader.unsettled(Identity::Unsaved)?.into_iter().collect();
+    selection.unsaved = selection.items.iter().filter(|item| unsettled.contains(&item.entry.path)).count();
     selection.obstacles.sort_unstable();
     selection.obstacles.dedup();
     Ok(selection)
 }
 
-/// The ids that `roots` name, and those of them that are folders or globs.
-pub(in crate::project) fn find_roots(
-    reader: &Reader,
-    roots: &[String],
-    config: &Config,
-) -> Result<(Vec<i64>, Vec<Pattern>)> {
-    let (mut ids, mut globs, mut files) = (Vec::new(), Vec::new(), None);
-    for root in roots {
-        let unknown = match reader.resolve(AssetRef::Text(root)) {
-            Ok(id) if reader.asset(id)?.is_some_and(|asset| asset.asset_type != AssetType::Folder) => {
-                ids.push(id);
-                continue;
+impl AssetDb {
+    /// The files that `roots` in `Assets.toml` names. An entry that names none is an error.
+    pub(in crate::project) fn configured_roots(&self, reader: &Reader) -> Result<Vec<i64>> {
+        let config = &self.setup()?.config;
+        find_roots(reader, &config.roots, config).map_err(|error| match error {
+            Error::NotFound { .. } | Error::Invalid(_) => {
+                Error::Config { path: self.root().join(CONFIG_FILE), message: format!("in `roots`: {error}") }
             }
-            Ok(_) => Error::NotFound { asset: root.clone(), suggestions: Vec::new() },
-            Err(error @ (Error::NotFound { .. } | Error::Invalid(_))) => error,
-            Err(error) => return Err(error),
-        };
-        let files = match &files {
-            Some(files) => files,
-            None => files.insert(reader.file_paths()?),
-        };
-        let (glob, before) = (pattern(root, config)?, ids.len());
-        ids.extend(files.iter().filter(|(_, path)| glob.matches(path.as_str())).map(|(id, _)| id));
-        if ids.len() == before {
-            return Err(unknown);
-        }
-        globs.push(glob);
+            error => error,
+        })
     }
-    Ok((ids, globs))
+}
+
+/// The files that `roots` name, each as an asset, a folder or a glob.
+fn find_roots(reader: &Reader, roots: &[String], config: &Config) -> Result<Vec<i64>> {
+    let files = if roots.is_empty() { Vec::new() } else { reader.file_paths()? };
+    let mut ids = Vec::new();
+    for root in roots {
+        let before = ids.len();
+        let exact = reader.resolve(AssetRef::Text(root));
+        match exact {
+            // Unity's folders are assets too, and stand for what they hold.
+            Ok(id) if files.iter().any(|(file, _)| *file == id) => ids.push(id),
+            Ok(_) | Err(Error::NotFound { .. }) => {
+                let glob = pattern(root, config)?;
+                ids.extend(files.iter().filter(|(_, path)| glob.matches(path.as_str())).map(|(id, _)| id));
+            }
+            Err(error) => return Err(error),
+        }
+        if ids.len() == before {
+            exact?;
+        }
+    }
+    Ok(ids)
 }
 
 fn pattern(glob: &str, config: &Config) -> Result<Pattern> {
