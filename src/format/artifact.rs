@@ -120,6 +120,7 @@ impl ArtifactHeader {
 }
 
 /// A whole artifact, borrowed from the bytes of its file or from a cook's result.
+#[cfg(feature = "catalog")]
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Artifact<'a> {
     pub guid: Guid,
@@ -133,6 +134,7 @@ pub(crate) struct Artifact<'a> {
     pub inputs: &'a [u8],
 }
 
+#[cfg(feature = "catalog")]
 impl<'a> Artifact<'a> {
     /// Reads and verifies a file's bytes; `None` if they are cut short or damaged.
     pub fn parse(bytes: &'a [u8]) -> Option<Self> {
@@ -153,7 +155,6 @@ impl<'a> Artifact<'a> {
     }
 
     /// The bytes of its file.
-    #[cfg(feature = "catalog")]
     pub fn to_bytes(&self) -> Vec<u8> {
         let dependencies: Vec<u8> = self.dependencies.iter().flat_map(|guid| *guid.as_bytes()).collect();
         let (start, size) = (ArtifactHeader::SIZE as u64, self.payload.len() as u64);
@@ -178,6 +179,7 @@ impl<'a> Artifact<'a> {
     }
 }
 
+#[cfg(feature = "catalog")]
 fn checksum(parts: &[&[u8]]) -> [u8; 16] {
     let mut hasher = blake3::Hasher::new();
     for part in parts {

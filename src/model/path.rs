@@ -24,6 +24,7 @@ impl AssetPath {
     }
 
     /// Wraps text that is already in normal form, such as a path read from the catalog.
+    #[cfg(feature = "catalog")]
     pub(crate) fn trusted(text: impl Into<String>) -> Self {
         Self(text.into())
     }
