@@ -63,15 +63,17 @@ fn random_loads(bench: &mut Bench, project: &Path, pack: &Path) {
         let vfs = open();
         time(|| guids.iter().for_each(|&guid| drop(black_box(vfs.read(guid, None).expect("it loads")))))
     };
-    let mut handles = || {
-        let assets = Assets::new(open());
+    let mut plain = || time(|| files.iter().for_each(|file| drop(black_box(fs::read(file).expect("it is there")))));
+    let [reads, plain] = side_by_side(15, [&mut reads, &mut plain]);
+    let work = format!("{} random verified reads from the pack", grouped(guids.len()));
+    bench.table.compare(&work, reads, "`fs::read` of the loose files", plain, Faster(2.0));
+
+    let load = |assets: &Assets| {
         time(|| guids.iter().for_each(|&guid| drop(black_box(assets.load::<Bytes>(guid).expect("it loads")))))
     };
-    let mut plain = || time(|| files.iter().for_each(|file| drop(black_box(fs::read(file).expect("it is there")))));
-    let [reads, handles, plain] = side_by_side(15, [&mut reads, &mut handles, &mut plain]);
-    let (count, baseline) = (grouped(guids.len()), "reading the loose files");
-    bench.table.compare(&format!("{count} random verified loads from the pack"), reads, baseline, plain, Faster(2.0));
-    bench.table.compare("The same, each as an `AssetHandle`", handles, baseline, plain, Faster(2.0));
+    let developing = Assets::builder(loose).manual_reload().build();
+    let [packed, loose] = side_by_side(7, [&mut || load(&Assets::new(open())), &mut || load(&developing)]);
+    bench.table.compare("The same, each as an `AssetHandle`", packed, "from the loose source", loose, Faster(2.0));
 }
 
 fn fresh_clone(bench: &mut Bench, corpus: &Path) {

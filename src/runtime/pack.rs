@@ -137,7 +137,16 @@ impl Pack {
         }
     }
 
-    fn table(&self) -> Table<'_> {
+    /// The verified payload in a range of the data, or what is wrong with it.
+    pub(super) fn payload(&self, offset: u64, size: u64, variant: &Variant) -> Result<Bytes, &'static str> {
+        let stored = self.data.slice(offset, size).ok_or("lies past the end")?;
+        if Checksum::of(&stored) != variant.checksum {
+            return Err("fails its checksum");
+        }
+        decompress(stored, variant).ok_or("cannot be decompressed")
+    }
+
+    pub(super) fn table(&self) -> Table<'_> {
         Table { header: &self.header, bytes: &self.index }
     }
 
@@ -170,11 +179,7 @@ impl Source for Pack {
                 entry.path
             )));
         };
-        let stored = self.data.slice(offset, size).ok_or_else(|| self.damaged(entry, "lies past the end"))?;
-        if Checksum::of(&stored) != variant.checksum {
-            return Err(self.damaged(entry, "fails its checksum"));
-        }
-        decompress(stored, variant).ok_or_else(|| self.damaged(entry, "cannot be decompressed"))
+        self.payload(offset, size, variant).map_err(|how| self.damaged(entry, how))
     }
 
     fn id(&self) -> Option<PackId> {

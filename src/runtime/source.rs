@@ -1,10 +1,12 @@
 //! What the virtual file system needs from a place that holds assets.
 
+use std::any::Any;
+
 use super::{Bytes, Entry, PackId, Record, Variant};
 use crate::model::{AssetPath, Guid, Result};
 
 /// A place that assets come from: a pack, a project's loose files, or a game's own container.
-pub trait Source: Send + Sync + 'static {
+pub trait Source: Any + Send + Sync {
     /// What is known under `guid`; `None` leaves the question to the sources mounted before.
     ///
     /// # Errors

@@ -1,9 +1,11 @@
 //! The virtual file system: one view of assets by GUID, over a stack of sources.
 
+use std::any::Any;
 use std::fmt;
 use std::path::Path;
 
 use super::{AssetSource, Bytes, Entry, Pack, Record, Source, Variant};
+use crate::format::index::variant_in;
 use crate::model::{AssetPath, AssetRef, Error, Guid, Result};
 
 /// Maps a GUID to its [`Entry`] and its payload. A source hides those mounted before it.
@@ -66,6 +68,12 @@ impl Vfs {
     /// # Errors
     /// As for [`entry`](Self::entry), and [`Error::Invalid`] if the asset has no such variant.
     pub fn read<'a>(&self, asset: impl Into<AssetRef<'a>>, variant: Option<&str>) -> Result<Bytes> {
+        let asset = asset.into();
+        if let AssetRef::Guid(guid) = asset
+            && let Some(payload) = self.read_packed(guid, variant)
+        {
+            return Ok(payload);
+        }
         let entry = self.entry(asset)?;
         let chosen =
             entry.variant(variant).ok_or_else(|| lacks_variant(&entry, variant.unwrap_or(Variant::DEFAULT)))?;
@@ -83,6 +91,19 @@ impl Vfs {
 
     pub(super) fn sources(&self) -> impl Iterator<Item = &dyn Source> {
         self.mounts.iter().map(Box::as_ref)
+    }
+
+    /// The usual read in a shipped game, without the cost of building an [`Entry`]. `None` for any
+    /// other case, errors included.
+    fn read_packed(&self, guid: Guid, variant: Option<&str>) -> Option<Bytes> {
+        for source in self.mounts.iter().rev() {
+            let pack: &Pack = (&**source as &dyn Any).downcast_ref()?;
+            let Some(body) = pack.table().body(guid).ok()? else { continue };
+            let variant = variant_in(body, variant)?;
+            let AssetSource::Packed { offset, size } = variant.source else { return None };
+            return pack.payload(offset, size, &variant).ok();
+        }
+        None
     }
 
     /// A patch leaves its base's aliases in place, so each is checked against the entry that it leads to.

@@ -13,7 +13,6 @@ pub(crate) fn build(
 ) -> Result<(Header, Vec<u8>)> {
     let too_large = |_| Error::Refused("the pack's index would be too large; split it by root".to_owned());
     let assets = u32::try_from(entries.len()).map_err(too_large)?;
-    let buckets = u32::try_from(entries.len() + removed.len()).map_err(too_large)?.max(1);
 
     let mut records: Vec<_> = removed.iter().map(|&guid| (guid, Record::Removed)).collect();
     for entry in entries {
@@ -21,6 +20,7 @@ pub(crate) fn build(
         records.extend(aliases.map(|alias| (alias, Record::Alias(entry.guid))));
         records.push((entry.guid, Record::Asset(entry)));
     }
+    let buckets = u32::try_from(records.len()).map_err(too_large)?.max(1);
     // Should an alias have an asset's GUID, the asset comes first and is the one found.
     records.sort_by_cached_key(|(guid, record)| {
         (bucket_of(*guid, buckets), *guid, if let Record::Alias(target) = record { Some(*target) } else { None })

@@ -14,6 +14,7 @@ mod table;
 pub(crate) use build::build;
 pub use entry::{AssetSource, Compression, Entry, PackId, Record, Variant};
 pub(crate) use header::{DataHeader, Header, VERSION};
+pub(crate) use record::variant_in;
 pub(crate) use table::{Table, path_key};
 
 /// The name of a pack's index.

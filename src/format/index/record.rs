@@ -70,26 +70,44 @@ pub(super) fn parse(guid: Guid, body: &[u8]) -> Option<Record> {
     fields.0.is_empty().then_some(record)
 }
 
+/// One variant of an asset's record, as [`Entry::variant`] would choose it, without its name. It
+/// allocates nothing. `None` leaves every unusual case to [`parse`].
+pub(crate) fn variant_in(body: &[u8], wanted: Option<&str>) -> Option<Variant> {
+    let mut fields = Cursor(body.strip_prefix(&[ASSET])?);
+    let is_cooked = fields.u8()? != 0;
+    let wanted = wanted.filter(|_| is_cooked).unwrap_or(Variant::DEFAULT);
+    for _ in 0..fields.u32()? {
+        let (name, variant) = (fields.bytes()?, parse_nameless_variant(&mut fields)?);
+        if name == wanted.as_bytes() {
+            return Some(variant);
+        }
+    }
+    None
+}
+
 fn parse_entry(guid: Guid, fields: &mut Cursor<'_>) -> Option<Entry> {
     let entry = Entry {
         guid,
+        is_cooked: fields.u8()? != 0,
+        variants: fields.list(|fields| {
+            let name = fields.text()?.to_owned();
+            Some(Variant { name, ..parse_nameless_variant(fields)? })
+        })?,
         // Checked, because tools join it to a folder when they unpack.
         path: AssetPath::new(fields.text()?).ok()?,
         asset_type: AssetType::from_name(fields.text()?).unwrap_or(AssetType::Other),
-        is_cooked: fields.u8()? != 0,
         labels: fields.list(|fields| fields.text().map(str::to_owned))?,
         dependencies: fields.list(Cursor::guid)?,
         sub_assets: fields.list(|fields| {
             Some(SubAsset { guid: fields.guid()?, kind: fields.text()?.to_owned(), name: fields.text()?.to_owned() })
         })?,
-        variants: fields.list(parse_variant)?,
     };
     (!entry.variants.is_empty()).then_some(entry)
 }
 
-fn parse_variant(fields: &mut Cursor<'_>) -> Option<Variant> {
+fn parse_nameless_variant(fields: &mut Cursor<'_>) -> Option<Variant> {
     let variant = Variant {
-        name: fields.text()?.to_owned(),
+        name: String::new(),
         payload_type: PayloadType::new(fields.text()?),
         source: match (fields.u64()?, fields.u64()?) {
             (IN_BASE, _) => AssetSource::Base,
@@ -130,10 +148,10 @@ mod write {
     }
 
     fn entry(out: &mut Vec<u8>, entry: &Entry) {
-        out.push(ASSET);
+        out.extend([ASSET, entry.is_cooked.into()]);
+        list(out, &entry.variants, variant);
         bytes(out, entry.path.as_str());
         bytes(out, entry.asset_type.as_str());
-        out.push(entry.is_cooked.into());
         list(out, &entry.labels, |out, label| bytes(out, label));
         list(out, &entry.dependencies, |out, guid| out.extend(guid.as_bytes()));
         list(out, &entry.sub_assets, |out, part| {
@@ -141,7 +159,6 @@ mod write {
             bytes(out, &part.kind);
             bytes(out, &part.name);
         });
-        list(out, &entry.variants, variant);
     }
 
     fn variant(out: &mut Vec<u8>, variant: &Variant) {

@@ -41,12 +41,17 @@ pub(crate) struct Table<'a> {
 
 impl<'a> Table<'a> {
     pub fn get(self, wanted: Guid) -> Result<Option<Record>, Flaw> {
+        self.body(wanted)?.map(|body| record::parse(wanted, body).ok_or(MALFORMED)).transpose()
+    }
+
+    /// The verified bytes of the record that is filed under `wanted`.
+    pub fn body(self, wanted: Guid) -> Result<Option<&'a [u8]>, Flaw> {
         let (_, bucket) = self.bucket(bucket_of(wanted, self.header.buckets))?;
         let mut records = Cursor(bucket);
         while !records.0.is_empty() {
             let (guid, body) = records.guid().zip(records.bytes()).ok_or(MALFORMED)?;
             if guid == wanted {
-                return record::parse(guid, body).map(Some).ok_or(MALFORMED);
+                return Ok(Some(body));
             }
         }
         Ok(None)

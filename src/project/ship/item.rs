@@ -25,7 +25,9 @@ pub(super) struct Item {
 impl Item {
     /// The asset with this id, as needed in `variants`; `None` if it is gone, or is a folder.
     pub fn read(reader: &Reader, id: i64, variants: &[String]) -> Result<Option<Self>> {
-        let Some(asset) = reader.asset(id)?.filter(|asset| asset.asset_type != AssetType::Folder) else { return Ok(None) };
+        let Some(asset) = reader.asset(id)?.filter(|asset| asset.asset_type != AssetType::Folder) else {
+            return Ok(None);
+        };
         let mut imports = reader.imports_of(id)?;
         let is_cooked = !imports.is_empty();
         imports.retain(|import| variants.contains(&import.variant));
