@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 # The servers and the scheduler that the team cache is tested against. Tests start them on loopback.
 
 # Debian's nginx, because conda-forge's lacks the module that takes a PUT.

@@ -12,11 +12,12 @@ import json
 import subprocess
 import sys
 import tempfile
+from typing import Any
 
 from distributed import Client, LocalCluster, as_completed
 
 
-def cook(project: str, cache: str, shard: str, variants: list[str]) -> dict:
+def cook(project: str, cache: str, shard: str, variants: list[str]) -> dict[str, Any]:
     """Runs on a worker. Raises if the shard could not run, so that Dask tries it again."""
     with tempfile.TemporaryDirectory() as library:
         command = ["assetdb", "-C", project, "--library", library, "--json"]
@@ -37,6 +38,7 @@ def connect(scheduler: str | None) -> Client:
 
 
 def main() -> int:
+    """Submits the shards and reports on each. Gives 1 if any asset has an error."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--project", required=True, help="the project's path on the workers")
     parser.add_argument("--cache", required=True, help="the team cache's URL")
@@ -45,7 +47,7 @@ def main() -> int:
     parser.add_argument("--scheduler", help="its address, such as tcp://farm:8786")
     arguments = parser.parse_args()
 
-    errors = set()
+    errors: set[str] = set()
     with connect(arguments.scheduler) as client:
         shards = [f"{share}/{arguments.shards}" for share in range(1, arguments.shards + 1)]
         tasks = [
