@@ -16,6 +16,7 @@ pub(crate) const FILE: &str = "AssetRegistry.ron";
 pub(crate) const VERSION: u32 = 1;
 /// The longest registry that is read: some six million assets.
 pub(crate) const MAX_BYTES: u64 = 1 << 30;
+const TAIL: &str = "    ],\n)\n";
 
 /// One asset.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -56,6 +57,9 @@ fn hash<'de, D: serde::Deserializer<'de>>(source: D) -> Result<Hash, D::Error> {
 pub(crate) fn parse(bytes: &[u8]) -> Result<Vec<Entry>, Fault> {
     let fault = |line, cause| Fault { line, cause, guid: None };
     let text = decode(bytes);
+    if let Some(entries) = parse_as_rendered(&text) {
+        return Ok(entries);
+    }
     if let Some(line) = conflict_line(&text) {
         return Err(fault(Some(line), "unresolved merge conflict".to_owned()));
     }
@@ -65,6 +69,26 @@ pub(crate) fn parse(bytes: &[u8]) -> Result<Vec<Entry>, Fault> {
     let document: Document = ron::from_str(&text)
         .map_err(|error| fault(error.span.start.line.try_into().ok(), format!("invalid RON: {}", error.code)))?;
     Ok(document.assets.into_iter().filter(|row| !row.guid.is_nil()).map(Entry::from).collect())
+}
+
+/// A watcher reads the registry after every save, and it is nearly always just as [`render`] left
+/// it, which needs no general parser.
+fn parse_as_rendered(text: &str) -> Option<Vec<Entry>> {
+    let entry = |line: &str| {
+        let (guid, rest) = line.strip_prefix("        (guid: \"")?.split_once('"')?;
+        let (path, rest) = rest.strip_prefix(", path: \"")?.split_once('"')?;
+        let (size, rest) = rest.strip_prefix(", size: ")?.split_once(',')?;
+        let hash = Hash::from_hex(rest.strip_prefix(" blake3: \"")?.strip_suffix("\"),")?)?;
+        let guid = Guid::from_hex(guid.as_bytes()).filter(|guid| !guid.is_nil() && !path.contains('\\'))?;
+        Some(Entry { guid, path: AssetPath::new(path).ok()?, content: Fingerprint { size: size.parse().ok()?, hash } })
+    };
+    text.strip_prefix(&head())?.strip_suffix(TAIL)?.lines().map(entry).collect()
+}
+
+fn head() -> String {
+    format!(
+        "// Written by `assetdb lock`. After a merge conflict, run it again.\n(\n    version: {VERSION},\n    assets: [\n"
+    )
 }
 
 /// The entries that can still be read, line by line, from a registry that a merge has damaged.
@@ -89,16 +113,17 @@ pub(crate) fn newer_version(bytes: &[u8]) -> Option<u32> {
 
 /// A registry, sorted by path in Unicode form NFC. Each asset is one line, so that git merges it well.
 pub(crate) fn render(mut entries: Vec<Entry>) -> Vec<u8> {
-    entries.sort_by_cached_key(|entry| (entry.path.as_str().nfc().collect::<String>(), entry.guid));
-    let mut text = format!(
-        "// Written by `assetdb lock`. After a merge conflict, run it again.\n(\n    version: {VERSION},\n    assets: [\n"
-    );
+    entries.sort_by_cached_key(|entry| {
+        let path = entry.path.as_str();
+        (if path.is_ascii() { path.to_owned() } else { path.nfc().collect() }, entry.guid)
+    });
+    let mut text = head();
     for Entry { guid, path, content: Fingerprint { size, hash } } in &entries {
         let path = escaped(path.as_str());
         // Writing to a string cannot fail.
         let _ = writeln!(text, "        (guid: \"{guid}\", path: \"{path}\", size: {size}, blake3: \"{hash}\"),");
     }
-    text.push_str("    ],\n)\n");
+    text.push_str(TAIL);
     text.into_bytes()
 }
 
