@@ -151,7 +151,7 @@ fn every_expected_edge_of_the_real_project_is_found_and_no_source_changes() {
 
     assert!(!first.has_errors(), "{:#?}", first.problems);
     let edges = db.edges().unwrap().into_iter().map(|edge| (edge.from.to_string(), edge.to.to_string())).collect();
-    assert_eq!(Vec::from_iter(expected.edges.difference(&edges)), [&(String::new(), String::new()); 0]);
+    assert_eq!(&expected.edges - &edges, BTreeSet::new());
     let missing =
         db.missing_references().unwrap().into_iter().map(|each| (each.from.to_string(), each.written)).collect();
     assert!(expected.missing.is_subset(&missing), "{missing:#?}");

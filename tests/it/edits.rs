@@ -535,3 +535,33 @@ fn real_files_keep_every_edge_when_their_targets_are_moved_away() {
         assert!(unrepaired.iter().any(|problem| path == problem.path.as_str()), "{path} broke unannounced");
     }
 }
+
+#[test]
+fn no_series_of_moves_and_copies_breaks_a_reference() {
+    for seed in 0..3 {
+        let (project, mut random) = (yard(), fastrand::Rng::with_seed(seed));
+        let db = project.db();
+        // Each copy has as many references as its original, so the count is known from the kind of file.
+        let is_whole =
+            |asset: &assetdb::Asset| db.deps(asset).unwrap().len() == usize::from(asset.path.extension() != "png");
+        for step in 0..15 {
+            let asset = random.choice(db.assets().unwrap()).unwrap();
+            let is_folder = random.bool() && asset.path.folder() != "Assets";
+            let from = if is_folder { asset.path.folder() } else { asset.path.as_str() };
+            let folder =
+                random.choice(["Assets", "Assets/a b", "Assets/é/100%", "Assets/Models", "Assets/Maps/x'y"]).unwrap();
+            let to = if is_folder {
+                format!("{folder}/{step}")
+            } else {
+                format!("{folder}/{step}.{}", asset.path.extension())
+            };
+
+            match if random.u8(..4) == 0 { db.cp(from, &to) } else { db.mv(from, &to) } {
+                Ok(edited) => assert_eq!(edited.problems, [], "seed {seed}: {from} to {to}"),
+                Err(error) => assert!(error.to_string().contains("inside itself"), "{error}"),
+            }
+            assert!(db.assets().unwrap().iter().all(is_whole), "seed {seed}: {from} to {to}");
+        }
+        assert_sound(&project);
+    }
+}

@@ -7,9 +7,9 @@ use std::fs;
 use std::io;
 
 use super::destination::{Originals, Siblings};
+use super::draft::sidecar_trouble;
 use super::relink::{Patch, Relocation};
 use super::select::select;
-use super::sidecars::sidecar_trouble;
 use super::{EditOptions, Edited, Editing, Step, StepKind, refused, spelling};
 use crate::catalog::Reader;
 use crate::import::MAX_WHOLE_FILE;

@@ -5,6 +5,7 @@
 
 mod copying;
 mod destination;
+mod draft;
 mod fix;
 mod journal;
 mod moving;
@@ -12,6 +13,7 @@ mod outcome;
 mod relink;
 mod removing;
 mod select;
+mod settings;
 mod sidecars;
 mod spelling;
 

@@ -1,27 +1,24 @@
 //! `label` and `set`: what a person chooses for an asset, written into its sidecar.
 
-use std::io;
-
 use rayon::prelude::*;
 
+use super::draft::{Draft, sidecar_trouble};
 use super::select::select;
+use super::settings::edit_settings;
 use super::{EditOptions, Edited, Editing, Step, StepKind, refused};
 use crate::catalog::Reader;
 use crate::config::names::{same_name, suggestion};
 use crate::model::record::{Identity, Record, SidecarText};
 use crate::model::{
-    Asset, AssetPath, AssetRef, Fault, Guid, Problem, ProblemCode, Result, Setting, SettingKind, Severity,
-    SidecarFormat, Value,
+    Asset, AssetPath, AssetRef, Fault, Guid, Problem, ProblemCode, Result, Severity, SidecarFormat, Value,
 };
 use crate::project::AssetDb;
 use crate::project::handlers::Registered;
-use crate::project::pass::MAX_SIDECAR;
 use crate::project::setup::{CONFIG_FILE, Choice, parse_sidecar};
-use crate::sidecar::{self, Editor, Schema, accepted, coerce};
-use crate::tree::write;
+use crate::sidecar::{self, Editor};
 
 /// The name that chooses the handler, rather than one of its settings.
-const HANDLER: &str = "handler";
+pub(super) const HANDLER: &str = "handler";
 
 /// Changes to labels and settings, for [`AssetDb::edit`].
 ///
@@ -34,8 +31,8 @@ const HANDLER: &str = "handler";
 pub struct SidecarEdit {
     /// Each with whether it is added.
     labels: Vec<(String, bool)>,
-    settings: Vec<(String, Option<Value>)>,
-    variant: Option<String>,
+    pub(super) settings: Vec<(String, Option<Value>)>,
+    pub(super) variant: Option<String>,
 }
 
 impl SidecarEdit {
@@ -75,16 +72,8 @@ impl SidecarEdit {
     }
 }
 
-/// A sidecar that is to be written.
-pub(super) struct Draft {
-    pub path: AssetPath,
-    /// What is on disk; `None` if nothing is.
-    pub old: Option<Vec<u8>>,
-    pub new: Vec<u8>,
-}
-
 /// Why one asset's sidecar is left as it is.
-enum Obstacle {
+pub(super) enum Obstacle {
     /// The request is wrong, so no asset is edited.
     Request(String),
     Sidecar(Fault),
@@ -166,13 +155,6 @@ impl AssetDb {
         });
         paths.collect()
     }
-}
-
-/// What keeps an asset's sidecar from being read.
-pub(super) fn sidecar_trouble(reader: &Reader, asset: &Record) -> Result<Option<Problem>> {
-    let codes = [ProblemCode::BadSidecar, ProblemCode::Unreadable, ProblemCode::LfsPointer];
-    let mut problems = reader.problems_of(asset.path.as_str())?.into_iter();
-    Ok(problems.find(|problem| codes.contains(&problem.code) && asset.path != problem.path.as_str()))
 }
 
 impl Editing<'_> {
@@ -272,17 +254,6 @@ impl Editing<'_> {
         }
     }
 
-    /// The sidecar that `asset` has or is due, with `guid` in it.
-    pub(super) fn sidecar_holding(&self, asset: &Record, guid: Guid) -> Result<SidecarText, Fault> {
-        let format = asset.sidecar.as_ref().map_or(self.setup.config.sidecar_format, |text| text.format);
-        let bytes = match &asset.sidecar {
-            Some(text) if parse_sidecar(text)?.guid == Some(guid) => text.bytes.clone(),
-            Some(text) => sidecar::with_guid(format, &text.bytes, guid)?,
-            None => sidecar::create(format, guid, &asset.handler),
-        };
-        Ok(SidecarText { format, bytes })
-    }
-
     /// `None` if the edit changes nothing.
     fn draft(&self, asset: &Record, edit: &SidecarEdit) -> Result<Option<Draft>, Obstacle> {
         let is_on_disk = asset.identity == Identity::Saved || asset.claimed.is_some();
@@ -319,24 +290,6 @@ impl Editing<'_> {
         }
         Ok(())
     }
-
-    /// Writes a sidecar, unless someone else has just done so.
-    pub(super) fn save(&self, draft: &Draft) -> Result<(), Problem> {
-        let path = self.on_disk(&draft.path);
-        let outcome = match &draft.old {
-            _ if self.is_dry_run => Ok(()),
-            None => write::create(&path, &draft.new),
-            Some(old) => self.files.read(draft.path.as_str(), MAX_SIDECAR).and_then(|now| match now == *old {
-                true => write::replace(&path, &draft.new),
-                false => Err(io::Error::other("another program has just changed it")),
-            }),
-        };
-        outcome.map_err(|error| {
-            let message =
-                format!("it cannot be written: {error}\nIt is as it was. Mend that, then run the command again.");
-            Problem::new(ProblemCode::Unreadable, &draft.path, message)
-        })
-    }
 }
 
 /// `Some(None)` if the edit leaves the choice to the extension again.
@@ -370,61 +323,4 @@ fn ours_instead(unity: &SidecarText, guid: Guid) -> Result<SidecarText, Fault> {
     let mut editor = Editor::new(format, &bytes)?;
     meaning.labels.iter().try_for_each(|label| editor.add_label(label))?;
     Ok(SidecarText { format, bytes: editor.finish()? })
-}
-
-fn edit_settings(handler: Option<&Registered>, edit: &SidecarEdit, editor: &mut Editor) -> Result<(), Obstacle> {
-    let declared = |name: &str| handler?.settings.iter().find(|setting| same_name(&setting.name, name));
-    if let Some(handler) = handler.filter(|_| edit.settings.iter().any(|(name, _)| declared(name).is_some())) {
-        migrate(handler, editor)?;
-    }
-    for (name, value) in edit.settings.iter().filter(|(name, _)| !same_name(name, HANDLER)) {
-        match (declared(name), value) {
-            (_, None) => editor.set(edit.variant.as_deref(), name, None)?,
-            (Some(setting), Some(value)) => {
-                editor.set(edit.variant.as_deref(), &setting.name, Some(checked(setting, value, edit)?))?;
-            }
-            (None, Some(_)) => {}
-        }
-    }
-    Ok(())
-}
-
-/// `value` in the form that `setting` declares. For a list, that is all the values given for it.
-fn checked(setting: &Setting, value: &Value, edit: &SidecarEdit) -> Result<Value, Obstacle> {
-    let check = |value: &Value| {
-        coerce(&setting.kind, value).ok_or_else(|| {
-            Obstacle::Request(format!("`{}` cannot be {value}\nUse {}.", setting.name, accepted(&setting.kind)))
-        })
-    };
-    if setting.kind != SettingKind::List {
-        return check(value);
-    }
-    let given = edit.settings.iter().filter(|(name, _)| same_name(name, &setting.name));
-    let lists = given.filter_map(|(_, value)| value.as_ref().map(check)).collect::<Result<Vec<_>, _>>()?;
-    Ok(lists.iter().filter_map(Value::as_array).flatten().cloned().collect())
-}
-
-/// Brings older settings up to the handler's version, since a sidecar has one version for them all.
-fn migrate(handler: &Registered, editor: &mut Editor) -> Result<(), Obstacle> {
-    let (old, version) = (editor.meaning().clone(), handler.handler.settings_version());
-    let from = old.handler_version.unwrap_or(1);
-    if from == version {
-        return Ok(());
-    }
-    let step = |from, settings: &mut _| handler.handler.migrate(from, settings);
-    let schema = Schema { settings: &handler.settings, version, migrate: &step };
-    let variants = old.variants.iter().map(|(name, settings)| (Some(name.as_str()), settings));
-    for (variant, settings) in [(None, &old.settings)].into_iter().chain(variants) {
-        if settings.0.is_empty() && from < version {
-            continue;
-        }
-        let new = schema.migrated(settings, from).map_err(Obstacle::Request)?;
-        for (name, _) in settings.iter().filter(|(name, _)| new.get(name).is_none()) {
-            editor.set(variant, name, None)?;
-        }
-        for (name, value) in new.iter().filter(|(name, value)| settings.get(name) != Some(value)) {
-            editor.set(variant, name, Some(value.clone()))?;
-        }
-    }
-    Ok(editor.set_handler_version(version)?)
 }

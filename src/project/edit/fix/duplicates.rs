@@ -7,8 +7,8 @@ use super::history::Lineages;
 use super::{Draft, Fixer, Repair};
 use crate::model::record::{Identity, Record};
 use crate::model::{Guid, ProblemCode, Result};
+use crate::project::edit::draft::sidecar_trouble;
 use crate::project::edit::refused;
-use crate::project::edit::sidecars::sidecar_trouble;
 
 impl Fixer<'_> {
     pub(super) fn part_duplicates(&mut self) -> Result<()> {

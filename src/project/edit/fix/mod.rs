@@ -10,7 +10,7 @@ mod missing;
 
 use std::collections::HashSet;
 
-use super::sidecars::Draft;
+use super::draft::Draft;
 use super::{Edited, Editing, Step, StepKind};
 use crate::catalog::{Reader, Wait, guid_key};
 use crate::model::record::{Identity, Record};
