@@ -1,5 +1,7 @@
 //! Compares the names that people type with the names that exist.
 
+use crate::model::text::NO_BREAK_SPACE;
+
 /// Whether two names differ only by letter case, `_` and `-`, as `max_size` and `maxSize` do.
 pub(crate) fn same_name(a: &str, b: &str) -> bool {
     letters(a).eq(letters(b))
@@ -35,5 +37,7 @@ pub(crate) fn suggestion(name: &str, known: &[&str]) -> String {
 }
 
 fn letters(name: &str) -> impl Iterator<Item = char> {
-    name.chars().filter(|letter| !matches!(letter, '_' | '-')).map(|letter| letter.to_ascii_lowercase())
+    name.chars()
+        .filter(|letter| !matches!(*letter, '_' | '-' | NO_BREAK_SPACE))
+        .map(|letter| letter.to_ascii_lowercase())
 }

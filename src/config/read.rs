@@ -9,7 +9,7 @@ use toml::de::{DeTable, DeValue};
 use super::field::{Field, line_at};
 use super::names::same_name;
 use super::{CommandSpec, Config, Mint, Pattern, Rule};
-use crate::model::text::{conflict_line, decode};
+use crate::model::text::{NO_BREAK_SPACE, conflict_line, decode};
 use crate::model::{AssetPath, AssetType, ProblemCode, Settings, Severity, SidecarFormat, fold, join};
 
 const MAX_BYTES: usize = 4 << 20;
@@ -81,6 +81,7 @@ fn syntax_error(source: &str, error: &toml::de::Error) -> String {
     let remedy = match source.lines().nth(line - 1) {
         Some(text) if text.contains('\\') => "Write paths with `/`, or in 'single quotes'.",
         Some(text) if text.contains(['“', '”', '‘', '’']) => "Use straight quotes.",
+        Some(text) if text.contains(NO_BREAK_SPACE) => "Replace the no-break space in that line with a plain one.",
         _ => "Write each entry as `key = value`, with text in quotes.",
     };
     format!("line {line}: invalid TOML: {}\n{remedy}", error.message().trim())

@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
+use crate::model::text::{self, WINDOWS_HIGH, from_windows};
+
 const BOM: char = '\u{feff}';
-/// What Windows-1252 puts at the bytes 0x80 to 0x9F. All others are their own code points.
-const WINDOWS_HIGH: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8d}Ž\u{8f}\u{90}‘’“”•–—˜™š›œ\u{9d}žŸ";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Charset {
@@ -35,7 +35,7 @@ impl Encoding {
         };
         let text = match charset {
             Charset::Windows1252 => bytes.iter().copied().map(from_windows).collect(),
-            _ => crate::model::text::decode(bytes),
+            _ => text::decode(bytes),
         };
         (text, Self { charset, has_bom })
     }
@@ -50,10 +50,6 @@ impl Encoding {
             Charset::Windows1252 => text.chars().map(to_windows).collect(),
         }
     }
-}
-
-fn from_windows(byte: u8) -> char {
-    byte.checked_sub(0x80).and_then(|index| WINDOWS_HIGH.chars().nth(index.into())).unwrap_or(byte.into())
 }
 
 fn to_windows(letter: char) -> Option<u8> {

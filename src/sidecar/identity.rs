@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::encoding::Encoding;
 use super::{fault, parse};
+use crate::model::text::NO_BREAK_SPACE;
 use crate::model::{Fault, Guid, SidecarFormat, Value};
 
 /// A new sidecar. It holds no hash, time or path, so it is the same on every machine.
@@ -67,7 +68,7 @@ pub(super) fn guid_key(format: SidecarFormat) -> &'static str {
 pub(super) fn claims(format: SidecarFormat, text: &str) -> impl Iterator<Item = (Range<usize>, Guid)> {
     let key = guid_key(format);
     guids_in(text).filter(move |(span, guid)| {
-        let before = text[..span.start].trim_end_matches(['"', '\'', '{', ' ', '\t']);
+        let before = text[..span.start].trim_end_matches(['"', '\'', '{', ' ', '\t', NO_BREAK_SPACE]);
         let before = before.strip_suffix(':').map(|before| before.trim_end_matches(['"', '\'', ' ']));
         let Some((lead, name)) = before.and_then(|text| text.split_at_checked(text.len().checked_sub(key.len())?))
         else {

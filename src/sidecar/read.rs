@@ -7,7 +7,7 @@ use super::fault;
 use super::identity::{claims, guid_key, guids_in};
 use super::node::Node;
 use crate::config::names::same_name;
-use crate::model::text::{conflict_line, is_lfs_pointer};
+use crate::model::text::{NO_BREAK_SPACE, conflict_line, is_lfs_pointer};
 use crate::model::{Fault, Guid, Reference, Settings, Sidecar, SidecarFormat};
 
 const MAX_BYTES: usize = 16 << 20;
@@ -27,7 +27,7 @@ pub(crate) fn parse(format: SidecarFormat, bytes: &[u8]) -> Result<Sidecar, Faul
     parse_text(format, &text).map_err(|fault| {
         let mut guids = claims(format, &text).map(|(_, guid)| guid);
         let guid = guids.next().filter(|&first| guids.all(|other| other == first));
-        Fault { guid, ..fault }
+        Fault { guid, ..no_break_space(&text).filter(|_| conflict_line(&text).is_none()).unwrap_or(fault) }
     })
 }
 
@@ -104,6 +104,16 @@ fn damage(text: &str) -> Option<Fault> {
         _ => return None,
     };
     Some(fault(None, cause))
+}
+
+/// The likely cause of any other fault, since it looks like the space that the syntax needs there.
+fn no_break_space(text: &str) -> Option<Fault> {
+    let is_misplaced = |line: &str| {
+        line.trim_start_matches([' ', '-']).starts_with(NO_BREAK_SPACE)
+            || line.split_once(':').is_some_and(|(_, value)| value.starts_with(NO_BREAK_SPACE))
+    };
+    let (_, line) = text.lines().zip(1..).find(|(line, _)| is_misplaced(line))?;
+    Some(fault(Some(line), "it has a no-break space where a plain space is needed"))
 }
 
 /// The top level of a parsed sidecar, with its text for finding lines.

@@ -270,3 +270,40 @@ fn a_unity_meta_in_a_native_project_is_labelled_through_a_sidecar_of_our_own() {
     assert_eq!(project.text("Assets/b.png.meta"), meta);
     assert_eq!(project.db().check().unwrap(), []);
 }
+
+#[test]
+fn accents_saved_in_the_windows_code_page_are_not_misread() {
+    let project = TestProject::with(["Assets/café.txt", "Assets/thé.txt"]);
+    project
+        .write(".ghostignore", b"th\xe9.txt\n")
+        .write("Assets.toml", b"[[rules]]\nglob = \"caf\xe9.*\"\nlabels = \"\x80\"\n");
+    project.write("Assets/café.txt.gmeta", [format!("guid: {GUID}\nlabels: ").as_bytes(), b"\xe9t\xe9\n"].concat());
+    project.write("Assets/a.tmx", b"<map><imagelayer><image source=\"caf\xe9.txt\"/></imagelayer></map>");
+
+    let report = project.sync();
+
+    assert_eq!((report.assets, report.problems), (2, vec![]));
+    assert_eq!(project.db().deps("Assets/a.tmx").unwrap()[0].labels, ["été", "€"]);
+}
+
+#[test]
+fn a_tab_or_a_no_break_space_is_named_as_the_cause_and_fix_keeps_the_settings() {
+    let (project, pictures) = pictures_with(|guid| {
+        let clean = format!("guid: {guid}\nsettings:\n  maxSize: 2\n");
+        [("guid: ", "guid:\u{a0}"), ("Size: ", "Size:\u{a0}"), ("  ", "\t")]
+            .map(|(old, new)| clean.replace(old, new).into())
+            .into()
+    });
+
+    let problems = project.sync().problems;
+    project.db().fix(&assetdb::FixOptions::new()).unwrap();
+
+    assert_eq!(codes(&problems), ["bad-sidecar"; 3]);
+    for ((problem, cause), (path, guid)) in
+        problems.iter().zip(["no-break space", "no-break space", "tab"]).zip(pictures)
+    {
+        assert!(problem.message.contains(cause), "{problem}");
+        let info = project.db().info(&path).unwrap();
+        assert_eq!((info.asset.guid, info.settings.integer("maxSize")), (guid, 2));
+    }
+}

@@ -66,10 +66,12 @@ impl Fixer<'_> {
             });
         }
 
+        let respaced = str::from_utf8(old).ok().map(|old| old.replace('\t', "  ").replace(text::NO_BREAK_SPACE, " "));
+        let respaced = respaced.map(|new| (new.into_bytes(), "its tabs and no-break spaces are now plain spaces"));
         let remembered = asset.sidecar.iter().filter(|text| text.format.suffix() == format.suffix());
         let remembered = remembered.map(|text| (text.bytes.clone(), "restored from the catalog"));
         let committed = history::versions(self.editing.db.root(), path).map(|bytes| (bytes, "restored from git"));
-        for (bytes, why) in remembered.chain(committed) {
+        for (bytes, why) in respaced.into_iter().chain(remembered).chain(committed) {
             let Some(version) = Version::read(format, bytes) else { continue };
             if known.map_or_else(|| self.is_free(version.guid), |known| Ok(known == version.guid))? {
                 self.given.insert(version.guid);
