@@ -12,7 +12,16 @@ pub(super) fn images(texture: &Texture<'_>, level: u32) -> Result<Vec<Picture>, 
     (0..texture.extent.images(level) as usize).map(|at| image(texture, level, at)).collect()
 }
 
+/// One image, with its top row first.
 pub(super) fn image(texture: &Texture<'_>, level: u32, at: usize) -> Result<Picture, ImportError> {
+    let mut picture = as_stored(texture, level, at)?;
+    if texture.is_bottom_up {
+        picture.data = picture.data.rchunks(picture.row_size()).collect::<Vec<_>>().concat();
+    }
+    Ok(picture)
+}
+
+fn as_stored(texture: &Texture<'_>, level: u32, at: usize) -> Result<Picture, ImportError> {
     let (data, size @ (width, height)) = (texture.image(level, at), texture.extent.size(level));
     let (format, space) = texture.format.normalize();
     let plain = |channels, sample, data| Picture { width, height, channels, sample, data };

@@ -121,6 +121,20 @@ fn ktx_is_read_in_either_byte_order_and_compressed_only_on_request() {
 }
 
 #[test]
+fn a_bottom_up_ktx_keeps_its_mark_or_is_turned_over() {
+    const MARK: &[u8] = b"\x17\0\0\0KTXorientation\0S=r,T=u\0\0";
+    let (project, rows) = (TestProject::new(), [[1; 4], [2; 4]]);
+    let mut source = ktx([0x1401, 0x1908, 0x8058], (1, 2), rows.as_flattened(), u32::to_le_bytes);
+    source[60] = MARK.len() as u8;
+    source.splice(64..64, MARK.iter().copied());
+
+    let [kept, cooked] = ["", "format: RGBA8"].map(|settings| parse(project.cook("Assets/a.ktx", &source, settings)));
+
+    assert_eq!((kept.metadata("KTXorientation"), kept.levels[0][0]), (Some(&b"ru"[..]), 1));
+    assert_eq!((cooked.metadata("KTXorientation"), cooked.levels[0][0]), (None, 2));
+}
+
+#[test]
 fn texels_that_dds_cannot_carry_stay_in_ktx2() {
     const ETC2: [u32; 3] = [0, 0, 0x9274];
 
