@@ -44,9 +44,10 @@ pub(super) fn run(
         return Ok(());
     }
     let printed = [beginning(&files.stderr)?, beginning(&files.stdout)?].join("\n");
+    let lines: Vec<_> = printed.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect();
     let message = format!(
         "`{program}` failed ({status}): {}\nCorrect the source, or the command in Assets.toml.",
-        printed.trim()
+        lines.join("\n")
     );
     // Whoever killed it from outside says nothing about the source.
     let was_killed = status.code().is_none() && !os::crashed(status);
