@@ -54,6 +54,12 @@ impl Reader<'_> {
         })
     }
 
+    /// A number that all but surely changes with the stored problems.
+    pub fn problems_mark(&self) -> Result<i64> {
+        const SQL: &str = "SELECT count(*) + coalesce(sum(octet_length(path) * octet_length(message) + coalesce(line, 0)), 0) FROM problems";
+        Ok(self.value(SQL, [])?.unwrap_or(0))
+    }
+
     /// The other assets one step from `id`, by type and then by name.
     pub fn adjacent(&self, id: i64, direction: Direction) -> Result<Vec<Adjacent>> {
         let sql = match direction {

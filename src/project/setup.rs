@@ -13,7 +13,7 @@ use crate::tree::{Files, IGNORE_FILE, Layout, engine_at, is_absent};
 use crate::{engines, handlers};
 
 pub(crate) const CONFIG_FILE: &str = "Assets.toml";
-const MAX_CONFIG: u64 = 4 << 20;
+pub(super) const MAX_CONFIG: u64 = 4 << 20;
 
 pub(crate) struct Setup {
     pub config: Config,

@@ -109,6 +109,13 @@ test("a crowd of users is folded in the graph, and only a screenful of the grid 
   await inspects(page, "steel.png");
 });
 
+test("a double click opens the card that it began on, although the inspector moves the cards", async (t) => {
+  const files = Array.from({ length: 30 }, (_, n) => [`Assets/f${10 + n}.txt`, String(n)]);
+  const { page } = await openProject(t, browser, Object.fromEntries(files));
+  await card(page, "f25.txt").dblclick();
+  await page.getByRole("group", { name: "Dependency graph" }).getByText("f25.txt").waitFor();
+});
+
 test("the keyboard alone finds an asset and opens its graph", async (t) => {
   const { page } = await openProject(t, browser, GAME);
   await says(page, "4 assets");
@@ -137,6 +144,20 @@ test("a shared link carries the view but not the token", async (t) => {
   await colleague.keyboard.press("Enter");
   await inspects(colleague, "rust.png");
   await says(colleague, "1 asset");
+});
+
+test("a damaged sidecar and a broken Assets.toml show at once, though no asset changed", async (t) => {
+  const { page, save } = await openProject(t, browser, GAME);
+  await openTab(page, "Problems");
+  await says(page, "No problems");
+
+  save("Assets/Hero/sword.mat.gmeta", "<<<<<<< HEAD\n");
+  await says(page, "merge conflict");
+  save("Assets.toml", "roots =\n");
+  const banner = page.getByRole("alert").filter({ hasText: "Assets.toml: line 1" });
+  await banner.waitFor();
+  save("Assets.toml", GAME["Assets.toml"]);
+  await banner.waitFor({ state: "hidden" });
 });
 
 test("empty lists, a bad query and a stopped service each say what is the matter", async (t) => {

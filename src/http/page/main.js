@@ -2,10 +2,10 @@
 
 import { inspector } from "./inspector/index.js";
 import { get, hasCode } from "./lib/api.js";
-import { fill, h } from "./lib/dom.js";
+import { fill, h, redraw } from "./lib/dom.js";
 import { follow, pause } from "./lib/live.js";
 import { adoptToken } from "./lib/token.js";
-import { failure } from "./parts/notices.js";
+import { failure, prose } from "./parts/notices.js";
 import { pressShortcut } from "./parts/shortcuts.js";
 import { sidebar } from "./parts/sidebar.js";
 import { signIn } from "./parts/sign-in.js";
@@ -44,12 +44,14 @@ function coalesced(work) {
 function run(project) {
   const [top, side, detail, status] = [topBar(project), sidebar(), inspector(), statusBar()];
   const main = h("main");
+  const banner = h("p", { class: "banner", role: "alert" });
   let view = currentView();
   let content = view.create();
   fill(main, content.element);
   fill(
     document.body,
     top.element,
+    banner,
     h("div", { class: "workspace" }, side.element, main, detail.element),
     status.element,
   );
@@ -63,6 +65,8 @@ function run(project) {
       fill(main, content.element);
     }
     document.title = `${view.title} · ${project.name} · assetdb`;
+    const fault = project.config_fault;
+    redraw(banner, fault, () => (fault ? prose(`${fault}\nWhat shows here is not updated until then.`) : []));
     side.element.hidden = !view.hasSidebar;
     const parts = [top, status, detail, content].map((part) => part.update(project, changed));
     return Promise.all([...parts, view.hasSidebar && side.update(project, changed || switched)]);
@@ -72,20 +76,13 @@ function run(project) {
     project = await get("project");
     await update(true);
   });
-  let wasLost = false;
-  /** @param {boolean} connected */
-  function connection(connected) {
-    status.connection(connected);
-    if (connected && wasLost) void changed();
-    wasLost = !connected;
-  }
 
   addEventListener("hashchange", () => void update(false));
   addEventListener("keydown", pressShortcut);
   void update(true);
   void follow(project.seq, {
     changed,
-    connection,
+    connection: status.connection,
     progress: status.progress,
     refused: () => fill(document.body, signIn()),
   });

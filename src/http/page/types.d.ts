@@ -52,6 +52,7 @@ interface Project {
   kind: string;
   indexed: boolean;
   seq: number;
+  config_fault: string | null;
   assets: number;
   size: number;
   types: Tally[];

@@ -1,5 +1,7 @@
 //! What a browser of assets shows: the project at a glance, folders, sizes, neighbours and problems.
 
+use std::cmp::Reverse;
+
 use axum::Json;
 use axum::extract::{Path, Query, State};
 use serde::{Deserialize, Serialize};
@@ -54,6 +56,8 @@ pub(super) struct Project {
     /// At most 200.
     labels: Vec<Tally>,
     problems: Vec<ProblemTally>,
+    /// What is wrong with `Assets.toml`. Until it is mended, answers are as of the last pass.
+    config_fault: Option<String>,
 }
 
 /// The project at a glance
@@ -70,6 +74,7 @@ pub(super) async fn project(State(service): State<Service>) -> Answer<Json<Proje
                 kind: db.kind().as_str(),
                 indexed,
                 seq,
+                config_fault: db.config_fault(),
                 assets: all.assets.len(),
                 size: all.size(),
                 types: wire::list(inventory.types()),
@@ -292,7 +297,7 @@ pub(super) struct AssetProblem {
 }
 
 /// The problems that stand
-#[utoipa::path(get, path = "/problems", params(OfCode, Paging), responses((status = OK, description = "Errors first, then by path", body = [AssetProblem])))]
+#[utoipa::path(get, path = "/problems", params(OfCode, Paging), responses((status = OK, description = "Errors first and external references last, each by path", body = [AssetProblem])))]
 pub(super) async fn problems(
     State(service): State<Service>,
     Query(OfCode { code }): Query<OfCode>,
@@ -301,7 +306,8 @@ pub(super) async fn problems(
     let page = service.run(Lane::Question, move |db| {
         let mut all = db.problems()?;
         all.retain(|problem| code.is_none_or(|code| problem.code == code));
-        all.sort_by_key(|problem| std::cmp::Reverse(problem.severity));
+        // Hundreds of references into absent packages are usual, and must not bury the few real breaks.
+        all.sort_by_key(|problem| (Reverse(problem.severity), problem.code == ProblemCode::ExternalReference));
         let total = all.len();
         let listed = paging.select(all).map(|problem| {
             let guid = db.exact_asset(&problem.path)?.map(|asset| asset.guid_text);

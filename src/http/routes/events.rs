@@ -28,7 +28,7 @@ const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
 pub(super) struct Follow {
     /// Start after this sequence number; the default is the latest. A `Last-Event-ID` header outranks it.
     since: Option<u64>,
-    /// Also send messages named `progress`, which have no number.
+    /// Also send messages named `progress` and `problems`, which have no number.
     #[serde(default)]
     progress: bool,
 }
@@ -77,7 +77,14 @@ pub(super) async fn events(
         Some(seq) => seq,
         None => service.run_now(Lane::Question, AssetDb::last_seq).await?,
     };
-    let listener = Listener { service: service.clone(), news, seq, wants_progress: follow.progress, progress: None };
+    let listener = Listener {
+        service: service.clone(),
+        news,
+        seq,
+        wants_progress: follow.progress,
+        progress: None,
+        problems_mark: None,
+    };
     let batches =
         stream::unfold(listener, |mut listener| async { Some((stream::iter(listener.next().await?), listener)) });
     // Some clients and proxies pass nothing on before the first bytes of the body.
@@ -93,6 +100,7 @@ struct Listener {
     wants_progress: bool,
     /// As last sent.
     progress: Option<Progress>,
+    problems_mark: Option<u64>,
 }
 
 impl Listener {
@@ -105,6 +113,12 @@ impl Listener {
             self.seq = events.last().map_or(seq, |event| event.seq);
             let numbered = events.iter().map(|event| Message::default().id(event.seq.to_string()).json_data(event));
             let mut messages: Vec<_> = numbered.collect::<Result<_, _>>().ok()?;
+            if self.wants_progress && events.len() < BATCH {
+                let mark = self.service.run_now(Lane::Question, AssetDb::problems_mark).await.ok()?;
+                if self.problems_mark.replace(mark) != Some(mark) {
+                    messages.push(Message::default().event("problems").data("{}"));
+                }
+            }
             if self.wants_progress && self.progress.as_ref() != Some(&progress) {
                 messages.push(Message::default().event("progress").json_data(self.progress.insert(progress)).ok()?);
             }

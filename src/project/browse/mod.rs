@@ -13,14 +13,19 @@ use parking_lot::Mutex;
 pub(crate) use sizes::{SizeKind, SizeNode};
 
 use super::AssetDb;
+use super::setup::{CONFIG_FILE, MAX_CONFIG};
 use crate::catalog::{Catalog, Fact, Reader};
+use crate::config::Config;
 use crate::model::{Asset, Error, Result};
 use crate::tree::Content;
 
-/// The last inventory, with the catalog and generation that it was taken from. A rebuilt catalog
-/// counts its generations from the start.
+/// The last inventory.
 #[derive(Default)]
-pub(super) struct Browsing(Mutex<Option<(Weak<Catalog>, i64, Arc<Inventory>)>>);
+pub(super) struct Browsing(Mutex<Option<Taken>>);
+
+/// An inventory, with the catalog and generation that it was taken from. A rebuilt catalog counts
+/// its generations from the start.
+type Taken = (Weak<Catalog>, i64, Arc<Inventory>);
 
 impl AssetDb {
     /// Runs `ask` on one snapshot and its inventory, which is taken only when assets have changed.
@@ -66,6 +71,18 @@ impl AssetDb {
             let spell = |id| Ok(reader.asset(id)?.map(|asset| asset.guid_text).unwrap_or_default());
             sizes::measure(inventory.subtree(folder), &spell)
         })
+    }
+
+    /// What is wrong with `Assets.toml`, if anything. No pass runs until that is mended.
+    pub(crate) fn config_fault(&self) -> Option<String> {
+        let fault = Config::parse(&self.files().read(CONFIG_FILE, MAX_CONFIG).ok()?).err()?;
+        Some(format!("{CONFIG_FILE}: {fault}"))
+    }
+
+    /// Changes with the problems that no event announces, such as a damaged sidecar or `Assets.toml`.
+    pub(crate) fn problems_mark(&self) -> Result<u64> {
+        let config = self.files().stat(CONFIG_FILE).map_or(0, |found| found.changed.as_nanos() as u64);
+        Ok(config ^ self.peek(|reader| reader.problems_mark())? as u64)
     }
 
     /// Refuses an asset that a link leads out of the project, even one that was put there since the last pass.

@@ -62,8 +62,8 @@ export function inspector() {
     section("uses", [guid, deps], () => neighbors("Uses", deps, { view: "graph" }));
     const allUsers = { view: "", folder: "", q: filter("uses", guid) };
     section("used-by", [guid, users], () => neighbors("Used by", users, allUsers));
-    section("settings", [guid, info.settings, info.settings_from], () => (editable ? settings(info, show) : []));
     section("import", info, () => (editable ? lastImport(info) : []));
+    section("settings", [guid, info.settings, info.settings_from], () => (editable ? settings(info, show) : []));
     section("sub-assets", info.sub_assets, () => subAssets(info));
     if (isNew) body.scrollTop = 0;
   }

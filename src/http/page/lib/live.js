@@ -49,9 +49,8 @@ export async function follow(seq, listener) {
       listener.connection(true);
       for await (const { event, id, data } of body ? messages(body) : []) {
         if (event === "progress" && data) listener.progress(JSON.parse(data));
-        if (id === undefined) continue;
-        since = id;
-        listener.changed();
+        if (id !== undefined || event === "problems") listener.changed();
+        since = id ?? since;
       }
     } catch (error) {
       if (hasCode(error, "unauthorized")) return listener.refused();

@@ -8,7 +8,7 @@ import { attempt } from "./notices.js";
 import { thumbnail } from "./thumbnail.js";
 
 const PAGE = 200;
-const CARD = { minWidth: 136, caption: 44 };
+const CARD = { minWidth: 132, caption: 39 };
 const ROW_HEIGHT = 36;
 const PADDING = 8;
 const SPARE_ROWS = 2;
@@ -54,6 +54,24 @@ function row(asset) {
 const open = ({ type, path, guid }) =>
   go(type === "folder" ? { view: "", folder: path, q: "", asset: "" } : { view: "graph", asset: guid });
 
+/**
+ * Selects an asset, and opens it if the next click makes a double click. That click may land anywhere, since the
+ * inspector has meanwhile pushed the cards about.
+ *
+ * @param {Asset} asset
+ */
+function pick(asset) {
+  /** @param {MouseEvent} next */
+  const second = (next) => {
+    if (next.detail !== 2) return;
+    next.preventDefault();
+    next.stopPropagation();
+    open(asset);
+  };
+  addEventListener("click", second, { capture: true, once: true });
+  go({ asset: asset.guid });
+}
+
 export class AssetList {
   #canvas = h("div", { class: "canvas" });
   element = h("div", { class: "asset-list", role: "listbox", tabindex: 0, "aria-label": "Assets" }, this.#canvas);
@@ -67,11 +85,13 @@ export class AssetList {
   #cells = new Map();
   #cursor = -1;
   #timer = 0;
+  /** The layout that was last drawn. */
+  #drawn = { columns: 1, height: ROW_HEIGHT, scrollTop: 0 };
 
   constructor() {
     this.element.addEventListener("scroll", () => this.#draw(), { passive: true });
     this.element.addEventListener("keydown", (event) => this.#press(event));
-    new ResizeObserver(() => this.#resize()).observe(this.element);
+    new ResizeObserver(() => this.#draw()).observe(this.element);
   }
 
   /**
@@ -88,7 +108,7 @@ export class AssetList {
     this.#source = source;
     this.#pages = new Map(answers.map(({ items }, at) => [wanted[at], items]));
     this.total = answers[0].total;
-    if (isNew) [this.element.scrollTop, this.#cursor] = [0, -1];
+    if (isNew) [this.element.scrollTop, this.#drawn.scrollTop, this.#cursor] = [0, 0, -1];
     this.#draw();
   }
 
@@ -102,7 +122,7 @@ export class AssetList {
     const room = Math.max(this.element.clientWidth - 2 * PADDING, 1);
     const columns = this.#isGrid ? Math.max(Math.floor(room / CARD.minWidth), 1) : 1;
     const width = room / columns;
-    const height = this.#isGrid ? Math.round(width * 0.86) + CARD.caption : ROW_HEIGHT;
+    const height = this.#isGrid ? Math.round(width) + CARD.caption : ROW_HEIGHT;
     const { scrollTop, clientHeight } = this.element;
     const first = Math.max(Math.floor(scrollTop / height) - SPARE_ROWS, 0) * columns;
     const end = Math.min((Math.ceil((scrollTop + clientHeight) / height) + SPARE_ROWS) * columns, this.total);
@@ -120,16 +140,22 @@ export class AssetList {
     return this.#pages.get(Math.floor(index / PAGE))?.[index % PAGE];
   }
 
-  /** Opening the inspector narrows the grid, which must not push the selection out of sight. */
-  #resize() {
-    const wasInSight = this.#cells.has(this.#cursor);
-    this.#draw();
-    if (wasInSight) this.#reveal(this.#cursor);
+  /** Sizes the canvas. If the rows have changed, as when the inspector opens, the selection or the top row stays put. */
+  #reflow() {
+    const [old, { columns, height }] = [this.#drawn, this.#geometry()];
+    this.#canvas.style.height = `${Math.ceil(this.total / columns) * height + 2 * PADDING}px`;
+    if (columns !== old.columns || height !== old.height) {
+      const topRow = Math.floor(old.scrollTop / old.height);
+      const anchor = this.#cells.has(this.#cursor) ? this.#cursor : topRow * old.columns;
+      const below = Math.floor(anchor / old.columns) * old.height - old.scrollTop;
+      this.element.scrollTop = Math.floor(anchor / columns) * height - below;
+    }
+    this.#drawn = { columns, height, scrollTop: this.element.scrollTop };
   }
 
   #draw() {
+    this.#reflow();
     const { columns, width, height, first, end } = this.#geometry();
-    this.#canvas.style.height = `${Math.ceil(this.total / columns) * height + 2 * PADDING}px`;
     for (const [index, { element }] of this.#cells) {
       if (index >= first && index < end) continue;
       element.remove();
@@ -141,8 +167,9 @@ export class AssetList {
       const asset = this.#at(index);
       const [x, y] = [PADDING + (index % columns) * width, PADDING + Math.floor(index / columns) * height];
       const element = place(this.#cell(index, asset), { x, y, width, height });
-      element.ariaSelected = String(asset?.guid === selected);
-      if (asset?.guid !== selected) continue;
+      const isSelected = asset?.guid === selected || asset?.path === selected;
+      element.ariaSelected = String(isSelected);
+      if (!isSelected) continue;
       this.#cursor = index;
       this.element.setAttribute("aria-activedescendant", element.id);
     }
@@ -163,8 +190,10 @@ export class AssetList {
     });
     if (asset) {
       element.dataset.type = asset.type;
-      element.onclick = () => go({ asset: asset.guid });
-      element.ondblclick = () => open(asset);
+      element.onclick = () => {
+        this.#cursor = index;
+        pick(asset);
+      };
     }
     fill(element, ...(asset ? (this.#isGrid ? card : row)(asset) : [h("span", { class: "thumbnail" })]));
     old?.element.remove();
@@ -188,6 +217,7 @@ export class AssetList {
     const top = Math.floor(index / columns) * height;
     const least = top + height + 2 * PADDING - this.element.clientHeight;
     this.element.scrollTop = Math.min(Math.max(this.element.scrollTop, least), top);
+    this.#draw();
   }
 
   /** @param {KeyboardEvent} event */

@@ -15,7 +15,8 @@ const TYPING_MS = 90;
 /** @param {Project} project */
 function tabs({ problems }) {
   const severity = problems.some((tally) => tally.severity === "error") ? "error" : "warning";
-  const badge = problems.length > 0 && h("span", { class: `badge ${severity}` }, number(sum(problems)));
+  const count = sum(problems.filter(({ name }) => name !== "external-reference"));
+  const badge = count > 0 && h("span", { class: `badge ${severity}` }, number(count));
   return VIEWS.map((view) => {
     const attributes = {
       ...linkTo({ view: view.name }),

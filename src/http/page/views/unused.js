@@ -35,7 +35,7 @@ function caveats({ roots, incomplete, set_apart }) {
       incomplete,
       ({ path, message }) => h("p", {}, h("b", {}, path), ` ${message}`),
     ),
-    caveat("plain", `Reached from ${counted(roots.length, "root")}`, roots, (path) =>
+    caveat("plain", `${counted(roots.length, "root")}, from which none of these can be reached`, roots, (path) =>
       h("p", {}, h("a", linkTo({ asset: path }), path)),
     ),
     caveat("plain", `${counted(set_apart.length, "asset")} set apart, as code may load them`, set_apart, (asset) =>
