@@ -42,7 +42,7 @@ impl<'a> Names<'a> {
             let Token::Text(literal) = token else { continue };
             let goes_on = matches!(tokens.peek(), Some((Token::Mark(b'+'), _)));
             found.extend(self.aliases.get(&Guid::named("shader", literal)).map(|&id| (id, line)));
-            found.extend(self.named_by(&as_path(literal), goes_on).into_iter().map(|id| (id, line)));
+            found.extend(self.named_by(literal, goes_on).into_iter().map(|id| (id, line)));
         }
         found
     }
@@ -67,9 +67,10 @@ impl<'a> Names<'a> {
         &from[..from.partition_point(|(ending, _)| ending.starts_with(prefix))]
     }
 
-    /// `goes_on` says that more text is added to the end of `path`.
-    fn named_by(&self, path: &str, goes_on: bool) -> Vec<i64> {
-        let mut pieces = fixed_pieces(path);
+    /// `goes_on` says that more text is added to the end of `literal`.
+    fn named_by(&self, literal: &str, goes_on: bool) -> Vec<i64> {
+        let path = as_path(literal);
+        let mut pieces = fixed_pieces(&path);
         pieces.extend(goes_on.then_some(""));
         // `{folder}/hero.png` is matched as `hero.png`.
         while let [first, second, ..] = pieces[..]
@@ -86,7 +87,7 @@ impl<'a> Names<'a> {
             return Vec::new();
         }
 
-        let is_path = path.contains('/');
+        let is_path = path.contains('/') || literal.contains('/');
         let mut found: Vec<_> = self.starting_with(&folded[0]).iter().collect();
         found.retain(|(ending, node)| {
             let rest = &ending[folded[0].len()..];

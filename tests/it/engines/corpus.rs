@@ -45,7 +45,7 @@ fn mirror_gives_every_id_and_edge_and_its_binary_assets_more() {
     let project = indexed("unity");
 
     let lighting = project.needs("Assets/Mirror/Examples/Room/Scenes/MirrorRoomGame/LightingData.asset");
-    assert!(lighting.iter().any(|path| path.ends_with("MirrorRoomGame.unity")), "{lighting:?}");
+    assert!(lighting.iter().any(|path| path.ends_with("MirrorRoomGame/ReflectionProbe-0.exr")), "{lighting:?}");
     let missing = project.db().missing_references().unwrap();
     let image_script = missing.iter().find(|missing| missing.written == "fe87c0e1cc204ed48ad3b37840f39efc").unwrap();
     assert!(image_script.external && missing.iter().any(|missing| !missing.external));
