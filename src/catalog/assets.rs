@@ -93,7 +93,10 @@ impl Reader<'_> {
 
     /// The asset that has `guid` as a part or an alias; of several, the first by path.
     pub fn parent_of(&self, guid: Guid) -> Result<Option<i64>> {
-        self.value("SELECT a.id FROM sub_assets s JOIN assets a ON a.id = s.asset_id WHERE s.guid = ?1 ORDER BY a.path LIMIT 1", [guid])
+        // Nearly always there is none or one, and SQLite takes longer to set up a sort than to look.
+        let sql = "SELECT a.path, a.id FROM sub_assets s CROSS JOIN assets a ON a.id = s.asset_id WHERE s.guid = ?1";
+        let parents: Vec<(AssetPath, i64)> = self.rows(sql, [guid], |row| Ok((row.get(0)?, row.get(1)?)))?;
+        Ok(parents.into_iter().min().map(|(_, id)| id))
     }
 
     /// The asset at `path`; failing that, the first whose path differs only in case or Unicode form.

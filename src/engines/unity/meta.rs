@@ -28,8 +28,9 @@ pub(in crate::engines) fn read_meta(text: &str) -> Result<Sidecar, Fault> {
 }
 
 fn labels(text: &str) -> Vec<String> {
-    let Some((_, rest)) = text.split_once("\nlabels:") else { return Vec::new() };
-    let mut lines = rest.lines();
+    const KEY: &str = "\nlabels:";
+    let Some(at) = memchr::memmem::find(text.as_bytes(), KEY.as_bytes()) else { return Vec::new() };
+    let mut lines = text[at + KEY.len()..].lines();
     let inline = lines.next().unwrap_or_default().trim().trim_matches(['[', ']']).split(',');
     let listed = lines.map_while(|line| line.trim_start().strip_prefix("- "));
     inline.chain(listed).map(unquote).filter(|label| !label.is_empty()).map(unescape).collect()
