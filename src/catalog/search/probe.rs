@@ -55,13 +55,13 @@ impl<'a> Probe<'a> {
             },
             // Hops from one set of labels to the next, of which there are far fewer than assets.
             Place::Label => {
-                "WITH RECURSIVE sets (labels) AS (
+                "WITH RECURSIVE sets (held) AS (
                      SELECT ''
                      UNION ALL
-                     SELECT (SELECT min(tags) FROM assets WHERE tags <> '' AND tags > labels)
-                     FROM sets WHERE labels IS NOT NULL
+                     SELECT (SELECT min(tags) FROM assets WHERE tags <> '' AND tags > held)
+                     FROM sets WHERE held IS NOT NULL
                  )
-                 SELECT id FROM sets CROSS JOIN assets WHERE instr(labels, ?1) AND tags <> '' AND tags = labels"
+                 SELECT id FROM sets CROSS JOIN assets WHERE instr(held, ?1) AND tags <> '' AND tags = held"
             }
             Place::Folder if word.contains(['/', '\\']) => return Ok(None),
             Place::Folder => return self.below_folders_with(word),
