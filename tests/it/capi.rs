@@ -31,7 +31,7 @@ fn declarations(
         let items = rest.split_once(close)?.0.split(separator).map(str::trim);
         Some((name.to_lowercase(), items.filter(|item| !["", "void"].contains(item)).flat_map(read).collect()))
     };
-    code.split(marker).skip(1).filter_map(declaration).collect()
+    code.match_indices(marker).filter_map(|(at, _)| declaration(&code[at + marker.len()..])).collect()
 }
 
 /// `const char *path` is `pointer path`, and `size_t limit` is `usize limit`.

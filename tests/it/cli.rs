@@ -320,20 +320,24 @@ fn export_is_sorted_and_holds_no_history() {
 #[test]
 fn hostile_names_stay_text_in_lists_graphs_and_spreadsheets() {
     let project = game();
-    let name = "Assets/a\"]; evil -> [x,\u{9b}31m.scene";
+    let name = "Assets/a\"]; evil -> [x,y.scene";
     project.write(name, format!("uses: {HERO}\n"));
     project.write(&format!("{name}.gmeta"), "guid: 33333333-3333-4333-8333-333333333333\nlabels: [\"=cmd()\"]\n");
 
-    assert_eq!(quiet(&project, &["search", "evil"]), "Assets/a\"]; evil -> [x,\\u{9b}31m.scene\n");
+    assert_eq!(quiet(&project, &["search", "evil"]), format!("{name}\n"));
     assert_eq!(run(&project, &["search", "evil", "--json"]).json()[0]["path"], name);
 
     let graph = quiet(&project, &["export", "--format", "dot"]);
-    assert!(graph.contains(r#"  "Assets/a\"]; evil -> [x,\\u{9b}31m.scene" -> "Assets/Art/hero.png";"#), "{graph}");
+    assert!(graph.contains(r#"  "Assets/a\"]; evil -> [x,y.scene" -> "Assets/Art/hero.png";"#), "{graph}");
 
     let table = quiet(&project, &["export", "--format", "csv"]);
     let rows: Vec<_> = csv::Reader::from_reader(table.as_bytes()).into_records().map(Result::unwrap).collect();
     let row = rows.iter().find(|row| row[1].contains("evil")).unwrap();
     assert_eq!((rows.len(), &row[6], &row[8]), (4, "'=cmd()", "Assets/Art/hero.png"));
+
+    project.write("Assets/\u{1b}[2J.txt", "");
+    let warnings = run(&project, &["sync"]).err;
+    assert!(warnings.contains("[2J.txt") && !warnings.contains('\u{1b}'), "{warnings:?}");
 }
 
 #[test]
