@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use crate::Bench;
 use crate::table::Target::AtMost;
-use crate::table::{duration, grouped};
+use crate::table::grouped;
 use crate::timing::side_by_side;
 use crate::tree::{Tree, png};
 
@@ -33,7 +33,7 @@ pub fn run(bench: &mut Bench) {
     thread::sleep(QUIET);
     let work = format!("Processor time of an idle watcher in {} s, while files are read", IDLE.as_secs());
     match large.processor_time_while_idle() {
-        Some(time) => bench.table.judge(&work, &duration(time), "none", time.is_zero()),
+        Some(time) => bench.table.judge(&work, &format!("{} ns", time.as_nanos()), "none", time.is_zero()),
         None => bench.table.skip(&work, "Linux"),
     }
 }

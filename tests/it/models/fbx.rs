@@ -48,7 +48,7 @@ fn centimetres_with_z_up_become_metres_with_y_up() {
 
 #[test]
 #[ignore = "needs the corpus"]
-fn a_skin_and_its_animation_survive() {
+fn a_skin_from_the_corpus_keeps_its_bones_and_animation() {
     for glb in both_encodings("maya_game_sausage_7500_*_wiggle") {
         let joints = glb.json["skins"][0]["joints"].as_array().unwrap();
         assert_eq!(joints.len(), 3);
@@ -69,7 +69,7 @@ fn a_skin_and_its_animation_survive() {
 
 #[test]
 #[ignore = "needs the corpus"]
-fn blend_shapes_and_their_animation_survive() {
+fn blend_shapes_from_the_corpus_keep_their_animation() {
     for glb in both_encodings("maya_blend_shape_cube_7700_*") {
         let targets = glb.first_primitive()["targets"].as_array().unwrap();
         assert_eq!(targets.len(), 2);
