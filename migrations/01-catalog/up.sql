@@ -87,10 +87,13 @@ CREATE TABLE waits (
 CREATE INDEX idx_waits_asset ON waits (asset_id, purpose);
 
 -- Trigrams of paths and labels. Folded means lower case and NFC, so queries must be folded too.
+-- It keeps no positions, which halves the time to build it: ask for all of a word's trigrams.
 CREATE VIRTUAL TABLE assets_fts USING fts5 (
     name, folder, tags,
-    content = 'assets', content_rowid = 'id', columnsize = 0, tokenize = 'trigram case_sensitive 1'
+    content = 'assets', content_rowid = 'id', columnsize = 0, detail = none, tokenize = 'trigram case_sensitive 1'
 );
+-- A first index is then written in one piece, with nothing to merge.
+INSERT INTO assets_fts (assets_fts, rank) VALUES ('hashsize', 33554432);
 
 -- An import is stale when its wanted key is not its done key. There is no job queue.
 CREATE TABLE imports (

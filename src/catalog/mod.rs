@@ -136,6 +136,24 @@ impl Fact {
     }
 }
 
+/// The tables that a first index fills in bulk.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Table {
+    Assets,
+    SubAssets,
+    Dependencies,
+}
+
+impl Table {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Assets => "assets",
+            Self::SubAssets => "sub_assets",
+            Self::Dependencies => "dependencies",
+        }
+    }
+}
+
 impl Reader<'_> {
     pub fn fact(&self, fact: Fact) -> Result<Option<i64>> {
         self.value("SELECT value FROM meta WHERE key = ?1", [fact.key()])
@@ -185,6 +203,20 @@ impl Reader<'_> {
 impl Writer<'_> {
     pub fn set_fact(&self, fact: Fact, value: i64) -> Result<()> {
         self.run("INSERT OR REPLACE INTO meta VALUES (?1, ?2)", [&fact.key() as &dyn ToSql, &value])
+    }
+
+    /// Runs `fill` with the indexes of `tables` set aside. For a table that starts empty, sorting
+    /// once afterwards is quicker than keeping them in order.
+    pub fn without_indexes<T>(&self, tables: &[Table], fill: impl FnOnce() -> Result<T>) -> Result<T> {
+        const INDEXES: &str = "SELECT name, sql FROM sqlite_schema WHERE type = 'index' AND tbl_name = ?1 AND sql NOT NULL";
+        let mut indexes: Vec<(String, String)> = Vec::new();
+        for table in tables {
+            indexes.extend(self.rows(INDEXES, [table.name()], |row| row.try_into())?);
+        }
+        indexes.iter().try_for_each(|(name, _)| self.sql.execute_batch(&format!("DROP INDEX \"{name}\"")))?;
+        let result = fill()?;
+        indexes.iter().try_for_each(|(_, create)| self.sql.execute_batch(create))?;
+        Ok(result)
     }
 
     fn run(&self, sql: &str, params: impl Params) -> Result<()> {

@@ -45,7 +45,7 @@ impl Opened {
         // NORMAL can lose the last commits in a power cut, never the file; the next pass redoes them.
         // These also load the schema, so damage to it shows here.
         connection.execute_batch(
-            "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -131072; PRAGMA journal_size_limit = 8388608",
+            "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -65536; PRAGMA journal_size_limit = 8388608",
         )?;
         let manager =
             SqliteConnectionManager::file(file).with_flags(flags - OpenFlags::SQLITE_OPEN_CREATE).with_init(|reader| {

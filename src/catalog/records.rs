@@ -51,6 +51,10 @@ impl Reader<'_> {
         self.row(select_records!("WHERE a.id = ?1"), [id], record_from)
     }
 
+    pub fn records_between(&self, first: i64, last: i64) -> Result<Vec<Record>> {
+        self.rows(select_records!("WHERE a.id BETWEEN ?1 AND ?2 ORDER BY a.id"), [first, last], record_from)
+    }
+
     pub fn record_at(&self, path: &str) -> Result<Option<Record>> {
         self.row(select_records!("WHERE a.path = ?1"), [path], record_from)
     }

@@ -11,6 +11,8 @@ use crate::query::{Filter, Place, Query, Term, Test};
 
 /// Looking one asset up costs about as much as passing this many in a scan.
 const LOOKUP_COST: usize = 8;
+/// More of a word than this narrows nothing further.
+const MAX_PROBED_LETTERS: usize = 64;
 
 pub(super) struct Probe<'a> {
     sql: &'a Connection,
@@ -44,13 +46,13 @@ impl<'a> Probe<'a> {
         if all.is_empty() { Ok(None) } else { self.matching(&all.join(" AND ")) }
     }
 
-    /// The assets that have `word` in `place`, if they are few.
+    /// A few assets among which are all that have `word` in `place`.
     pub fn with_word(&self, word: &str, place: Place) -> Result<Option<Vec<i64>>> {
         let sql = match place {
             Place::Stem => "SELECT id FROM assets WHERE name = ?1 OR (name >= ?1 || '.' AND name < ?1 || '/')",
             Place::Prefix => "SELECT id FROM assets WHERE name >= ?1 AND name < ?1 || x'ff'",
-            Place::Name => match phrase(word) {
-                Some(phrase) => return self.matching(&format!("name : {phrase}")),
+            Place::Name => match trigrams(word) {
+                Some(trigrams) => return self.matching(&trigrams),
                 None => "SELECT id FROM assets INDEXED BY idx_asset_name WHERE instr(name, ?1)",
             },
             // Hops from one set of labels to the next, of which there are far fewer than assets.
@@ -104,16 +106,19 @@ fn expression(term: &Term<Ids>) -> Option<String> {
         _ if term.negated => None,
         // A word with a slash may lie partly in the folder and partly in the name.
         Test::Word(word) => {
-            let parts: Vec<_> = word.split(['/', '\\']).filter_map(phrase).collect();
+            let parts: Vec<_> = word.split(['/', '\\']).filter_map(trigrams).collect();
             (!parts.is_empty()).then(|| format!("({})", parts.join(" AND ")))
         }
-        Test::Filter(Filter::Label(label)) => phrase(&format!("\n{label}\n")),
-        Test::Filter(Filter::Extension(text) | Filter::In(text)) => phrase(text),
+        Test::Filter(Filter::Label(label)) => trigrams(&format!("\n{label}\n")),
+        Test::Filter(Filter::Extension(text) | Filter::In(text)) => trigrams(text),
         _ => None,
     }
 }
 
-/// `text` as an FTS5 string, in which nothing is syntax; `None` if it makes no trigram.
-fn phrase(text: &str) -> Option<String> {
-    (text.chars().count() >= 3 && !text.contains('\0')).then(|| format!("\"{}\"", text.replace('"', "\"\"")))
+/// All the trigrams of `text` as FTS5 strings, in which nothing is syntax; `None` if it has none.
+fn trigrams(text: &str) -> Option<String> {
+    let letters: Vec<char> = text.chars().take(MAX_PROBED_LETTERS).collect();
+    let quoted = |trigram: &[char]| format!("\"{}\"", String::from_iter(trigram).replace('"', "\"\""));
+    let all: Vec<_> = letters.windows(3).map(quoted).collect();
+    (!all.is_empty() && !text.contains('\0')).then(|| format!("({})", all.join(" AND ")))
 }

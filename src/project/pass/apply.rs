@@ -1,28 +1,34 @@
 //! Step five: stores what the pass found, in one transaction.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::events::Events;
 use super::list::{Folder, Listed, owner};
 use super::read::{Read, Vacancy};
+use super::scan::Scanned;
 use super::{Mode, Pass, Passed, decode_scan, dependents};
-use crate::catalog::{Ending, Fact, Wait, Writer, guid_key, path_key};
+use crate::catalog::{Ending, Fact, Table, Wait, Writer, guid_key, path_key};
 use crate::model::graph::Direction;
 use crate::model::record::{Departed, Identity, Record};
-use crate::model::{AssetPath, Change, ChangeKind, Event, EventKind, Guid, Problem, ProjectKind, Result};
+use crate::model::{
+    AssetPath, Change, ChangeKind, Event, EventKind, Guid, Problem, ProjectKind, Result, Scan, SubAsset,
+};
 use crate::project::keys::{Keyer, Oracle};
-use crate::reconcile::Decision;
+use crate::project::setup::Profile;
+use crate::reconcile::{Decision, Seen};
 
 /// A watcher cooks this many freshly changed assets ahead of a backlog.
 const NEWLY_STALE: usize = 256;
+const BATCH: usize = 4096;
 
-/// One live asset, before and after.
+/// An asset that the catalog had, before and after.
 struct Update {
     new: Record,
-    old: Option<Box<Record>>,
+    old: Box<Record>,
     problems: Vec<Problem>,
 }
 
@@ -39,39 +45,51 @@ struct Applying<'a> {
     has_changed: bool,
 }
 
-impl Pass<'_> {
+impl<'a> Pass<'a> {
     pub(super) fn apply(
         &self,
         listed: Listed,
         read: Read,
-        decisions: Vec<Decision>,
+        mut decisions: Vec<Decision>,
         passed: &mut Passed,
     ) -> Result<()> {
-        let Read { mut seen, scanned, gone, vacancies, distrusted } = read;
+        let Read { mut seen, mut scanned, gone, vacancies, distrusted } = read;
         passed.report.hashed = scanned.iter().filter(|scanned| scanned.was_hashed).count() as u64;
         let known = seen.iter_mut().filter_map(|file| file.known.take());
         let mut previous: FxHashMap<_, _> =
             known.chain(gone.into_iter().map(Box::new)).map(|old| (old.guid, old)).collect();
-        let old: Vec<_> = decisions.iter().map(|decision| previous.remove(&decision.guid)).collect();
-        let mut updates: Vec<_> = (seen, scanned, decisions, old)
+        let old: Vec<_> = decisions
+            .iter()
+            .enumerate()
+            .filter_map(|(at, decision)| Some((at, previous.remove(&decision.guid)?)))
+            .collect();
+        let is_old: FxHashSet<_> = old.iter().map(|(at, _)| *at).collect();
+        let known =
+            (take_at(&mut seen, &is_old), take_at(&mut scanned, &is_old), take_at(&mut decisions, &is_old), old);
+        let updates: Vec<_> = known
             .into_par_iter()
-            .map(|(file, scanned, decision, old)| {
-                let (new, problems) = self.describe(file, scanned, decision, old.as_deref());
+            .map(|(file, scanned, decision, (_, old))| {
+                let (new, problems) = self.describe(file, scanned, decision, Some(&old));
                 Update { new, old, problems }
             })
             .collect();
+        let arrivals =
+            seen.into_iter().zip(scanned).zip(decisions).map(|((file, scanned), decision)| (file, scanned, decision));
         let mut removed: Vec<_> = previous.into_values().collect();
         removed.sort_unstable_by(|a, b| a.path.cmp(&b.path));
 
         let changed_inputs = self.db.changed_outside_inputs(self.catalog, self.files)?;
-        let has_work =
-            !(listed.changed.is_empty() && updates.is_empty() && vacancies.is_empty() && changed_inputs.is_empty())
-                || self.is_reconfigured
-                || self.request.rehash
-                || self.request.mode == Mode::DryRun
-                || self.catalog.peek(|reader| {
-                    Ok(self.db.artifacts_were_touched(reader)? || !self.unkeyed_variants(reader)?.is_empty())
-                })?;
+        let has_work = !(listed.changed.is_empty()
+            && updates.is_empty()
+            && arrivals.len() == 0
+            && vacancies.is_empty()
+            && changed_inputs.is_empty())
+            || self.is_reconfigured
+            || self.request.rehash
+            || self.request.mode == Mode::DryRun
+            || self.catalog.peek(|reader| {
+                Ok(self.db.artifacts_were_touched(reader)? || !self.unkeyed_variants(reader)?.is_empty())
+            })?;
         if !has_work {
             passed.report.assets = self.catalog.peek(|reader| reader.fact(Fact::AssetCount))?.unwrap_or(0) as u64;
             passed.report.unchanged = passed.report.assets;
@@ -92,18 +110,32 @@ impl Pass<'_> {
             };
             applying.store_folders(listed.changed, &distrusted)?;
             applying.store_vacancies(&vacancies)?;
-            applying.store_assets(&mut updates, &removed)?;
+            let first_new = writer.last_id()? + 1;
+            let new_ids = first_new..first_new + arrivals.len() as i64;
+            let bulk = |tables| if self.is_empty && new_ids.end - first_new > BATCH as i64 { tables } else { &[][..] };
+            applying.events.expect(removed.len() + arrivals.len());
+            let touched = applying.store_known(&updates, &removed)?;
+            writer.without_indexes(bulk(&[Table::Assets, Table::SubAssets]), || {
+                applying.store_arrivals(arrivals, first_new)
+            })?;
+            applying.count(touched)?;
             for path in &changed_inputs {
                 writer.forget_outside_input(path)?;
                 applying.to_key.extend(writer.waiting(path_key(path), Wait::Key)?);
             }
-            applying.link_and_key(&updates)?;
+            writer
+                .without_indexes(bulk(&[Table::Dependencies]), || applying.link_and_key(&updates, new_ids.clone()))?;
             applying.finish()
         })?;
         if has_events && ending == Ending::Commit {
             self.db.0.library.announce();
         }
         Ok(())
+    }
+
+    /// What linking and keying need of a record, which is worth working out on all cores.
+    fn digest(&self, asset: &Record) -> (Scan, Profile<'a>) {
+        (decode_scan(&asset.scan), self.setup.profile(&asset.path, asset.sidecar.as_ref()))
     }
 
     /// Each asset that has no import yet in a variant that was asked for.
@@ -184,9 +216,8 @@ impl Applying<'_> {
         }
     }
 
-    fn store_assets(&mut self, updates: &mut [Update], removed: &[Box<Record>]) -> Result<()> {
-        let mut last_id = self.writer.last_id()?;
-        self.events.expect(removed.len() + updates.iter().filter(|update| update.old.is_none()).count());
+    /// Returns how many of `updates` a user would call a change.
+    fn store_known(&mut self, updates: &[Update], removed: &[Box<Record>]) -> Result<u64> {
         self.events.announced.extend(removed.iter().map(|old| old.id));
         for old in removed {
             let event = Event::about(EventKind::Removed, old.guid, &old.path);
@@ -196,27 +227,47 @@ impl Applying<'_> {
             })?;
         }
         removed.iter().try_for_each(|old| self.remove(old))?;
-        for update in updates.iter().filter(|update| update.old.as_deref().is_some_and(|old| *old != update.new)) {
+        for update in updates.iter().filter(|update| *update.old != update.new) {
             self.writer.lift(update.new.id)?;
         }
 
         let mut touched = 0;
         for Update { new, old, problems } in updates {
             self.replace_problems(new.path.as_str(), problems)?;
-            match old.as_deref() {
-                Some(old) if old == new => {}
-                Some(old) => touched += u64::from(self.update(old, new)?),
-                None => {
-                    last_id += 1;
-                    new.id = last_id;
-                    self.add(new)?;
-                    touched += 1;
-                }
+            touched += u64::from(**old != *new && self.update(old, new)?);
+        }
+        Ok(touched)
+    }
+
+    /// Gives new assets the ids from `id` on, a batch at a time, so that a first index never holds all their records.
+    fn store_arrivals(
+        &mut self,
+        mut arrivals: impl Iterator<Item = (Seen, Scanned, Decision)>,
+        mut id: i64,
+    ) -> Result<()> {
+        let pass = self.pass;
+        loop {
+            let batch: Vec<_> = arrivals.by_ref().take(BATCH).collect();
+            if batch.is_empty() {
+                return Ok(());
+            }
+            pass.check_cancelled()?;
+            let described = batch.into_par_iter().map(|(file, scanned, decision)| {
+                let (new, problems) = pass.describe(file, scanned, decision, None);
+                (parts(&new), new, problems)
+            });
+            for (parts, new, problems) in described.collect::<Vec<_>>() {
+                self.replace_problems(new.path.as_str(), &problems)?;
+                self.add(&Record { id, ..new }, parts)?;
+                id += 1;
             }
         }
+    }
+
+    fn count(&mut self, touched: u64) -> Result<()> {
         let report = &mut self.passed.report;
         report.assets = self.writer.fact(Fact::AssetCount)?.unwrap_or(0) as u64 + report.added - report.removed;
-        report.unchanged = report.assets - touched;
+        report.unchanged = report.assets - touched - report.added;
         if !self.pass.is_indexed {
             // To a fresh clone, the registry is the history of what the tree has lost.
             for listed in self.pass.registered() {
@@ -241,7 +292,7 @@ impl Applying<'_> {
         if old.identity.is_real() || is_engines_own { self.writer.bury(&old.into(), None) } else { Ok(()) }
     }
 
-    fn add(&mut self, new: &Record) -> Result<()> {
+    fn add(&mut self, new: &Record, parts: Parts) -> Result<()> {
         self.record_change(ChangeKind::Added, &new.path, None);
         // Nothing can have been loaded from a catalog that was empty.
         self.events.add((!self.pass.is_empty).then_some(new.id), |_| {
@@ -255,7 +306,7 @@ impl Applying<'_> {
             self.wake(guid_key(new.guid))?;
             self.wake(path_key(new.path.as_str()))?;
         }
-        self.add_parts(new)
+        self.add_parts(new.id, parts)
     }
 
     /// Returns whether a user would call it a change.
@@ -296,7 +347,7 @@ impl Applying<'_> {
         }
         if has_other_parts {
             self.drop_parts(old)?;
-            self.add_parts(new)?;
+            self.add_parts(new.id, parts(new))?;
         }
         Ok(is_moved || is_modified)
     }
@@ -309,9 +360,8 @@ impl Applying<'_> {
         self.writer.clear_parts(old.id)
     }
 
-    fn add_parts(&mut self, new: &Record) -> Result<()> {
-        let (parts, aliases) = parts(new);
-        self.writer.add_parts(new.id, &parts, &aliases)?;
+    fn add_parts(&mut self, id: i64, (parts, aliases): Parts) -> Result<()> {
+        self.writer.add_parts(id, &parts, &aliases)?;
         for guid in parts.iter().map(|part| part.guid).chain(aliases).filter(|_| self.pass.is_indexed) {
             self.writer.unbury(guid)?;
             self.wake(guid_key(guid))?;
@@ -320,28 +370,39 @@ impl Applying<'_> {
     }
 
     /// Resolves references and works out import keys, now that every asset has its row.
-    fn link_and_key(&mut self, updates: &[Update]) -> Result<()> {
+    fn link_and_key(&mut self, updates: &[Update], new_ids: Range<i64>) -> Result<()> {
         self.to_key.extend(self.pass.unkeyed_variants(self.writer)?);
         for Update { new, old, .. } in updates {
-            let is_changed = self.pass.is_reconfigured || old.as_deref() != Some(new);
+            let is_changed = self.pass.is_reconfigured || **old != *new;
             let (link, key) = (self.to_link.remove(&new.id) | is_changed, self.to_key.remove(&new.id) | is_changed);
-            self.refresh(new, old.is_none(), link, key)?;
+            if link || key {
+                self.refresh(new, &self.pass.digest(new), false, link, key)?;
+            }
+        }
+        for first in new_ids.clone().step_by(BATCH) {
+            self.pass.check_cancelled()?;
+            let (pass, batch) = (self.pass, self.writer.records_between(first, first + BATCH as i64 - 1)?);
+            let digests: Vec<_> = batch.par_iter().map(|new| pass.digest(new)).collect();
+            batch.iter().zip(&digests).try_for_each(|(new, digest)| self.refresh(new, digest, true, true, true))?;
         }
         let (to_link, to_key) = (std::mem::take(&mut self.to_link), std::mem::take(&mut self.to_key));
-        for id in to_link.union(&to_key) {
+        for id in to_link.union(&to_key).filter(|id| !new_ids.contains(id)) {
             if let Some(record) = self.writer.record(*id)? {
-                self.refresh(&record, false, to_link.contains(id), to_key.contains(id))?;
+                self.refresh(&record, &self.pass.digest(&record), false, to_link.contains(id), to_key.contains(id))?;
             }
         }
         Ok(())
     }
 
-    fn refresh(&mut self, asset: &Record, is_new: bool, link: bool, key: bool) -> Result<()> {
-        if !link && !key {
-            return Ok(());
-        }
+    fn refresh(
+        &mut self,
+        asset: &Record,
+        (scan, profile): &(Scan, Profile),
+        is_new: bool,
+        link: bool,
+        key: bool,
+    ) -> Result<()> {
         let Pass { setup, files, request, db, .. } = *self.pass;
-        let (scan, profile) = (decode_scan(&asset.scan), setup.profile(&asset.path, asset.sidecar.as_ref()));
         if link {
             if !is_new {
                 self.writer.clear_links(asset.id)?;
@@ -350,7 +411,7 @@ impl Applying<'_> {
             self.has_changed = true;
         }
         if key && db.kind() == ProjectKind::Native {
-            let keyed = Keyer { oracle: Oracle { setup, files, asset }, scan: &scan, profile: &profile }.store(
+            let keyed = Keyer { oracle: Oracle { setup, files, asset }, scan, profile }.store(
                 self.writer,
                 is_new,
                 &request.variants,
@@ -384,7 +445,16 @@ impl Applying<'_> {
     }
 }
 
-fn parts(record: &Record) -> (Vec<crate::model::SubAsset>, Vec<Guid>) {
+/// Removes the items at `positions`, and returns them in order.
+fn take_at<T>(items: &mut Vec<T>, positions: &FxHashSet<usize>) -> Vec<T> {
+    let mut next = 0..;
+    items.extract_if(.., |_| next.next().is_some_and(|at| positions.contains(&at))).collect()
+}
+
+/// An asset's sub-assets and aliases.
+type Parts = (Vec<SubAsset>, Vec<Guid>);
+
+fn parts(record: &Record) -> Parts {
     let scan = decode_scan(&record.scan);
     (scan.sub_assets_of(record.guid), scan.aliases)
 }

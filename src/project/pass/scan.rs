@@ -48,10 +48,11 @@ impl Scanned {
     }
 
     fn with_scan(self, key: ScanKey, scan: &Scan) -> Self {
+        // A first index holds a million of these at once, so the copy below has no room to spare.
         let encoded = encode(scan);
         Self {
             key,
-            scan: if encoded.iter().all(|&byte| byte == 0) { Vec::new() } else { encoded },
+            scan: if encoded.iter().all(|&byte| byte == 0) { Vec::new() } else { encoded.as_slice().to_vec() },
             own_id: scan.own_id.as_ref().map(|(guid, _)| *guid),
             is_lfs_pointer: scan.is_lfs_pointer(),
             ..self
