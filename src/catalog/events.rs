@@ -54,12 +54,14 @@ impl Writer<'_> {
         self.run("DELETE FROM events WHERE seq <= ?1", [self.last_seq()? as i64 - EVENTS_KEPT as i64])
     }
 
-    /// Makes the numbers of a rebuilt catalog go on from `seq`, so that no listener mistakes them
-    /// for ones it has seen.
+    /// Makes the numbers of a rebuilt catalog go on from `seq` with a `Reset`, so that no listener
+    /// mistakes them for ones it has seen.
     pub fn continue_events_after(&self, seq: u64) -> Result<()> {
-        if self.last_seq()? > seq || seq == 0 {
+        if seq == 0 {
             return Ok(());
         }
+        // Another process may have rebuilt it first, and numbered its events from 1.
+        let seq = seq.max(self.last_seq()?);
         self.run("INSERT INTO events (seq, kind) VALUES (?1, ?2)", (seq as i64 + 1, EventKind::Reset))
     }
 }

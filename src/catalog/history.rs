@@ -52,6 +52,10 @@ impl Reader<'_> {
         })
     }
 
+    pub fn orphan_at(&self, path: &str) -> Result<Option<Guid>> {
+        self.value("SELECT guid FROM orphans WHERE path = ?1", [path])
+    }
+
     /// The path of the file that the orphan sidecar with `guid` belonged to.
     pub fn orphan_with(&self, guid: Guid) -> Result<Option<AssetPath>> {
         self.value("SELECT path FROM orphans WHERE guid = ?1 ORDER BY path LIMIT 1", [guid])
@@ -87,7 +91,7 @@ impl Writer<'_> {
 
     /// Returns its GUID, if there was one.
     pub fn remove_orphan(&self, path: &AssetPath) -> Result<Option<Guid>> {
-        let guid = self.value("SELECT guid FROM orphans WHERE path = ?1", [path])?;
+        let guid = self.orphan_at(path.as_str())?;
         if guid.is_some() {
             self.run("DELETE FROM orphans WHERE path = ?1", [path])?;
         }

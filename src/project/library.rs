@@ -20,6 +20,11 @@ const LOCK: &str = "AssetDB.lock";
 const SIGNAL: &str = "AssetDB.changed";
 /// Left by a reader that met damage, for the next pass in any process.
 const DAMAGE: &str = "AssetDB.damaged";
+/// All that we keep in the folder, besides the files named `AssetDB.*`.
+const OWN_NAMES: [&str; 8] =
+    [".gitignore", "Imports", "Move.journal", "Replaced", "Store", "Temp", "Thumbnails", "service.json"];
+/// In a library outside its project, the path of that project.
+const OWNER: &str = "AssetDB.project";
 /// Stands for a file's id while there is no file.
 const REPLACING: u64 = u64::MAX;
 
@@ -78,6 +83,22 @@ impl Library {
             notes: Mutex::new(notes),
             listeners: Mutex::default(),
         })
+    }
+
+    /// Refuses a library that another project uses: its GUIDs would be restored onto this one's files.
+    pub fn claim_for(&self, root: &Path) -> Result<()> {
+        if !self.is_on_disk || self.folder.starts_with(root) {
+            return Ok(());
+        }
+        let (file, own) = (self.folder.join(OWNER), root.to_string_lossy());
+        match fs::read_to_string(&file) {
+            Ok(owner) if owner != own => Err(Error::invalid(format!(
+                "{} is the library of {owner}; choose another folder, or delete that one",
+                self.folder.display()
+            ))),
+            Ok(_) => Ok(()),
+            Err(_) => write::replace(&file, own.as_bytes()).map_err(Error::io("write", &file)),
+        }
     }
 
     pub fn folder(&self) -> &Path {
@@ -180,7 +201,15 @@ fn create(folder: &Path, notes: &mut Vec<String>) -> Result<Opened> {
     let file = folder.join(catalog::FILE);
     let ignore = folder.join(".gitignore");
     if !ignore.exists() {
-        write::create(&ignore, b"*\n").map_err(Error::io("write", &ignore))?;
+        let is_ours =
+            |name: &str| name.starts_with("AssetDB.") || OWN_NAMES.contains(&name) || write::is_temporary(name);
+        let mut entries = fs::read_dir(folder).map_err(Error::io("read", folder))?.flatten();
+        // A folder that someone else uses too must not hide their files from git.
+        let rules = match entries.all(|entry| is_ours(&entry.file_name().to_string_lossy())) {
+            true => "*\n".to_owned(),
+            false => ["AssetDB.*"].iter().chain(&OWN_NAMES).map(|name| format!("/{name}\n")).collect(),
+        };
+        write::create(&ignore, rules.as_bytes()).map_err(Error::io("write", &ignore))?;
     }
     let signal = folder.join(SIGNAL);
     File::options().append(true).create(true).open(&signal).map_err(Error::io("write", &signal))?;

@@ -85,15 +85,17 @@ impl OpenOptions {
             }
             None => default_library(&root, kind),
         };
-        if root.starts_with(&folder) {
+        if root.starts_with(&folder) || folder == root.join("Assets") {
             let folder = folder.display();
             return Err(Error::invalid(format!(
-                "{folder} holds the project itself, so it cannot be the library; choose a folder of its own"
+                "{folder} holds sources, so it cannot be the library; choose a folder of its own"
             )));
         }
+        let library = Library::open(folder, kind, self.storage)?;
+        library.claim_for(&root)?;
         Ok(AssetDb(Arc::new(Shared {
-            store: LocalStore::new(folder.join("Store")),
-            library: Library::open(folder, kind, self.storage)?,
+            store: LocalStore::new(library.folder().join("Store")),
+            library,
             root,
             kind,
             options: self,

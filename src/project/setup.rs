@@ -6,6 +6,7 @@ use super::AssetDb;
 use super::handlers::{Handlers, Origin, Registered, ScanKey, number};
 use crate::config::{Config, Rule};
 use crate::import::key::encode;
+use crate::model::listing::{child, is_within};
 use crate::model::record::{Record, SidecarText};
 use crate::model::{AssetPath, Error, Fault, Hash, ProjectKind, Result, Sidecar, SidecarFormat};
 use crate::sidecar::{self, Effective, Schema};
@@ -55,22 +56,29 @@ impl AssetDb {
             outcome => outcome.map_err(Error::io("read", self.root().join(name))),
         };
         let text = read(CONFIG_FILE)?;
-        let source = Hash::of(&encode(&(env!("CARGO_PKG_VERSION"), &text, read(IGNORE_FILE)?)));
+        // The walk starts at the source directories, so it never sees the ignore files above them.
+        let source = |config: &Config| -> Result<Hash> {
+            let above =
+                config.source_directories.iter().flat_map(|root| root.match_indices('/').map(|(end, _)| &root[..end]));
+            let ignores: Result<Vec<_>> =
+                [""].into_iter().chain(above).map(|folder| read(&child(folder, IGNORE_FILE))).collect();
+            Ok(Hash::of(&encode(&(env!("CARGO_PKG_VERSION"), &text, ignores?))))
+        };
         let is_allowed = |config: &Config| {
             !config.commands.is_empty() && super::media::commands_allowed(self.root(), &config.commands)
         };
 
         let mut cached = self.0.setup.lock();
-        if let Some(setup) = cached
-            .as_ref()
-            .filter(|setup| setup.source == source && setup.commands_allowed == is_allowed(&setup.config))
+        if let Some(setup) = &*cached
+            && setup.source == source(&setup.config)?
+            && setup.commands_allowed == is_allowed(&setup.config)
         {
             return Ok(Arc::clone(setup));
         }
         let bad_config = |message| Error::Config { path: self.root().join(CONFIG_FILE), message };
         let config = Config::parse(&text).map_err(bad_config)?;
         let layout = self.layout(&config, &*files).map_err(bad_config)?;
-        let commands_allowed = is_allowed(&config);
+        let (source, commands_allowed) = (source(&config)?, is_allowed(&config));
         let handlers = self.handlers(&config, commands_allowed);
         let fingerprint = number(Hash::of(&encode(&(source, handlers.fingerprint(), self.kind()))));
         Ok(Arc::clone(cached.insert(Arc::new(Setup {
@@ -100,6 +108,11 @@ impl AssetDb {
         }
         let library =
             self.library().strip_prefix(self.root()).ok().and_then(|inside| AssetPath::new(inside.to_str()?).ok());
+        if let Some(library) =
+            library.as_ref().filter(|library| roots.iter().any(|root| is_within(root, library.as_str())))
+        {
+            return Err(format!("{library} holds sources, so it cannot be the library; choose a folder of its own"));
+        }
         let excluded = library.iter().map(AssetPath::to_string).chain([CONFIG_FILE.to_owned()]).collect();
         Ok(Layout { kind: self.kind(), roots, follow_links: config.follow_links, excluded })
     }

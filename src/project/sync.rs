@@ -8,7 +8,7 @@ use super::keys::{Oracle, recipe};
 use super::pass::{LACKING_HANDLER, Mode, Request};
 use super::setup::{Choice, parse_sidecar};
 use super::{AssetDb, SyncOptions};
-use crate::catalog::Reader;
+use crate::catalog::{self, Reader};
 use crate::config::names::suggestion;
 use crate::model::record::Identity;
 use crate::model::{AssetPath, Change, ChangeKind, Error, Guid, ProblemCode, Report, Result};
@@ -52,6 +52,17 @@ impl AssetDb {
     /// Also [`Error::Invalid`] for an unknown variant or a malformed cache address, and
     /// [`Error::Cancelled`].
     pub fn sync_with(&self, options: &SyncOptions) -> Result<Report> {
+        match self.sync_once(options) {
+            // The pass may never touch a damaged page that a later step does.
+            Err(error) if catalog::is_damage(&error) => {
+                self.0.library.note(&error);
+                self.sync_once(options)
+            }
+            outcome => outcome,
+        }
+    }
+
+    fn sync_once(&self, options: &SyncOptions) -> Result<Report> {
         let mut report = self.prepare(options)?;
         let request = request(Mode::Sync, options);
         let passed = self.pass(&self.lock_tree()?, &request)?;

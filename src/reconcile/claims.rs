@@ -1,14 +1,14 @@
 //! Files that have a sidecar: its GUID rules, unless another live file has it too.
 
 use super::{Claim, Decision, Planner, Seen, Write};
-use crate::model::record::Identity;
+use crate::model::record::{Departed, Identity};
 use crate::model::{AssetPath, Guid, Result};
 
 /// A file whose sidecar names a GUID that another file keeps.
 pub(super) struct Copy {
     index: usize,
     claimed: Guid,
-    /// Whether the past says that the other file is the original.
+    /// Whether the past says that the other file is the original, and it really is another file.
     has_history: bool,
 }
 
@@ -25,7 +25,8 @@ impl Planner<'_> {
         let mut copies = Vec::new();
         for group in claims.chunk_by(|a, b| a.0 == b.0) {
             let guid = group[0].0;
-            let (keeper, has_history) = match (self.holder(guid)?, group) {
+            let holder = self.holder(guid)?;
+            let (keeper, has_history) = match (&holder, group) {
                 (Some(_), _) => (None, true),
                 (None, [(_, only)]) => (Some(*only), true),
                 (None, _) => self.choose_keeper(guid, group)?,
@@ -35,7 +36,9 @@ impl Planner<'_> {
                     let decision = self.keep(&self.seen[index], guid)?;
                     self.decide(index, decision);
                 } else {
-                    copies.push(Copy { index, claimed: guid, has_history });
+                    let original = keeper.map(|keeper| &self.seen[keeper].path).or(holder.as_ref());
+                    let is_alias = original.is_some_and(|path| self.history.is_same_file(path, &self.seen[index].path));
+                    copies.push(Copy { index, claimed: guid, has_history: has_history && !is_alias });
                 }
             }
         }
@@ -98,10 +101,16 @@ impl Planner<'_> {
             let Some(original) = known.copied_from.filter(|&original| original != written) else { continue };
             // An earlier pass decided this, but was not allowed to write.
             let is_pending = known.guid == original && known.claimed == Some(written);
-            let is_move =
-                known.guid == written && self.gone.get(&original).is_some_and(|old| old.content == file.content);
-            if self.decisions[index].is_some() && (is_pending || is_move && !self.history.is_named(known)?) {
-                returns.push((original, index, written));
+            let old = match self.gone.get(&original) {
+                _ if known.guid != written => None,
+                Some(&old) => Some(old.into()),
+                None => self.history.orphaned(original)?,
+            };
+            // An original that is only ignored now has not gone anywhere.
+            let old = old.filter(|old: &Departed| old.content == file.content && !self.history.is_on_disk(&old.path));
+            if self.decisions[index].is_some() && (is_pending || old.is_some() && !self.history.is_named(known)?) {
+                let old_sidecar = old.and_then(|old| Some(old.sidecar?.format.path_for(&old.path)));
+                returns.push((original, index, written, old_sidecar));
             }
         }
         if returns.is_empty() {
@@ -109,11 +118,14 @@ impl Planner<'_> {
         }
         let tracked = self
             .history
-            .tracked(&returns.iter().filter_map(|&(_, index, _)| self.sidecar_path(index)).collect::<Vec<_>>());
+            .tracked(&returns.iter().filter_map(|&(_, index, ..)| self.sidecar_path(index)).collect::<Vec<_>>());
+        let on_other_branch =
+            self.history.left_behind(&Vec::from_iter(returns.iter().filter_map(|(.., old)| old.clone())));
         returns.sort_unstable();
         for group in returns.chunk_by(|a, b| a.0 == b.0) {
-            let &[(original, index, written)] = group else { continue };
-            let is_shared = self.sidecar_path(index).is_none_or(|path| tracked.contains(&path));
+            let &[(original, index, written, ref old_sidecar)] = group else { continue };
+            let is_shared = self.sidecar_path(index).is_none_or(|path| tracked.contains(&path))
+                || old_sidecar.as_ref().is_some_and(|path| on_other_branch.contains(path));
             // A sidecar left behind waits for its own file to come back.
             if !is_shared && self.is_free(original)? && self.orphans()?.with_guid(original).is_none() {
                 let rewrite = Decision::writing(original, Write::Rewrite);
@@ -147,8 +159,7 @@ impl Planner<'_> {
                     Some(own) if self.is_free(own)? => own,
                     _ => self.mint(file)?,
                 };
-                let is_new = file.real().is_none_or(|known| known.guid != guid || known.copied_from == claimed);
-                Decision { claimed, copied_from: claimed.filter(|_| is_new), ..Decision::writing(guid, Write::Rewrite) }
+                Decision { claimed, copied_from: claimed, ..Decision::writing(guid, Write::Rewrite) }
             } else {
                 Decision { claimed, ..Decision::new(self.stand_in(file)?, Identity::Contested) }
             };

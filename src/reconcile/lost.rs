@@ -86,8 +86,10 @@ impl Planner<'_> {
         for group in newcomers.chunk_by(|a, b| a.1.content == b.1.content) {
             let content = group[0].1.content;
             let just_vanished = vanished.remove(&content);
-            if let ([(index, _)], Some([old])) = (group, just_vanished.as_deref()) {
-                self.revive(*index, old.clone())?;
+            if let ([(index, file)], Some([old])) = (group, just_vanished.as_deref()) {
+                if !is_backup_of(file, old) {
+                    self.revive(*index, old.clone())?;
+                }
             } else {
                 self.match_departed(group, just_vanished.is_none())?;
             }
@@ -105,8 +107,9 @@ impl Planner<'_> {
             }
         }
         // While a live asset has this content, a newcomer is more likely its copy than a return.
-        if let ([(index, _)], [old]) = (group, &departed[..])
+        if let ([(index, file)], [old]) = (group, &departed[..])
             && may_have_moved
+            && !is_backup_of(file, old)
             && !self.history.has_content(content)?
         {
             return self.revive(*index, old.clone());
@@ -135,15 +138,20 @@ impl Planner<'_> {
             let format = format.or_else(|| self.history.registered_at(&file.path).map(|_| self.rules.new_format))?;
             Some((index, format.path_for(&file.path)))
         });
-        let (indices, sidecars): (Vec<_>, Vec<_>) = restores.unzip();
-        if sidecars.is_empty() {
-            return;
-        }
-        let taken = self.history.left_behind(&sidecars);
-        for (index, _) in indices.into_iter().zip(&sidecars).filter(|(_, sidecar)| taken.contains(*sidecar)) {
+        // Git's memory of checkouts is short, so what was withheld once stays so.
+        let was_withheld = |index: usize| self.seen[index].real().is_some_and(|old| old.identity == Identity::Withheld);
+        let (kept, new): (Vec<_>, Vec<_>) = restores.partition(|(index, _)| was_withheld(*index));
+        let taken = self.history.left_behind(&Vec::from_iter(new.iter().map(|(_, sidecar)| sidecar.clone())));
+        for (index, _) in kept.into_iter().chain(new.into_iter().filter(|(_, sidecar)| taken.contains(sidecar))) {
             if let Some(decision) = &mut self.decisions[index] {
                 (decision.identity, decision.write) = (Identity::Withheld, None);
             }
         }
     }
+}
+
+/// A tool that saves by moving `a.psd` to `a.psd.old` is about to write `a.psd` again.
+fn is_backup_of(file: &Seen, old: &Departed) -> bool {
+    let suffix = file.path.as_str().strip_prefix(old.path.as_str());
+    old.path.file_name().contains('.') && suffix.is_some_and(|suffix| !suffix.is_empty() && !suffix.contains('/'))
 }

@@ -3,7 +3,7 @@
 use super::{Claim, Decision, Planner, Seen, Write};
 use crate::config::Mint;
 use crate::model::record::Identity;
-use crate::model::{AssetPath, Fingerprint, Guid, ProjectKind, Result};
+use crate::model::{AssetPath, Fingerprint, Guid, ProjectKind, Result, fold};
 
 /// The namespace of minted GUIDs, unless the project names its own.
 const MINTED: Guid = Guid::from_bytes(0x8f3a_1c52_6d0b_4e97_b4a8_27e5_90c1_d63f_u128.to_be_bytes());
@@ -41,8 +41,18 @@ impl Planner<'_> {
 
     /// An orphan sidecar for this file name whose own file the past knows nothing of.
     fn unexplained_orphan(&mut self, file: &Seen) -> Result<Option<AssetPath>> {
-        self.orphans()?;
-        for orphan in self.orphans.iter().flat_map(|orphans| orphans.named(file.path.file_name())) {
+        if self.orphans()?.named(file.path.file_name()).next().is_none() {
+            return Ok(None);
+        }
+        let name = fold(file.path.file_name());
+        if !self.obstacles.contains_key(&name) {
+            self.obstacles.insert(name.clone(), self.first_unexplained(&name)?);
+        }
+        Ok(self.obstacles[&name].clone())
+    }
+
+    fn first_unexplained(&self, name: &str) -> Result<Option<AssetPath>> {
+        for orphan in self.orphans.iter().flat_map(|orphans| orphans.named(name)) {
             if self.is_free(orphan.guid)?
                 && !self.gone.contains_key(&orphan.guid)
                 && self.history.last_path(orphan.guid)?.is_none()

@@ -102,6 +102,12 @@ pub(crate) trait History {
     fn departed_with(&self, content: Fingerprint) -> Result<Vec<Departed>>;
     /// The latest tombstone at this path.
     fn buried_at(&self, path: &AssetPath) -> Result<Option<Departed>>;
+    /// The asset with this GUID, if before this pass its file had gone and its sidecar had not.
+    fn orphaned(&self, guid: Guid) -> Result<Option<Departed>>;
+    /// Whether there is a file at this path, catalogued or not.
+    fn is_on_disk(&self, path: &AssetPath) -> bool;
+    /// Whether links make two paths share one sidecar.
+    fn is_same_file(&self, one: &AssetPath, other: &AssetPath) -> bool;
     /// The GUID that the registry lists at this path.
     fn registered_at(&self, path: &AssetPath) -> Option<Guid>;
     /// Every orphan sidecar in the tree, as of this pass.
@@ -132,6 +138,8 @@ struct Planner<'a> {
     given: FxHashSet<Guid>,
     decisions: Vec<Option<Decision>>,
     orphans: Option<lost::Orphans>,
+    /// By folded file name, the orphan that holds back minting.
+    obstacles: FxHashMap<String, Option<AssetPath>>,
     history: &'a dyn History,
     rules: Rules,
 }
@@ -146,6 +154,7 @@ pub(crate) fn plan(seen: &[Seen], gone: &[Record], history: &dyn History, rules:
         given: FxHashSet::default(),
         decisions: vec![None; seen.len()],
         orphans: None,
+        obstacles: FxHashMap::default(),
         history,
         rules,
     };

@@ -38,8 +38,9 @@ impl Files for Disk {
         Ok(Content::Small(bytes))
     }
 
-    fn is_inside(&self, path: &str) -> bool {
-        os::canonical(&self.root.join(path)).is_ok_and(|real| real.starts_with(&self.root))
+    fn real_path(&self, path: &str) -> Option<String> {
+        let real = os::canonical(&self.root.join(path)).ok()?;
+        Some(real.strip_prefix(&self.root).ok()?.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
     }
 
     fn is_working_tree(&self) -> bool {

@@ -1,13 +1,13 @@
 //! The few things that are asked of git. A pass with nothing unusual in it starts no process.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use super::os;
-use crate::model::listing::Stamp;
+use crate::model::listing::{Stamp, parent};
 use crate::model::{AssetPath, Error, Result};
 
 /// The repository that a project lies in.
@@ -70,17 +70,34 @@ impl Git {
 
     /// Those of `paths` that are in the index. If git cannot say, all of them: the careful answer.
     pub fn tracked(&self, paths: &[AssetPath]) -> HashSet<AssetPath> {
-        let Ok(listed) = run(&self.root, &["ls-files", "-z"], &[]) else {
-            let is_repository = self.directory.join("HEAD").exists();
-            return paths.iter().filter(|_| is_repository).cloned().collect();
-        };
-        let index: HashSet<&[u8]> = listed.split(|&byte| byte == 0).collect();
-        paths.iter().filter(|path| index.contains(path.as_str().as_bytes())).cloned().collect()
+        // A submodule, or any other repository inside the project, has an index of its own.
+        let (mut tops, mut by_top) = (HashMap::new(), HashMap::<_, Vec<_>>::new());
+        for path in paths {
+            let top = *tops.entry(path.folder()).or_insert_with(|| {
+                let mut folders = std::iter::successors(Some(path.folder()), |folder| Some(parent(folder)));
+                folders.find(|folder| folder.is_empty() || self.root.join(folder).join(".git").exists()).unwrap_or("")
+            });
+            by_top.entry(top).or_default().push(path);
+        }
+        let mut tracked = HashSet::new();
+        for (top, paths) in by_top {
+            let listed = run(&self.root.join(top), &["ls-files", "-z"], &[]);
+            let index = listed.as_ref().map(|listed| HashSet::<&[u8]>::from_iter(listed.split(|&byte| byte == 0)));
+            let is_tracked = |path: &&AssetPath| match &index {
+                Ok(index) => index.contains(path.as_str()[top.len()..].trim_start_matches('/').as_bytes()),
+                Err(_) => self.directory.join("HEAD").exists(),
+            };
+            tracked.extend(paths.into_iter().filter(is_tracked).cloned());
+        }
+        tracked
     }
 
     /// Those of `paths` that the checked-out commit lacks but a recently checked-out one has. An
     /// untracked file there would make git refuse to switch back.
     pub fn left_behind(&self, paths: &[AssetPath]) -> HashSet<AssetPath> {
+        if paths.is_empty() {
+            return HashSet::new();
+        }
         let moves = run(&self.root, &["reflog", "-n", "50", "--format=%H %gs"], &[]).unwrap_or_default();
         let moves = String::from_utf8_lossy(&moves);
         let moves: Vec<_> = moves.lines().filter_map(|line| line.split_once(' ')).collect();

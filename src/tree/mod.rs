@@ -52,8 +52,12 @@ pub(crate) trait Files: Send + Sync {
         if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) }
     }
 
-    /// Whether `path`, with every link followed, is still inside the project.
-    fn is_inside(&self, path: &str) -> bool;
+    /// `path` with every link followed; `None` if that leads out of the project, or nowhere.
+    fn real_path(&self, path: &str) -> Option<String>;
+
+    fn is_inside(&self, path: &str) -> bool {
+        self.real_path(path).is_some()
+    }
 
     fn is_working_tree(&self) -> bool;
 }

@@ -122,8 +122,8 @@ impl Files for Revision {
         Ok(content)
     }
 
-    fn is_inside(&self, _path: &str) -> bool {
-        true
+    fn real_path(&self, path: &str) -> Option<String> {
+        Some(path.to_owned())
     }
 
     fn is_working_tree(&self) -> bool {

@@ -15,7 +15,7 @@ use rayon::prelude::*;
 use super::filter::Filter;
 use super::write::{TEMPORARY_LIFETIME, is_temporary};
 use super::{FileType, Files, Folder, IGNORE_FILE, Layout, Metadata, engine_at, is_absent, windows_objection};
-use crate::model::listing::{Entry, EntryKind, Listing, Stamp, child, parent};
+use crate::model::listing::{Entry, EntryKind, Listing, Stamp, child, is_within, parent};
 use crate::model::{Problem, ProblemCode, ProjectKind, fold};
 
 /// Files per task, so that one huge folder still uses every core.
@@ -158,11 +158,24 @@ impl Walk<'_> {
 
     fn stat(&self, folder: &dyn Folder, path: &str, name: &str) -> io::Result<Metadata> {
         match folder.stat(name)? {
-            link if link.file_type == FileType::Link && self.layout.follow_links => {
-                Ok(self.files.stat(&child(path, name)).unwrap_or(link))
+            link if link.file_type == FileType::Link => {
+                let path = child(path, name);
+                // Without its sidecar a file would be given another GUID, so a link to one is always read.
+                let is_followed = |target: &Metadata| match target.file_type {
+                    FileType::Folder => self.layout.follow_links && !self.leads_into_sources(&path),
+                    _ => {
+                        self.layout.follow_links || self.layout.owner_of(name).is_some() && self.files.is_inside(&path)
+                    }
+                };
+                Ok(self.files.stat(&path).ok().filter(is_followed).unwrap_or(link))
             }
             found => Ok(found),
         }
+    }
+
+    fn leads_into_sources(&self, link: &str) -> bool {
+        let real = self.files.real_path(link);
+        real.is_some_and(|real| self.layout.roots.iter().any(|root| is_within(&real, root)))
     }
 
     fn count(&self, entries: &[Entry]) {
@@ -179,7 +192,10 @@ impl Walk<'_> {
             }
         }
         names.sort_unstable();
-        let stamp = own.trusted_stamp(self.now);
+        // A file that appears further down would make this a Unity project, and leave this stamp as it is.
+        let may_become_unity =
+            self.layout.kind == ProjectKind::Native && names.iter().any(|name| name == "ProjectSettings");
+        let mut stamp = if may_become_unity { Stamp::UNTRUSTED } else { own.trusted_stamp(self.now) };
         if let Some(reason) = self.reason_to_skip(path, &names, own) {
             problems.extend(reason.map(|reason| Problem::new(ProblemCode::Unsupported, path, reason)));
             return Ok(Listing::new(stamp, Vec::new()));
@@ -198,6 +214,10 @@ impl Walk<'_> {
             let index = names.binary_search_by(|other| other.as_str().cmp(name)).ok()?;
             stats[index].as_ref().ok().map(|found| found.file_type)
         };
+        if self.layout.follow_links && stats.iter().flatten().any(|found| found.file_type == FileType::Link) {
+            // Nor would the arrival of a link's target change it.
+            stamp = Stamp::UNTRUSTED;
+        }
         let mut entries = Vec::with_capacity(names.len());
         for (name, stat) in names.iter().zip(&stats) {
             let (file_type, stamp) = match stat {
@@ -218,7 +238,8 @@ impl Walk<'_> {
             if name != IGNORE_FILE && self.filter.hides(&chain, path, judged, judged_type == Some(FileType::Folder)) {
                 continue;
             }
-            if let Some((code, message)) = judged_type.and_then(|judged_type| refusal(judged, judged_type)) {
+            if let Some((code, message)) = judged_type.and_then(|judged_type| refusal(judged, judged_type, self.layout))
+            {
                 problems.extend(owner.is_none().then(|| Problem::new(code, child(path, name), message)));
                 continue;
             }
@@ -294,8 +315,12 @@ fn ignore_file_differs(old: Option<&Listing>, new: &Listing) -> bool {
 }
 
 /// Why something cannot be catalogued at all.
-fn refusal(name: &str, file_type: FileType) -> Option<(ProblemCode, &'static str)> {
+fn refusal(name: &str, file_type: FileType, layout: &Layout) -> Option<(ProblemCode, &'static str)> {
     match file_type {
+        FileType::Link if layout.follow_links => Some((
+            ProblemCode::Unsupported,
+            "it is a symbolic link to nothing, or to a folder that is catalogued already\nRemove it, or list it in .ghostignore.",
+        )),
         FileType::Link => Some((
             ProblemCode::Unsupported,
             "it is a symbolic link, which is not followed\nSet `follow_links = true` in Assets.toml, or list it in .ghostignore.",

@@ -1,6 +1,7 @@
 //! A GUID is never lost, whatever people and tools do to the files.
 
 mod histories;
+mod interleavings;
 
 use assetdb::{Error, Guid};
 

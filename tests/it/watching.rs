@@ -165,6 +165,15 @@ fn a_library_deleted_under_a_watcher_is_rebuilt() {
 }
 
 #[test]
+fn a_catalog_that_another_process_rebuilt_gives_a_reset() {
+    let project = TestProject::with(["Assets/a.txt"]).synced();
+    let seq = project.db().last_seq().unwrap();
+    project.remove("Library").write("Assets/b.txt", "b").write("Assets/c.txt", "c").cli(&["sync"]).assert().success();
+    project.sync();
+    assert!(project.db().events_since(seq, 99).unwrap().iter().any(|event| event.kind == EventKind::Reset));
+}
+
+#[test]
 fn a_source_directory_that_is_replaced_is_watched_anew() {
     let project = TestProject::with(["Assets/a.txt"]);
     let live = watch(project.db());

@@ -173,7 +173,7 @@ impl Pass<'_> {
                 missing("it has no sidecar\nRun `assetdb sync`, and commit the sidecar with the file.")
             }
             (None, Identity::Unsaved) => missing(
-                "it has no sidecar, and none is written while git is at work\nRun `assetdb sync` again when git has finished.",
+                "its sidecar is not written yet, because git is at work or something else has that name\nRun `assetdb sync` again when that is no longer so.",
             ),
             (None, Identity::Withheld) => missing(
                 "a change of branch took its sidecar away\nIt keeps its GUID, and nothing is written, so that git can switch back. To keep it on this branch, run `assetdb fix`.",

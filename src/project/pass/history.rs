@@ -12,6 +12,7 @@ use crate::model::record::{Departed, Orphan, Record};
 use crate::model::{AssetPath, Fingerprint, Guid, ProjectKind, Result};
 use crate::project::setup::parse_sidecar;
 use crate::reconcile::History;
+use crate::tree::os;
 
 pub(super) struct Past<'a> {
     pass: &'a Pass<'a>,
@@ -111,6 +112,20 @@ impl History for Past<'_> {
 
     fn buried_at(&self, path: &AssetPath) -> Result<Option<Departed>> {
         if self.has_tombstones { self.reader.tombstone_at(path.as_str()) } else { Ok(None) }
+    }
+
+    fn orphaned(&self, guid: Guid) -> Result<Option<Departed>> {
+        let buried = self.reader.orphan_with(guid)?.map(|_| self.reader.tombstone(guid)).transpose()?;
+        Ok(buried.flatten().map(|(departed, _)| departed))
+    }
+
+    fn is_on_disk(&self, path: &AssetPath) -> bool {
+        self.pass.files.stat(path.as_str()).is_ok()
+    }
+
+    fn is_same_file(&self, one: &AssetPath, other: &AssetPath) -> bool {
+        let real = |path: &AssetPath| os::canonical(&self.pass.db.root().join(path.folder())).ok();
+        self.pass.setup.layout.follow_links && one.file_name() == other.file_name() && real(one) == real(other)
     }
 
     fn registered_at(&self, path: &AssetPath) -> Option<Guid> {

@@ -194,7 +194,10 @@ impl Pass<'_> {
         }
         self.catalog.peek(|reader| {
             for vanished in units.iter().filter(|unit| unit.entry.is_none() && !self.is_empty) {
-                if let Some(guid) = reader.guid_at(vanished.path.as_str())? {
+                let path = vanished.path.as_str();
+                if let Some(guid) =
+                    reader.guid_at(path)?.map_or_else(|| reader.orphan_at(path), |guid| Ok(Some(guid)))?
+                {
                     extra.extend(reader.copies_of(guid)?);
                 }
             }

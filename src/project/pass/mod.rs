@@ -14,6 +14,8 @@ mod read;
 mod save;
 mod scan;
 
+use std::sync::LazyLock;
+
 pub(crate) use describe::LACKING_HANDLER;
 pub(crate) use events::dependents;
 pub(crate) use read::MAX_SIDECAR;
@@ -113,11 +115,11 @@ impl AssetDb {
         }
         let widened = matches!(recovery, Ok(true)).then(|| Request { scope: None, ..request.clone() });
         let request = widened.as_ref().unwrap_or(request);
-        let mut passed = match self.pass_until_sure(lock, request) {
+        let mut passed = match apart(|| self.pass_until_sure(lock, request)) {
             Err(error) if catalog::is_damage(&error) => {
                 self.0.library.note(&error);
                 self.0.library.reopen_if_replaced(lock)?;
-                self.pass_until_sure(lock, request)
+                apart(|| self.pass_until_sure(lock, request))
             }
             outcome => outcome,
         }?;
@@ -161,6 +163,21 @@ impl AssetDb {
                 None => (pass.request, doubts_left) = (&whole, doubts_left - 1),
             }
         }
+    }
+}
+
+/// Runs `work` on threads that only passes use. On the caller's own rayon pool, a thread that holds
+/// the tree lock could pick up a job of the caller's that waits for that lock.
+fn apart<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    static POOL: LazyLock<Option<rayon::ThreadPool>> =
+        LazyLock::new(|| rayon::ThreadPoolBuilder::new().thread_name(|_| "assetdb-pass".to_owned()).build().ok());
+    match &*POOL {
+        None => work(),
+        // A rayon thread that waits for another pool goes on taking jobs from its own.
+        Some(pool) if rayon::current_thread_index().is_some() => std::thread::scope(|scope| {
+            scope.spawn(|| pool.install(work)).join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        }),
+        Some(pool) => pool.install(work),
     }
 }
 

@@ -81,11 +81,11 @@ impl Pass<'_> {
             Choice::Have(handler) => (handler.name(), handler.handler.asset_type(&extension)),
             Choice::Lack(name) => (name.as_str(), previous.map_or(AssetType::Other, |old| old.asset_type)),
         };
-        let previous = previous.filter(|old| old.handler == name);
         let stored = |content| {
             let blank = Scanned::unscanned(content, name, asset_type);
             let key = match (&choice, previous) {
                 (Choice::Lack(_), None) => return Some(blank),
+                (Choice::Lack(_), Some(old)) if old.handler != name => ScanKey::NONE,
                 (Choice::Lack(_), Some(old)) if old.content == content || old.scan_key == ScanKey::NONE.0 => {
                     ScanKey(old.scan_key)
                 }

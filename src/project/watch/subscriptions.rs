@@ -118,9 +118,12 @@ impl Subscriptions {
         let inside = inside.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
         let is_engines_own =
             db.kind() == ProjectKind::Godot && [".git", ".godot"].iter().any(|own| is_within(&inside, own));
-        if [CONFIG_FILE, IGNORE_FILE, registry::FILE].contains(&inside.as_str()) {
+        let is_in_sources = setup.layout.roots.iter().any(|root| is_within(&inside, root)) && !is_engines_own;
+        if [CONFIG_FILE, IGNORE_FILE, registry::FILE].contains(&inside.as_str())
+            || path.ends_with(IGNORE_FILE) && !is_in_sources
+        {
             pending.anything = true;
-        } else if setup.layout.roots.iter().any(|root| is_within(&inside, root)) && !is_engines_own {
+        } else if is_in_sources {
             pending.paths.insert(inside);
         } else if self.others.targets.iter().any(|target| path.parent() == Some(target.path()) || path == target.path())
         {
