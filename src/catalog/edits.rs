@@ -1,6 +1,6 @@
 //! What edits and the registry ask of the catalog.
 
-use super::{Reader, columns};
+use super::{Reader, Writer, columns};
 use crate::model::record::{Identity, Record};
 use crate::model::{AssetPath, Fingerprint, Guid, ProblemCode, Result};
 
@@ -26,5 +26,12 @@ impl Reader<'_> {
         self.rows("SELECT DISTINCT owner, path FROM problems WHERE code = ?1 ORDER BY path", [code], |row| {
             Ok((row.get(0)?, row.get(1)?))
         })
+    }
+}
+
+impl Writer<'_> {
+    /// Forgets which assets began as copies of `original`.
+    pub fn disown_copies(&self, original: Guid) -> Result<()> {
+        self.run("UPDATE asset_details SET copied_from = NULL WHERE copied_from = ?1", [original])
     }
 }

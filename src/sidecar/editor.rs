@@ -8,9 +8,10 @@ use super::node::Node;
 use super::splice::Splicer;
 use super::{fault, parse};
 use crate::config::names::same_name;
-use crate::model::{Fault, Settings, Sidecar, SidecarFormat, Value};
+use crate::model::{Fault, Guid, Reference, Settings, Sidecar, SidecarFormat, Value};
 
-const EDITED_KEYS: [&str; 6] = ["labels", "settings", "variants", "handler", "importer", "handlerVersion"];
+const EDITED_KEYS: [&str; 7] =
+    ["labels", "dependencies", "settings", "variants", "handler", "importer", "handlerVersion"];
 
 /// A `Yaml` or `Json` sidecar that is being edited.
 pub(crate) struct Editor {
@@ -60,6 +61,23 @@ impl Editor {
             self.change(|text| text.remove_item("labels", index).or_else(|| text.put(&["labels"], &rest)))?;
         }
         Ok(())
+    }
+
+    pub fn add_dependency(&mut self, guid: Guid) -> Result<(), Fault> {
+        if self.meaning.references.iter().any(|old| old.guid == Some(guid)) {
+            return Ok(());
+        }
+        self.meaning.references.push(Reference::to_guid(guid));
+        let all: Value = self.meaning.references.iter().filter_map(|each| Some(each.guid?.to_string())).collect();
+        self.change(|text| {
+            text.push("dependencies", &guid.to_string().into()).or_else(|| text.put(&["dependencies"], &all))
+        })
+    }
+
+    /// The keys that no edit touches, such as the GUID's, in which `other` says something else.
+    pub fn keys_unlike<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a str> {
+        let unlike = others(&other.original).filter(|entry| !self.original.entries().contains(entry));
+        unlike.map(|(key, _)| key.as_str())
     }
 
     /// Sets a setting, or with `None` removes it. A name that is there keeps its spelling.

@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 
 use super::{Files, is_absent};
 use crate::engines;
-use crate::model::listing::{child, parent};
+use crate::model::listing::{child, is_within, parent};
 use crate::model::{ProjectKind, SidecarFormat, text};
 
 pub(crate) const IGNORE_FILE: &str = ".ghostignore";
@@ -43,6 +43,26 @@ impl Layout {
         filter.chain(folder).map_or(true, |chain| filter.hides(&chain, folder, name, is_folder))
     }
 
+    /// The first of `files`, all below `from`, that would be left out if that folder were at `to`.
+    pub fn first_hidden_at<'a>(
+        &self,
+        tree: &dyn Files,
+        from: &str,
+        to: &str,
+        mut files: impl Iterator<Item = &'a str>,
+    ) -> Option<&'a str> {
+        let filter = Filter { relocated: Some((from, to)), ..Filter::new(tree, self) };
+        files.find(|file| {
+            let path = format!("{to}{}", &file[from.len()..]);
+            let ends = path.match_indices('/').map(|(end, _)| end).chain([path.len()]);
+            ends.filter(|&end| end > to.len()).any(|end| {
+                let folder = parent(&path[..end]);
+                let name = &path[folder.len() + 1..end];
+                filter.chain(folder).map_or(true, |chain| filter.hides(&chain, folder, name, end < path.len()))
+            })
+        })
+    }
+
     /// The name of the file that `name` would be a sidecar of.
     pub fn owner_of<'a>(&self, name: &'a str) -> Option<&'a str> {
         self.sidecars().iter().find_map(|format| name.strip_suffix(format.suffix())).filter(|owner| !owner.is_empty())
@@ -63,6 +83,8 @@ pub(super) struct Filter<'a> {
     files: &'a dyn Files,
     layout: &'a Layout,
     chains: Mutex<HashMap<String, Chain>>,
+    /// A folder, and the path at which its ignore files are taken to be.
+    relocated: Option<(&'a str, &'a str)>,
 }
 
 /// The rules that hold in one folder, with the folder that each came from, innermost first.
@@ -71,7 +93,7 @@ pub(super) struct Chain(Vec<Arc<(String, Gitignore)>>);
 
 impl<'a> Filter<'a> {
     pub fn new(files: &'a dyn Files, layout: &'a Layout) -> Self {
-        Self { files, layout, chains: Mutex::default() }
+        Self { files, layout, chains: Mutex::default(), relocated: None }
     }
 
     /// Fails if an ignore file cannot be used: going on would catalogue what it hides.
@@ -80,7 +102,10 @@ impl<'a> Filter<'a> {
             return Ok(chain.clone());
         }
         let mut chain = if folder.is_empty() { Chain::default() } else { self.chain(parent(folder))? };
-        let path = child(folder, IGNORE_FILE);
+        let path = match self.relocated.filter(|(_, to)| is_within(folder, to)) {
+            Some((from, to)) => child(&format!("{from}{}", &folder[to.len()..]), IGNORE_FILE),
+            None => child(folder, IGNORE_FILE),
+        };
         match self.files.read(&path, MAX_IGNORE_FILE) {
             Ok(bytes) => {
                 chain.0.insert(0, Arc::new((folder.to_owned(), parse(&bytes).map_err(|cause| (path, cause))?)))

@@ -389,3 +389,28 @@ fn fix_writes_the_sidecar_that_a_change_of_branch_took() {
 
     assert_eq!(project.read("Assets/a.png.gmeta"), sidecar);
 }
+
+#[test]
+fn sync_keeps_the_entry_of_a_lost_asset_for_as_long_as_something_names_it() {
+    let project = locked(scene_with_original());
+    project.remove("Assets/z.png").remove("Assets/z.png.gmeta").sync();
+    assert!(findings(&project.fresh_clone()).contains(&"missing-reference Assets/a.scene".to_owned()));
+
+    assert!(!locked(project.fresh_clone()).text(REGISTRY).contains(ONE));
+    project.write("Assets/a.scene", "sky: none\n").sync();
+    assert_mended(&project);
+}
+
+#[test]
+fn fix_merges_dependencies_and_the_handler_and_names_what_it_leaves_out() {
+    let project = scene_with_original();
+    let ours = "settings: {maxSize: 2}\n";
+    let theirs = format!("settings: {{maxSize: 4}}\nhandler: TextureAssetHandler\ndependencies: [{TWO}]\nowner: ann\n");
+    project.write("Assets/z.png.gmeta", format!("guid: {ONE}\n<<<<<<< HEAD\n{ours}=======\n{theirs}>>>>>>> b\n"));
+
+    let said = fix(&project).steps.remove(0).detail.unwrap();
+
+    assert!(said.contains("`owner`, `maxSize: 4`"), "{said}");
+    assert!(project.text("Assets/z.png.gmeta").contains("handler: TextureAssetHandler"));
+    assert_eq!(project.db().deps("Assets/z.png").unwrap()[0].path, "Assets/a.scene");
+}

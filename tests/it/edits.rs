@@ -565,3 +565,57 @@ fn no_series_of_moves_and_copies_breaks_a_reference() {
         assert_sound(&project);
     }
 }
+
+#[test]
+#[cfg(unix)]
+fn rm_takes_a_link_and_never_what_it_leads_to() {
+    let project = TestProject::with(["shared/a.txt", "other/b.txt", "Assets/x/c.txt"]);
+    std::os::unix::fs::symlink("../shared", project.path("Assets/s")).unwrap();
+    std::os::unix::fs::symlink("../../other", project.path("Assets/x/o")).unwrap();
+    project.write("Assets.toml", "follow_links = true\n").sync();
+    assert!(refusal(project.db().mv("Assets/x", "Assets/deeper/x")).contains("relative link"));
+
+    project.db().rm_with(&["Assets/s".into(), "Assets/x".into()], &EditOptions::new()).unwrap();
+
+    let left = ["Assets.toml", "other/b.txt", "other/b.txt.gmeta", "shared/a.txt", "shared/a.txt.gmeta"];
+    assert_eq!(Vec::from_iter(project.snapshot().into_keys()), left);
+    assert_eq!(project.path("Assets").read_dir().unwrap().count(), 0);
+}
+
+#[test]
+fn rm_refuses_a_path_in_the_wrong_case_and_while_a_user_might_be_hidden() {
+    let project = TestProject::with(["Assets/a.bin", "Assets/b.bin"]);
+    let pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 9\n";
+    assert!(refusal(project.db().rm("Assets/A.BIN")).contains("Assets/a.bin"));
+
+    project.write("Assets/picture.png", pointer).db().rm("Assets/b.bin").unwrap();
+    assert!(refusal(project.write("Assets/a.gltf", pointer).db().rm("Assets/a.bin")).contains("git lfs pull"));
+    project.db().rm_with(&["Assets/a.bin".into()], &EditOptions::new().force(true)).unwrap();
+    assert!(!project.exists("Assets/a.bin"));
+}
+
+#[test]
+fn a_copy_made_by_hand_does_not_inherit_the_guid_of_a_removed_original() {
+    for is_seen_first in [true, false] {
+        let project = TestProject::with(["Assets/orc/a.txt"]).synced();
+        let original = project.guid("Assets/orc/a.txt");
+        project.copy_dir("Assets/orc", "Assets/elf");
+        if is_seen_first {
+            project.sync();
+        }
+        project.db().rm("Assets/orc").unwrap();
+        project.sync();
+        assert_ne!(project.guid("Assets/elf/a.txt"), original);
+    }
+}
+
+#[test]
+fn mv_refuses_where_an_asset_would_lose_its_guid_or_be_hidden() {
+    let project = TestProject::with(["Assets/o/a.txt", "Assets/o/b.psd", "Assets/d/c.txt"]);
+    project.write(".ghostignore", "Assets/n/*.txt\n*.psd\n").write("Assets/o/.ghostignore", "!b.psd\n").sync();
+    project.write("Assets/d/c.txt.gmeta", "");
+
+    assert!(refusal(project.db().mv("Assets/d", "Assets/e")).contains("empty"));
+    assert!(refusal(project.db().mv("Assets/o", "Assets/n")).contains("would hide Assets/o/a.txt"));
+    assert_eq!(project.db().mv("Assets/o", "Assets/p").unwrap().assets.len(), 2);
+}

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::io;
 
-use crate::catalog::{Ending, Fact, Reader};
+use crate::catalog::{Ending, Fact, Reader, Wait, guid_key};
 use crate::model::listing::Stamp;
 use crate::model::{AssetPath, Error, Fault, Problem, ProblemCode, Result, Severity};
 use crate::project::library::TreeLock;
@@ -73,7 +73,7 @@ impl AssetDb {
             Ok(None) => return Ok(Vec::new()),
             Err(problem) => return warning(problem),
         };
-        let wanted = self.read(|reader| wanted(reader, &old))?;
+        let wanted = self.read(|reader| with_those_still_named(reader, wanted(reader, &old)?, &old))?;
         if !is_equivalent(&old, &wanted) {
             if let Err(error) = write::replace(&self.root().join(FILE), &registry::render(wanted)) {
                 return warning(stale(
@@ -160,6 +160,19 @@ fn wanted(reader: &Reader, old: &[Entry]) -> Result<Vec<Entry>> {
                 .filter(|entry| paths.insert(entry.path.clone()) && guids.insert(entry.guid))
                 .cloned(),
         );
+    }
+    Ok(entries)
+}
+
+/// `entries`, and those of `old` that are gone while something still names their GUID. Only the
+/// registry can tell a fresh clone that such a GUID was an asset, so only `lock` drops them.
+fn with_those_still_named(reader: &Reader, mut entries: Vec<Entry>, old: &[Entry]) -> Result<Vec<Entry>> {
+    let mut guids: HashSet<_> = entries.iter().map(|entry| entry.guid).collect();
+    for entry in old.iter().filter(|entry| guids.insert(entry.guid)) {
+        let is_named = !reader.waiting(guid_key(entry.guid), Wait::Link)?.is_empty();
+        if is_named && reader.id_at(entry.path.as_str())?.is_none() {
+            entries.push(entry.clone());
+        }
     }
     Ok(entries)
 }

@@ -55,6 +55,10 @@ impl Editing<'_> {
             }
             let leaving = (originals == Originals::Leave).then_some(from);
             self.require_catalogued(reader, &path, source.is_folder)?;
+            let inside = source.assets.iter().map(|asset| asset.path.as_str());
+            if let Some(asset) = self.setup.layout.first_hidden_at(&*self.files, from.as_str(), path.as_str(), inside) {
+                return refused(format!("{IGNORE_FILE} would hide {asset} in {path}; choose another folder"));
+            }
             self.require_vacant(&path, leaving, &mut siblings)?;
             paths.push(path);
         }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::destination::Originals;
+use super::draft::sidecar_trouble;
 use super::journal::{Journal, Rename};
 use super::relink::Relocation;
 use super::select::{Selected, select};
@@ -69,6 +70,7 @@ impl Editing<'_> {
         let sources = select(reader, from)?;
         self.require_movable(&sources)?;
         let destinations = self.destinations(reader, &sources, to, Originals::Leave)?;
+        sources.iter().zip(&destinations).try_for_each(|(source, to)| self.require_intact_at(reader, source, to))?;
         let pairs = || sources.iter().map(|source| &source.path).zip(&destinations);
         let relocation = Relocation::new(self, reader, pairs(), Originals::Leave);
 
@@ -89,6 +91,24 @@ impl Editing<'_> {
         let journal =
             Journal { folders: self.missing_folders(&destinations), renames: pairs().map(rename).collect(), patches };
         Ok((sources.into_iter().flat_map(|source| source.assets).collect(), journal, problems))
+    }
+
+    /// Refuses a move after which an asset would not be found again with its GUID.
+    fn require_intact_at(&self, reader: &Reader, source: &Selected, to: &AssetPath) -> Result<()> {
+        for asset in &source.assets {
+            if let Some(problem) = sidecar_trouble(reader, asset)? {
+                return refused(format!("{problem}\nNothing is moved until then, since the GUID might not follow."));
+            }
+            let is_relative = |link: &&str| self.on_disk(link).read_link().is_ok_and(|target| target.is_relative());
+            if let Some(link) = self.link_to(source, &asset.path).filter(is_relative)
+                && source.path.folder() != to.folder()
+            {
+                return refused(format!(
+                    "{link} is a relative link, which may lead nowhere from another folder; move it by hand"
+                ));
+            }
+        }
+        Ok(())
     }
 
     /// The assets whose written paths might lead elsewhere afterwards: those that move, those that

@@ -7,10 +7,12 @@ use std::fs;
 
 use super::select::{Contents, Selected, select};
 use super::{EditOptions, Edited, Editing, Step, StepKind, refused};
-use crate::catalog::Reader;
+use crate::catalog::{Ending, Reader};
 use crate::model::graph::Direction;
-use crate::model::{AssetPath, AssetRef, Error, Guid, Problem, ProblemCode, Result, join};
+use crate::model::listing::is_within;
+use crate::model::{AssetPath, AssetRef, AssetType, Error, Guid, Problem, ProblemCode, Result, join};
 use crate::project::AssetDb;
+use crate::project::pass::LACKING_HANDLER;
 use crate::project::setup::CONFIG_FILE;
 use crate::tree::write;
 
@@ -37,18 +39,30 @@ impl AssetDb {
     /// the folders that hold them.
     ///
     /// # Errors
-    /// [`Error::Refused`], naming the users, while anything that stays uses one of them, unless
+    /// [`Error::Refused`], naming the users, while anything that stays uses one of them, or may
+    /// but cannot be read, unless
     /// [`EditOptions::force`] is set; and in a Unity or Godot project.
     pub fn rm_with(&self, assets: &[AssetRef], options: &EditOptions) -> Result<Edited> {
         let editing = self.begin_edit(options.dry_run, None)?;
-        let (selected, uses) = self.read(|reader| {
+        let (selected, uses) = editing.plan(|reader| {
             let selected = select(reader, assets)?;
             editing.require_movable(&selected)?;
+            if let Some(other) = selected.iter().find(|each| each.is_miscased) {
+                return refused(format!("there is only {}; to delete it, spell it exactly so", other.path));
+            }
             let uses = editing.uses_from_outside(reader, &selected)?;
+            match (options.force, uses.is_empty()) {
+                (true, _) => {}
+                (false, true) => require_all_uses_known(reader, &selected)?,
+                (false, false) => return refused(refusal(&uses)),
+            }
             Ok((selected, uses))
         })?;
-        if !uses.is_empty() && !options.force {
-            return refused(refusal(&uses));
+        if !options.dry_run {
+            // Otherwise the pass would take this for the second half of a move by copy and delete.
+            self.0.library.catalog().write(Ending::Commit, |writer| {
+                selected.iter().flat_map(|each| &each.assets).try_for_each(|asset| writer.disown_copies(asset.guid))
+            })?;
         }
         let broken = uses.into_iter().map(|Use { file, line, asset }| {
             let message = format!("it uses {asset}, which is removed\nTake the reference out, or point it elsewhere.");
@@ -85,7 +99,8 @@ impl Editing<'_> {
     }
 
     fn remove(&self, selected: &Selected, edited: &mut Edited) -> Result<()> {
-        let inside = selected.is_folder.then(|| self.contents(&selected.path)).transpose()?.unwrap_or_default();
+        let is_real_folder = selected.is_folder && !self.on_disk(&selected.path).is_symlink();
+        let inside = is_real_folder.then(|| self.contents(&selected.path)).transpose()?.unwrap_or_default();
         let Contents { folders, mut files, others } = inside;
         let mut gone = HashSet::new();
         let mut remove = |path: AssetPath| {
@@ -93,7 +108,17 @@ impl Editing<'_> {
             let path = self.on_disk(path);
             if self.is_dry_run { Ok(()) } else { write::remove(&path).map_err(Error::io("remove", &path)) }
         };
-        for path in selected.assets.iter().map(|asset| &asset.path) {
+        // A link goes by itself: what it leads to may be another project's.
+        let mut paths: Vec<_> = match selected.is_folder && !is_real_folder {
+            true => vec![selected.path.as_str()],
+            false => selected
+                .assets
+                .iter()
+                .map(|asset| self.link_to(selected, &asset.path).unwrap_or(asset.path.as_str()))
+                .collect(),
+        };
+        paths.dedup();
+        for path in &Vec::from_iter(paths.into_iter().map(AssetPath::trusted)) {
             remove(path.clone())?;
             self.sidecars_beside(path).into_iter().try_for_each(|format| remove(format.path_for(path)))?;
             edited.steps.push(Step::new(StepKind::Removed, path));
@@ -119,7 +144,7 @@ impl Editing<'_> {
                 "the folder stays, since it holds files that are not assets, such as {first}\nDelete them by hand."
             );
             edited.problems.push(Problem::new(ProblemCode::Unsupported, &selected.path, message));
-        } else if selected.is_folder {
+        } else if is_real_folder {
             for sidecar in self.sidecars_beside(&selected.path).into_iter().filter(|_| !self.is_dry_run) {
                 let path = self.on_disk(sidecar.path_for(&selected.path));
                 write::remove(&path).map_err(Error::io("remove", &path))?;
@@ -128,6 +153,27 @@ impl Editing<'_> {
         }
         Ok(())
     }
+}
+
+/// Refuses while a file that stays may hold references that could not be read.
+fn require_all_uses_known(reader: &Reader, selected: &[Selected]) -> Result<()> {
+    for problem in reader.stored_problems()? {
+        let hides_references = match problem.code {
+            ProblemCode::Unreadable | ProblemCode::LfsPointer | ProblemCode::ImportFailed => true,
+            ProblemCode::Unsupported => problem.message.starts_with(LACKING_HANDLER),
+            _ => false,
+        };
+        if !hides_references || selected.iter().any(|each| is_within(&problem.path, each.path.as_str())) {
+            continue;
+        }
+        let asset_type = reader.record_at(&problem.path)?.map(|asset| asset.asset_type);
+        if !matches!(asset_type, Some(AssetType::Texture | AssetType::Audio | AssetType::Font)) {
+            return refused(format!(
+                "not every use can be known, so nothing is removed\n{problem}\nMend that first, or pass --force."
+            ));
+        }
+    }
+    Ok(())
 }
 
 fn refusal(uses: &[Use]) -> String {

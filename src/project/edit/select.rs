@@ -9,12 +9,15 @@ use crate::model::listing::{child, parent};
 use crate::model::record::Record;
 use crate::model::{AssetPath, AssetRef, Error, Guid, Result, SidecarFormat};
 use crate::project::pass::MAX_SIDECAR;
+use crate::registry::is_same_path;
 use crate::sidecar;
 
 /// One asset, or one folder with the assets below it.
 pub(super) struct Selected {
     pub path: AssetPath,
     pub is_folder: bool,
+    /// Whether it was named by a path in another letter case.
+    pub is_miscased: bool,
     /// By path.
     pub assets: Vec<Record>,
 }
@@ -45,16 +48,22 @@ fn select_one(reader: &Reader, target: AssetRef) -> Result<Selected> {
         AssetRef::Guid(guid) => (None, Some(guid)),
         AssetRef::Text(text) => (AssetPath::new(text).ok(), text.parse::<Guid>().ok()),
     };
-    if let Some(path) = path
+    if let Some(path) = path.clone()
         && reader.listing(path.as_str())?.is_some()
     {
-        return Ok(Selected { assets: reader.records_below(path.as_str())?, path, is_folder: true });
+        return Ok(Selected {
+            assets: reader.records_below(path.as_str())?,
+            path,
+            is_folder: true,
+            is_miscased: false,
+        });
     }
     let record = reader.record(reader.resolve(target)?)?.ok_or(Error::NotIndexed)?;
     if guid.is_some_and(|guid| guid != record.guid) {
         return refused(format!("{target} is only a part of {}; name the file to edit it whole", record.path));
     }
-    Ok(Selected { path: record.path.clone(), is_folder: false, assets: vec![record] })
+    let is_miscased = guid.is_none() && path.is_some_and(|path| !is_same_path(&path, &record.path));
+    Ok(Selected { path: record.path.clone(), is_folder: false, is_miscased, assets: vec![record] })
 }
 
 /// `path`, then each folder above it, short of the project root.
@@ -69,6 +78,12 @@ impl Editing<'_> {
             Some(root) => refused(format!("{} is a source directory; name what is inside it instead", root.path)),
             None => Ok(()),
         }
+    }
+
+    /// The outermost symbolic link within `selected` on the way to `asset`, which may be that itself.
+    pub(super) fn link_to<'p>(&self, selected: &Selected, asset: &'p AssetPath) -> Option<&'p str> {
+        let way = ancestors(asset.as_str()).take_while(|step| step.len() >= selected.path.as_str().len());
+        way.filter(|step| self.setup.layout.follow_links && self.on_disk(step).is_symlink()).last()
     }
 
     /// The formats of the sidecars that lie beside `path`, whether or not they can be understood.

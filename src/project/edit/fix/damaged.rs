@@ -1,6 +1,7 @@
 //! Sidecars that cannot be read: merged, restored or started afresh, with the GUID that they had.
 
 use super::{Draft, Fixer, Repair, history};
+use crate::config::names::same_name;
 use crate::model::record::{Identity, Record, SidecarText};
 use crate::model::{AssetPath, Guid, ProblemCode, Result, Sidecar, SidecarFormat, text};
 use crate::project::pass::MAX_SIDECAR;
@@ -31,7 +32,7 @@ impl Fixer<'_> {
             match self.editing.files.read(path.as_str(), MAX_SIDECAR) {
                 Ok(old) => {
                     let (new, why) = self.replacement(&asset, &path, &old)?;
-                    self.repairs.push(Repair::Replace(Draft { path, old: Some(old), new }, why.to_owned()));
+                    self.repairs.push(Repair::Replace(Draft { path, old: Some(old), new }, why));
                 }
                 Err(error) => self.leave(
                     ProblemCode::Unreadable,
@@ -43,7 +44,7 @@ impl Fixer<'_> {
         Ok(())
     }
 
-    fn replacement(&mut self, asset: &Record, path: &AssetPath, old: &[u8]) -> Result<(Vec<u8>, &'static str)> {
+    fn replacement(&mut self, asset: &Record, path: &AssetPath, old: &[u8]) -> Result<(Vec<u8>, String)> {
         let format = match *path == SidecarFormat::Yaml.path_for(&asset.path) {
             true => SidecarFormat::Yaml,
             false => sidecar::sniff_meta(old).unwrap_or(SidecarFormat::Json),
@@ -59,10 +60,14 @@ impl Fixer<'_> {
         ranked.sort_by_key(|(rank, _)| *rank);
         if let [(_, first), rest @ ..] = &ranked[..] {
             self.given.insert(first.guid);
-            let merged = rest.first().and_then(|(_, other)| merge(first, &other.meaning));
-            return Ok(match merged {
-                Some(bytes) => (bytes, "both sides of the conflict are merged"),
-                None => (first.text.bytes.clone(), "one side of the conflict is kept"),
+            return Ok(match rest.first().and_then(|(_, other)| merge(first, other)) {
+                Some((bytes, lost)) if lost.is_empty() => (bytes, "both sides of the conflict are merged".to_owned()),
+                Some((bytes, lost)) => {
+                    (bytes, format!("the sides of the conflict are merged, but for one side's {}", lost.join(", ")))
+                }
+                None => {
+                    (first.text.bytes.clone(), "one side of the conflict is kept, and the other dropped".to_owned())
+                }
             });
         }
 
@@ -75,7 +80,7 @@ impl Fixer<'_> {
             let Some(version) = Version::read(format, bytes) else { continue };
             if known.map_or_else(|| self.is_free(version.guid), |known| Ok(known == version.guid))? {
                 self.given.insert(version.guid);
-                return Ok((version.text.bytes, why));
+                return Ok((version.text.bytes, why.to_owned()));
             }
         }
 
@@ -83,7 +88,7 @@ impl Fixer<'_> {
             Some(guid) => (guid, "only its GUID could be saved"),
             None => (self.mint(asset)?, "its GUID could not be found, so it has a new one"),
         };
-        Ok((sidecar::create(format, guid, &asset.handler), why))
+        Ok((sidecar::create(format, guid, &asset.handler), why.to_owned()))
     }
 }
 
@@ -107,17 +112,31 @@ fn conflict_sides(bytes: &[u8]) -> Option<[Vec<u8>; 2]> {
     Some(sides)
 }
 
-/// `first`, with the labels and settings that only `other` has.
-fn merge(first: &Version, other: &Sidecar) -> Option<Vec<u8>> {
-    let is_alike = first.text.format != SidecarFormat::Unity && first.meaning.handler_version == other.handler_version;
-    let mut editor = Editor::new(first.text.format, &first.text.bytes).ok().filter(|_| is_alike)?;
+/// `first` with what only `second` has, and the names of what `second` has that is left out.
+fn merge(first: &Version, second: &Version) -> Option<(Vec<u8>, Vec<String>)> {
+    let (own, other) = (&first.meaning, &second.meaning);
+    let is_alike = first.text.format != SidecarFormat::Unity && own.handler_version == other.handler_version;
+    let open = |side: &Version| Editor::new(side.text.format, &side.text.bytes).ok().filter(|_| is_alike);
+    let mut editor = open(first)?;
+    let mut lost: Vec<_> = editor.keys_unlike(&open(second)?).map(|key| format!("`{key}`")).collect();
+
     other.labels.iter().try_for_each(|label| editor.add_label(label)).ok()?;
+    other.references.iter().filter_map(|each| each.guid).try_for_each(|guid| editor.add_dependency(guid)).ok()?;
+    match (&own.handler, &other.handler) {
+        (None, handler) => editor.set_handler(handler.as_deref()).ok()?,
+        (Some(kept), Some(handler)) if kept != handler => lost.push("`handler`".to_owned()),
+        _ => {}
+    }
     let variants = other.variants.iter().map(|(name, settings)| (Some(name.as_str()), settings));
     for (variant, settings) in [(None, &other.settings)].into_iter().chain(variants) {
-        let own = variant.map_or(Some(&first.meaning.settings), |name| first.meaning.variants.get(name));
-        for (name, value) in settings.iter().filter(|(name, _)| own.is_none_or(|own| own.get(name).is_none())) {
-            editor.set(variant, name, Some(value.clone())).ok()?;
+        let kept = variant.map_or(Some(&own.settings), |name| own.variants.get(name));
+        for (name, value) in settings.iter() {
+            match kept.and_then(|kept| kept.iter().find(|(known, _)| same_name(known, name))) {
+                None => editor.set(variant, name, Some(value.clone())).ok()?,
+                Some((_, kept)) if kept != value => lost.push(format!("`{name}: {value}`")),
+                Some(_) => {}
+            }
         }
     }
-    editor.finish().ok()
+    Some((editor.finish().ok()?, lost))
 }
