@@ -14,7 +14,7 @@ use crate::table::{duration, grouped};
 use crate::timing::{output, run as timed, side_by_side, time};
 
 const SMALL_PACK: usize = 1000;
-const LOADS: usize = 10_000;
+const HANDLES: usize = 10_000;
 const SHARDS: u32 = 3;
 
 pub fn run(bench: &mut Bench) {
@@ -45,13 +45,13 @@ fn opening(bench: &mut Bench, large: &Path, small: &Path) {
     );
 }
 
-/// Each round opens the pack afresh, so that it pays for its page faults. The loose files' paths
-/// are known beforehand, and their bytes are not verified.
+/// Each round opens the pack afresh, so that it pays for its page faults, and reads every asset once.
+/// The loose files' paths are known beforehand, and their bytes are not verified.
 fn random_loads(bench: &mut Bench, project: &Path, pack: &Path) {
     let loose = Vfs::new(AssetDb::open(project).expect("the project opens").loose_source());
     let mut entries = Pack::open(pack).and_then(|pack| pack.entries()).expect("the pack is whole");
     fastrand::Rng::with_seed(1).shuffle(&mut entries);
-    let guids: Vec<Guid> = entries.iter().take(LOADS).map(|entry| entry.guid).collect();
+    let guids: Vec<Guid> = entries.iter().map(|entry| entry.guid).collect();
     let file = |&guid| match loose.entry(guid).expect("the asset is cooked").variants.remove(0).source {
         AssetSource::Path(path) => path,
         other => panic!("a loose asset is at {other:?}"),
@@ -64,16 +64,18 @@ fn random_loads(bench: &mut Bench, project: &Path, pack: &Path) {
         time(|| guids.iter().for_each(|&guid| drop(black_box(vfs.read(guid, None).expect("it loads")))))
     };
     let mut plain = || time(|| files.iter().for_each(|file| drop(black_box(fs::read(file).expect("it is there")))));
-    let [reads, plain] = side_by_side(15, [&mut reads, &mut plain]);
+    let [reads, plain] = side_by_side(7, [&mut reads, &mut plain]);
     let work = format!("{} random verified reads from the pack", grouped(guids.len()));
     bench.table.compare(&work, reads, "`fs::read` of the loose files", plain, Faster(2.0));
 
+    let guids = &guids[..guids.len().min(HANDLES)];
     let load = |assets: &Assets| {
         time(|| guids.iter().for_each(|&guid| drop(black_box(assets.load::<Bytes>(guid).expect("it loads")))))
     };
     let developing = Assets::builder(loose).manual_reload().build();
     let [packed, loose] = side_by_side(7, [&mut || load(&Assets::new(open())), &mut || load(&developing)]);
-    bench.table.compare("The same, each as an `AssetHandle`", packed, "from the loose source", loose, Faster(2.0));
+    let work = format!("{} random loads from the pack, as handles", grouped(guids.len()));
+    bench.table.compare(&work, packed, "from the loose source", loose, Faster(2.0));
 }
 
 fn fresh_clone(bench: &mut Bench, corpus: &Path) {
