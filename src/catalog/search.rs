@@ -34,7 +34,7 @@ impl Reader<'_> {
     pub fn search(&self, query: Query<Relation<Guid>>, offset: usize, limit: usize) -> Result<Vec<Asset>> {
         let query = query.resolve(|relation| self.members(relation))?;
         let mut ranking = Ranking::new(self.sql, &query, offset.saturating_add(limit));
-        let probe = Probe::new(self.sql, ranking.wanted)?;
+        let probe = Probe::new(self.sql, &query, ranking.wanted)?;
         if limit > 0 && !ranking.narrow(&probe)? && !ranking.walk(&probe)? {
             ranking.scan()?;
         }
@@ -44,7 +44,7 @@ impl Reader<'_> {
     pub fn count_matches(&self, query: Query<Relation<Guid>>) -> Result<usize> {
         let query = query.resolve(|relation| self.members(relation))?;
         let mut ranking = Ranking::new(self.sql, &query, 0);
-        if !ranking.narrow(&Probe::new(self.sql, usize::MAX)?)? {
+        if !ranking.narrow(&Probe::new(self.sql, &query, usize::MAX)?)? {
             ranking.scan()?;
         }
         Ok(ranking.matches)

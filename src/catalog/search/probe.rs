@@ -11,6 +11,8 @@ use crate::query::{Filter, Place, Query, Term, Test};
 
 /// Looking one asset up costs about as much as passing this many in a scan.
 const LOOKUP_COST: usize = 8;
+/// It costs as much as passing this many names in their index.
+const LOOKUP_COST_IN_NAMES: usize = 36;
 /// More of a word than this narrows nothing further.
 const MAX_PROBED_LETTERS: usize = 64;
 
@@ -18,15 +20,22 @@ pub(super) struct Probe<'a> {
     sql: &'a Connection,
     /// The most ids that an answer holds.
     pub few: usize,
+    /// The most that an answer from the text index holds.
+    few_by_text: usize,
 }
 
 impl<'a> Probe<'a> {
     /// A probe for a search that wants this many matches.
-    pub fn new(sql: &'a Connection, wanted: usize) -> Result<Self> {
+    pub fn new(sql: &'a Connection, query: &Query<Ids>, wanted: usize) -> Result<Self> {
         let mut highest_id = sql.prepare_cached("SELECT coalesce(max(id), 0) FROM assets")?;
         let assets = highest_id.query_row([], |row| row.get::<_, i64>(0))? as usize;
         // With m matches, ranking them all takes m look-ups and a walk wanted × assets / m.
-        Ok(Self { sql, few: wanted.saturating_mul(assets).isqrt().min(assets / LOOKUP_COST) })
+        let few = wanted.saturating_mul(assets).isqrt().min(assets / LOOKUP_COST);
+        // A walk for one plain word looks up only the names that hold it, so it wins much sooner.
+        let is_plain = |test: &Test<Ids>| matches!(test, Test::Word(word) if !word.contains(['/', '\\']));
+        let is_one_word = matches!(query.clauses.as_slice(), [only] if only.required().is_some_and(is_plain));
+        let few_by_text = if is_one_word { (few / LOOKUP_COST_IN_NAMES.isqrt()).max(wanted).min(few) } else { few };
+        Ok(Self { sql, few, few_by_text })
     }
 
     /// A few assets among which all the matches are.
@@ -88,7 +97,7 @@ impl<'a> Probe<'a> {
     }
 
     fn matching(&self, expression: &str) -> Result<Option<Vec<i64>>> {
-        self.ids("SELECT rowid FROM assets_fts WHERE assets_fts MATCH ?1", [expression], self.few)
+        self.ids("SELECT rowid FROM assets_fts WHERE assets_fts MATCH ?1", [expression], self.few_by_text)
     }
 
     /// The ids that a statement gives; `None` if there are more than `most`.
