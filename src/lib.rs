@@ -10,6 +10,9 @@
 //!
 //! One bad file is never an [`Error`]: it is a [`Problem`], and the other assets go on.
 
+// Code that only some features use is judged by the full build, rather than gated item by item.
+#![cfg_attr(not(feature = "default"), allow(dead_code, unused_imports))]
+
 #[cfg(feature = "catalog")]
 mod cache;
 #[cfg(feature = "capi")]

@@ -33,7 +33,6 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use check::*;
 pub use edit::*;
 pub use info::Info;
 pub use media::*;

@@ -21,6 +21,7 @@ mod library;
 mod models;
 mod packs;
 mod questions;
+mod releases;
 mod runtime;
 mod scale;
 mod search;

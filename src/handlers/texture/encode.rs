@@ -18,7 +18,10 @@ use super::resample::PARALLEL_PIXELS;
 use crate::import::{CookContext, ImportError};
 
 /// Part of the import key, since another encoder gives other bytes.
-pub(super) const ENCODERS: &str = "ctt 0.6: BC7F (BC7 Low and Normal), Intel ISPC (BC7 High, other BC), astcenc";
+pub(super) const ENCODERS: &str =
+    "ctt 0.6: BC7F (BC7 Low and Normal), Intel ISPC (BC7 High and small, other BC), astcenc";
+/// BC7F builds its tables once in each process, which takes far longer than ISPC does over this many pixels.
+const SMALL_PIXELS: usize = 64 * 64;
 /// How many pixels are encoded between two looks at whether the cook is still wanted.
 const BATCH_PIXELS: usize = 1 << 20;
 
@@ -33,6 +36,7 @@ struct RowEncoder {
     encoding: Encoding,
     curve: Curve,
     effort: Effort,
+    is_small: bool,
     is_transparent: bool,
     alpha_cutoff: u8,
 }
@@ -51,7 +55,8 @@ impl Encoder {
             Encoding::AstcHdr(side) => Some(astc::Compressor::new(side, None, effort, pixels)?),
             _ => None,
         };
-        Ok(Self { rows: RowEncoder { encoding, curve, effort, is_transparent, alpha_cutoff }, astc })
+        let is_small = pixels <= SMALL_PIXELS;
+        Ok(Self { rows: RowEncoder { encoding, curve, effort, is_small, is_transparent, alpha_cutoff }, astc })
     }
 
     pub fn format(&self) -> Format {
@@ -141,9 +146,13 @@ impl RowEncoder {
             Encoding::Bc3 => bc3::compress_blocks_into(&surface(&bytes(4)), out),
             Encoding::Bc4 => bc4::compress_blocks_into(&surface(&first_channels(&bytes(4))), out),
             Encoding::Bc5 => bc5::compress_blocks_into(&surface(&first_channels(&bytes(4))), out),
-            Encoding::Bc7 if self.effort == Effort::High => {
-                let settings =
-                    if self.is_transparent { bc7::alpha_basic_settings() } else { bc7::opaque_basic_settings() };
+            Encoding::Bc7 if self.effort == Effort::High || self.is_small => {
+                let settings = match (self.effort, self.is_transparent) {
+                    (Effort::High, true) => bc7::alpha_basic_settings(),
+                    (Effort::High, false) => bc7::opaque_basic_settings(),
+                    (_, true) => bc7::alpha_very_fast_settings(),
+                    (_, false) => bc7::opaque_very_fast_settings(),
+                };
                 bc7::compress_blocks_into(&settings, &surface(&bytes(4)), out);
             }
             Encoding::Bc7 => {
