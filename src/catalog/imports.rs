@@ -33,7 +33,6 @@ pub(crate) struct Import {
     pub done_key: Option<Hash>,
     pub outcome: Outcome,
     pub cost: u64,
-    pub shared_with: Option<i64>,
     pub message: Option<String>,
     pub reason: Option<String>,
     pub duration_ms: Option<u32>,
@@ -78,7 +77,7 @@ impl Stale {
 macro_rules! select_imports {
     ($rest:literal) => {
         concat!(
-            "SELECT variant, base_key, wanted_key, done_key, outcome, cost, shared_with, message, reason, duration_ms,
+            "SELECT variant, base_key, wanted_key, done_key, outcome, cost, message, reason, duration_ms,
                     imported_at, recipe, inputs FROM imports ",
             $rest
         )
@@ -93,13 +92,12 @@ fn import(row: &Row) -> rusqlite::Result<Import> {
         done_key: row.get(3)?,
         outcome: row.get(4)?,
         cost: row.get::<_, i64>(5)? as u64,
-        shared_with: row.get(6)?,
-        message: row.get(7)?,
-        reason: row.get(8)?,
-        duration_ms: row.get(9)?,
-        imported_at: row.get(10)?,
-        recipe: row.get::<_, Option<_>>(11)?.unwrap_or_default(),
-        inputs: row.get::<_, Option<_>>(12)?.unwrap_or_default(),
+        message: row.get(6)?,
+        reason: row.get(7)?,
+        duration_ms: row.get(8)?,
+        imported_at: row.get(9)?,
+        recipe: row.get::<_, Option<_>>(10)?.unwrap_or_default(),
+        inputs: row.get::<_, Option<_>>(11)?.unwrap_or_default(),
     })
 }
 

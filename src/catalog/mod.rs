@@ -208,7 +208,8 @@ impl Writer<'_> {
     /// Runs `fill` with the indexes of `tables` set aside. For a table that starts empty, sorting
     /// once afterwards is quicker than keeping them in order.
     pub fn without_indexes<T>(&self, tables: &[Table], fill: impl FnOnce() -> Result<T>) -> Result<T> {
-        const INDEXES: &str = "SELECT name, sql FROM sqlite_schema WHERE type = 'index' AND tbl_name = ?1 AND sql NOT NULL";
+        const INDEXES: &str =
+            "SELECT name, sql FROM sqlite_schema WHERE type = 'index' AND tbl_name = ?1 AND sql NOT NULL";
         let mut indexes: Vec<(String, String)> = Vec::new();
         for table in tables {
             indexes.extend(self.rows(INDEXES, [table.name()], |row| row.try_into())?);

@@ -136,7 +136,7 @@ fn a_file_that_only_shares_an_extension_with_tiled_is_no_problem_but_a_cut_map_i
 
 #[test]
 #[ignore = "needs the corpus"]
-fn every_expected_edge_of_the_real_project_is_found_and_no_source_changes() {
+fn every_expected_edge_of_the_corpus_is_found_and_no_source_changes() {
     #[derive(serde::Deserialize)]
     struct Expected {
         edges: BTreeSet<(String, String)>,

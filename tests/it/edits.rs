@@ -504,7 +504,7 @@ fn a_git_revision_is_never_edited() {
 
 #[test]
 #[ignore = "needs the corpus"]
-fn real_files_keep_every_edge_when_their_targets_are_moved_away() {
+fn corpus_files_keep_every_edge_when_their_targets_are_moved_away() {
     let project = TestProject::corpus("mixed");
     let db = project.db();
     db.sync_with(&assetdb::SyncOptions::new().import(false)).unwrap();
