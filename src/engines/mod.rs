@@ -14,7 +14,7 @@ use crate::model::{Fault, Guid, ProblemCode, ProjectKind, Scan, Sidecar, Sidecar
 /// Reads a sidecar that Unity or Godot wrote.
 pub(crate) fn read_sidecar(format: SidecarFormat, bytes: &[u8]) -> Result<Sidecar, Fault> {
     if bytes.iter().all(|&byte| byte == 0 || byte.is_ascii_whitespace()) {
-        return Err(fault(
+        return Err(Fault::new(
             None,
             if bytes.contains(&0) { "the file is filled with zeros" } else { "the file is empty" },
         ));
@@ -24,7 +24,9 @@ pub(crate) fn read_sidecar(format: SidecarFormat, bytes: &[u8]) -> Result<Sideca
         SidecarFormat::Unity => unity::read_meta(&text),
         SidecarFormat::GodotImport => godot::read_import(&text),
         SidecarFormat::GodotUid => godot::read_uid(&text),
-        SidecarFormat::Yaml | SidecarFormat::Json => Err(fault(None, "neither Unity nor Godot writes this format")),
+        SidecarFormat::Yaml | SidecarFormat::Json => {
+            Err(Fault::new(None, "neither Unity nor Godot writes this format"))
+        }
     }
 }
 
@@ -42,10 +44,6 @@ pub(crate) fn is_hidden(kind: ProjectKind, name: &str, is_dir: bool) -> bool {
     }
 }
 
-fn fault(line: Option<u32>, cause: impl Into<String>) -> Fault {
-    Fault { line, cause: cause.into(), guid: None }
-}
-
 /// Fails if a merge left markers in a sidecar. `ids` lists the ids in it, so that the asset can
 /// keep its identity when both sides agree on one.
 fn refuse_conflict(text: &str, ids: impl Iterator<Item = Guid>) -> Result<(), Fault> {
@@ -54,7 +52,7 @@ fn refuse_conflict(text: &str, ids: impl Iterator<Item = Guid>) -> Result<(), Fa
     let mut ids: Vec<_> = ids.collect();
     ids.dedup();
     let guid = if let [only] = ids[..] { Some(only) } else { None };
-    Err(Fault { guid, ..fault(Some(line), "unresolved merge conflict") })
+    Err(Fault { guid, ..Fault::new(Some(line), "unresolved merge conflict") })
 }
 
 fn report_cut_short(scan: &mut Scan, line: Option<u32>) {

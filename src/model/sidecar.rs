@@ -66,3 +66,9 @@ pub(crate) struct Fault {
     /// The GUID, where the damage leaves exactly one readable.
     pub guid: Option<Guid>,
 }
+
+impl Fault {
+    pub fn new(line: Option<u32>, cause: impl Into<String>) -> Self {
+        Self { line, cause: cause.into(), guid: None }
+    }
+}

@@ -55,19 +55,18 @@ fn hash<'de, D: serde::Deserializer<'de>>(source: D) -> Result<Hash, D::Error> {
 
 /// The entries of a registry, in the file's order. A merge may have left a path or a GUID twice.
 pub(crate) fn parse(bytes: &[u8]) -> Result<Vec<Entry>, Fault> {
-    let fault = |line, cause| Fault { line, cause, guid: None };
     let text = decode(bytes);
     if let Some(entries) = parse_as_rendered(&text) {
         return Ok(entries);
     }
     if let Some(line) = conflict_line(&text) {
-        return Err(fault(Some(line), "unresolved merge conflict".to_owned()));
+        return Err(Fault::new(Some(line), "unresolved merge conflict"));
     }
     if let Some(version) = newer_version(bytes) {
-        return Err(fault(None, format!("a newer assetdb wrote it (format {version}; this one reads {VERSION})")));
+        return Err(Fault::new(None, format!("a newer assetdb wrote it (format {version}; this one reads {VERSION})")));
     }
     let document: Document = ron::from_str(&text)
-        .map_err(|error| fault(error.span.start.line.try_into().ok(), format!("invalid RON: {}", error.code)))?;
+        .map_err(|error| Fault::new(error.span.start.line.try_into().ok(), format!("invalid RON: {}", error.code)))?;
     Ok(document.assets.into_iter().filter(|row| !row.guid.is_nil()).map(Entry::from).collect())
 }
 

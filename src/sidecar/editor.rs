@@ -5,8 +5,8 @@
 
 use super::encoding::Encoding;
 use super::node::Node;
+use super::parse;
 use super::splice::Splicer;
-use super::{fault, parse};
 use crate::config::names::same_name;
 use crate::model::{Fault, Guid, Reference, Settings, Sidecar, SidecarFormat, Value};
 
@@ -27,7 +27,10 @@ impl Editor {
         let meaning = parse(format, bytes)?;
         let (text, encoding) = Encoding::decode(bytes);
         if encoding.encode(&text).is_none_or(|again| again != bytes) {
-            return Err(fault(None, "some of its bytes are not valid in its encoding, and an edit would change them"));
+            return Err(Fault::new(
+                None,
+                "some of its bytes are not valid in its encoding, and an edit would change them",
+            ));
         }
         Ok(Self { format, encoding, original: Node::parse(format, &text)?, text: text.into_owned(), meaning })
     }
@@ -130,7 +133,7 @@ impl Editor {
     /// The edited file.
     pub fn finish(self) -> Result<Vec<u8>, Fault> {
         let bytes = self.encoding.encode(&self.text);
-        let bytes = bytes.ok_or_else(|| fault(None, "it is not saved as Unicode, and cannot hold this text"))?;
+        let bytes = bytes.ok_or_else(|| Fault::new(None, "it is not saved as Unicode, and cannot hold this text"))?;
         let is_as_meant = parse(self.format, &bytes).is_ok_and(|read| comparable(read) == comparable(self.meaning))
             && Node::parse(self.format, &self.text).is_ok_and(|root| others(&root).eq(others(&self.original)));
         if is_as_meant { Ok(bytes) } else { Err(too_exotic()) }
@@ -150,7 +153,10 @@ impl Editor {
 }
 
 fn too_exotic() -> Fault {
-    fault(None, "it is written in a form, such as with aliases, that cannot be edited without changing something else")
+    Fault::new(
+        None,
+        "it is written in a form, such as with aliases, that cannot be edited without changing something else",
+    )
 }
 
 /// Without what an edit may change in passing: line numbers, and variants that set nothing.

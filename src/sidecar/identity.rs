@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::encoding::Encoding;
-use super::{fault, parse};
+use super::parse;
 use crate::model::text::NO_BREAK_SPACE;
 use crate::model::{Fault, Guid, SidecarFormat, Value};
 
@@ -40,7 +40,7 @@ pub(crate) fn with_guid(format: SidecarFormat, bytes: &[u8], guid: Guid) -> Resu
             .filter_map(|(span, _)| replace(span))
             .find(|edited| parse(format, edited).is_ok_and(|sidecar| sidecar.guid == Some(guid)))
     };
-    edited.ok_or_else(|| fault(None, "its GUID is written in a way that cannot be replaced safely"))
+    edited.ok_or_else(|| Fault::new(None, "its GUID is written in a way that cannot be replaced safely"))
 }
 
 /// `guid`, with the hyphens and letter case of `like`.

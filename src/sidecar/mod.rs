@@ -16,9 +16,3 @@ pub(crate) use editor::Editor;
 pub(crate) use effective::{Effective, Schema, accepted, coerce, effective};
 pub(crate) use identity::{create, guids_in, respell, with_guid};
 pub(crate) use read::{parse, sniff_meta};
-
-use crate::model::Fault;
-
-fn fault(line: Option<u32>, cause: impl Into<String>) -> Fault {
-    Fault { line, cause: cause.into(), guid: None }
-}

@@ -9,7 +9,6 @@ use std::fmt;
 
 use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, IgnoredAny, VariantAccess, Visitor};
 
-use super::fault;
 use super::skeleton::{skeleton, without_json_extras};
 use crate::config::names::same_name;
 use crate::model::{Fault, SidecarFormat, Value};
@@ -92,14 +91,14 @@ fn from_json(text: &str) -> Result<Node, Fault> {
     let node = Shape(&Cell::new(BUDGET)).deserialize(&mut source).and_then(|node| source.end().map(|()| node));
     node.map_err(|error| {
         let cause = if error.is_eof() { "the file is cut short".to_owned() } else { format!("invalid JSON: {error}") };
-        fault(u32::try_from(error.line()).ok(), cause)
+        Fault::new(u32::try_from(error.line()).ok(), cause)
     })
 }
 
 fn from_yaml(text: &str) -> Result<Node, Fault> {
     // The parser's time grows with the square of the depth, and it checks the depth only afterwards.
     if text.len() > MAX_DEPTH && bracket_depth(text.as_bytes()).max(bracket_depth(&skeleton(text))) > MAX_DEPTH {
-        return Err(fault(None, format!("it nests more than {MAX_DEPTH} levels deep")));
+        return Err(Fault::new(None, format!("it nests more than {MAX_DEPTH} levels deep")));
     }
     let invalid = |error: serde_yaml::Error| {
         let line = error.location().map(|location| location.line());
@@ -110,14 +109,14 @@ fn from_yaml(text: &str) -> Result<Node, Fault> {
             message if message.contains("repetition limit") => "its aliases expand to too many values".to_owned(),
             message => format!("invalid YAML: {message}"),
         };
-        fault(line.and_then(|line| line.try_into().ok()), cause)
+        Fault::new(line.and_then(|line| line.try_into().ok()), cause)
     };
     let budget = Cell::new(BUDGET);
     let mut documents = serde_yaml::Deserializer::from_str(text).map(|document| Shape(&budget).deserialize(document));
     let mut root = documents.next().transpose().map_err(invalid)?.unwrap_or(Node::Map(Vec::new()));
     for later in documents {
         if !later.map_err(invalid)?.is_null() {
-            return Err(fault(None, "it holds more than one YAML document"));
+            return Err(Fault::new(None, "it holds more than one YAML document"));
         }
     }
     if matches!(root, Node::Map(_))

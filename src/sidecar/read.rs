@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::encoding::Encoding;
-use super::fault;
 use super::identity::{claims, guid_key, guids_in};
 use super::node::Node;
 use crate::config::names::same_name;
@@ -16,7 +15,7 @@ const ZENGINE_KEYS: [&str; 6] = ["uuid", "importer", "source_hash", "source_path
 /// What a `Yaml` or `Json` sidecar says. On success it always has a GUID.
 pub(crate) fn parse(format: SidecarFormat, bytes: &[u8]) -> Result<Sidecar, Fault> {
     if bytes.len() > MAX_BYTES {
-        return Err(fault(None, "it is larger than 16 MB, the most a sidecar may be"));
+        return Err(Fault::new(None, "it is larger than 16 MB, the most a sidecar may be"));
     }
     if format == SidecarFormat::Yaml
         && let Some(sidecar) = parse_plain(bytes)
@@ -94,7 +93,7 @@ fn parse_text(format: SidecarFormat, text: &str) -> Result<Sidecar, Fault> {
 /// What a crash or a merge leaves behind, which a parser would describe less helpfully.
 fn damage(text: &str) -> Option<Fault> {
     if let Some(line) = conflict_line(text) {
-        return Some(fault(Some(line), "unresolved merge conflict"));
+        return Some(Fault::new(Some(line), "unresolved merge conflict"));
     }
     let cause = match text.trim() {
         "" => "the file is empty",
@@ -103,7 +102,7 @@ fn damage(text: &str) -> Option<Fault> {
         _ if is_lfs_pointer(text.as_bytes()) => "it is a Git LFS pointer, which `git lfs pull` replaces",
         _ => return None,
     };
-    Some(fault(None, cause))
+    Some(Fault::new(None, cause))
 }
 
 /// The likely cause of any other fault, since it looks like the space that the syntax needs there.
@@ -113,7 +112,7 @@ fn no_break_space(text: &str) -> Option<Fault> {
             || line.split_once(':').is_some_and(|(_, value)| value.starts_with(NO_BREAK_SPACE))
     };
     let (_, line) = text.lines().zip(1..).find(|(line, _)| is_misplaced(line))?;
-    Some(fault(Some(line), "it has a no-break space where a plain space is needed"))
+    Some(Fault::new(Some(line), "it has a no-break space where a plain space is needed"))
 }
 
 /// The top level of a parsed sidecar, with its text for finding lines.
@@ -125,7 +124,7 @@ struct Fields<'a> {
 impl Fields<'_> {
     fn fault(&self, key: &str, cause: String) -> Fault {
         let starts_with_key = |line: &str| line.trim_start_matches([' ', '\t', '"']).starts_with(key);
-        fault(self.text.lines().zip(1..).find(|(line, _)| starts_with_key(line)).map(|(_, number)| number), cause)
+        Fault::new(self.text.lines().zip(1..).find(|(line, _)| starts_with_key(line)).map(|(_, number)| number), cause)
     }
 
     fn scalar(&self, key: &str) -> Result<Option<&str>, Fault> {

@@ -2,7 +2,7 @@
 
 use super::{reference_to, unescape};
 use crate::engines::code::{Comments, Token, tokens};
-use crate::engines::{fault, refuse_conflict};
+use crate::engines::refuse_conflict;
 use crate::model::{Fault, Guid, ProblemCode, Reference, Scan, Sidecar, text};
 
 /// Project settings that the engine loads, by section and the start of the key. Any other
@@ -93,12 +93,12 @@ pub(in crate::engines) fn read_import(text: &str) -> Result<Sidecar, Fault> {
     let mut ids = entries.iter().filter(|entry| (entry.section, entry.key) == ("remap", "uid"));
     refuse_conflict(text, ids.clone().filter_map(|entry| Guid::from_uid(entry.value)))?;
     if !entries.iter().any(|entry| entry.section == "remap") {
-        return Err(fault(None, "it has no `[remap]` section"));
+        return Err(Fault::new(None, "it has no `[remap]` section"));
     }
     let mut sidecar = match ids.next() {
         Some(entry) if entry.value == "uid://<invalid>" => Sidecar::default(),
         Some(entry) if !text.contains(&format!("{}\"", entry.value)) => {
-            return Err(fault(Some(entry.line), "the file is cut short"));
+            return Err(Fault::new(Some(entry.line), "the file is cut short"));
         }
         Some(entry) => identified(entry.value, entry.line)?,
         None => Sidecar::default(),
@@ -132,6 +132,6 @@ pub(in crate::engines) fn read_uid(text: &str) -> Result<Sidecar, Fault> {
 fn identified(spelling: &str, line: u32) -> Result<Sidecar, Fault> {
     let guid = Guid::from_uid(spelling).filter(|guid| !guid.is_nil());
     let guid =
-        guid.ok_or_else(|| fault(Some(line), "its id is not `uid://` followed by lower-case letters and digits"))?;
+        guid.ok_or_else(|| Fault::new(Some(line), "its id is not `uid://` followed by lower-case letters and digits"))?;
     Ok(Sidecar { guid: Some(guid), spelling: Some(spelling.to_owned()), ..Sidecar::default() })
 }

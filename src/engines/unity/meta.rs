@@ -1,8 +1,8 @@
 //! `.meta` files: the asset's GUID, its labels, and the references of its importer.
 
 use super::pointers::{GUID_KEYS, keyed_guids};
+use crate::engines::refuse_conflict;
 use crate::engines::stream::Window;
-use crate::engines::{fault, refuse_conflict};
 use crate::model::{Fault, Guid, Scan, Sidecar};
 
 pub(in crate::engines) fn read_meta(text: &str) -> Result<Sidecar, Fault> {
@@ -10,12 +10,12 @@ pub(in crate::engines) fn read_meta(text: &str) -> Result<Sidecar, Fault> {
     let mut own =
         text.lines().zip(1..).filter_map(|(line, number)| Some((unquote(line.strip_prefix("guid:")?), number)));
     refuse_conflict(text, own.clone().filter_map(|(value, _)| Guid::from_hex(value.as_bytes())))?;
-    let (value, line) = own.next().ok_or_else(|| fault(None, "it has no `guid` line"))?;
+    let (value, line) = own.next().ok_or_else(|| Fault::new(None, "it has no `guid` line"))?;
     let guid = match Guid::from_hex(value.as_bytes()) {
         Some(guid) if !guid.is_nil() => guid,
-        Some(_) => return Err(fault(Some(line), "its GUID is all zeros")),
-        None if value.is_empty() => return Err(fault(Some(line), "its GUID is blank")),
-        None => return Err(fault(Some(line), "its GUID is not 32 hex digits")),
+        Some(_) => return Err(Fault::new(Some(line), "its GUID is all zeros")),
+        None if value.is_empty() => return Err(Fault::new(Some(line), "its GUID is blank")),
+        None => return Err(Fault::new(Some(line), "its GUID is not 32 hex digits")),
     };
 
     let mut scan = Scan::default();
