@@ -42,7 +42,7 @@ impl fmt::Debug for Hash {
 
 /// What a file holds: its length and its hash.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
-pub struct Fingerprint {
+pub(crate) struct Fingerprint {
     /// The length in bytes.
     pub size: u64,
     /// The BLAKE3 hash of those bytes.

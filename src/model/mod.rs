@@ -29,7 +29,8 @@ pub(crate) mod text;
 pub use asset::{Asset, AssetRef, AssetType, Edge, EdgeKind, ProjectKind, Status, SubAsset};
 pub use error::{Error, Result};
 pub use event::{Event, EventKind};
-pub use fingerprint::{Fingerprint, Hash};
+pub(crate) use fingerprint::Fingerprint;
+pub use fingerprint::Hash;
 #[cfg(feature = "catalog")]
 pub use graph::Direction;
 pub use guid::Guid;

@@ -62,7 +62,7 @@ impl ProblemCode {
     }
 
     /// The severity in `check`, unless the project sets another.
-    pub fn check_severity(self) -> Severity {
+    pub(crate) fn check_severity(self) -> Severity {
         match self {
             Self::OrphanSidecar | Self::Unsupported | Self::LfsPointer | Self::ExternalReference => Severity::Warning,
             _ => Severity::Error,

@@ -68,6 +68,7 @@ pub enum Escaping {
 
 /// The bytes of a source that spell a path, so that a move can replace those and no others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Span {
     /// The offset of the first byte, from the start of the file.
     pub start: u64,

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+/// The value of a setting. It is `serde_json`'s own type, so `json!` builds one.
 pub use serde_json::Value;
 
 /// Settings by name.

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use crate::config::CommandSpec;
 use crate::import::key::encode;
-use crate::model::{Error, Hash, Result, Value};
+use crate::model::{Error, Hash, Result, Settings, Value};
 use crate::project::AssetDb;
 use crate::tree::write;
 
@@ -29,7 +29,7 @@ pub struct ProjectCommand {
     /// The program and its arguments, with their placeholders.
     pub arguments: Vec<String>,
     /// The defaults of the settings that its arguments name.
-    pub settings: crate::model::Settings,
+    pub settings: Settings,
 }
 
 impl AssetDb {

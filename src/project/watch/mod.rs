@@ -64,6 +64,8 @@ pub struct Watcher {
 impl Watcher {
     /// Every change to the catalog since the watch began, in order, whichever process made it.
     /// [`EventKind::Ready`] follows the first full sync. Nothing waits for these to be read.
+    ///
+    /// The receiver is `crossbeam_channel`'s, so it can join a `select!` with channels of your own.
     pub fn events(&self) -> &Receiver<Event> {
         &self.events
     }
