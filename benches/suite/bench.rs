@@ -1,11 +1,13 @@
 //! What the sections share: the binary, a scratch folder, the big project, and the table.
 
 use std::collections::HashMap;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
-use std::{env, fs, thread};
+use std::{env, fs, io, thread};
 
+use rayon::prelude::*;
 use tempfile::TempDir;
 
 use crate::table::{Table, grouped};
@@ -84,6 +86,19 @@ impl Bench {
         if let Ok(mut flush) = flush {
             flush.wait().expect("`sync` ends");
         }
+    }
+
+    /// Reads every source and sidecar, since some systems drop files from the cache within a minute.
+    pub fn warm(&self, project: &Path) {
+        fn read_all(folder: &Path) {
+            let entries: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().collect();
+            entries.par_iter().for_each(|entry| match entry.file_type() {
+                Ok(kind) if kind.is_dir() => read_all(&entry.path()),
+                _ => drop(File::open(entry.path()).and_then(|mut file| io::copy(&mut file, &mut io::sink()))),
+            });
+        }
+        // The first reading may outlast the cache's patience; the second is quick.
+        (0..2).for_each(|_| read_all(&project.join("Assets")));
     }
 
     /// The line above the table: what the figures were measured on.

@@ -48,6 +48,7 @@ fn first_index(bench: &mut Bench, tree: &Tree) -> PathBuf {
             fs::remove_dir_all(library).expect("the library can be deleted");
         }
         bench.settle();
+        bench.warm(&tree.root);
         timed(&mut bench.assetdb(&tree.root, &["sync", "--no-import"]))
     };
     // Each round gets new folders: creating files is slower just after many were deleted.
@@ -55,6 +56,7 @@ fn first_index(bench: &mut Bench, tree: &Tree) -> PathBuf {
         repository = bench.folder("git");
         output(&mut git(tree, &repository, &["init", "--quiet"]));
         bench.settle();
+        bench.warm(&tree.root);
         timed(&mut git(tree, &repository, &["add", "-A"]))
     };
     let mut mint = || index(&bench.tree(tree.assets, Sidecars::Without));

@@ -97,6 +97,7 @@ fn first_index(bench: &Bench, root: &Path) -> (Duration, Option<u64>) {
     if root.join("Library").exists() {
         fs::remove_dir_all(root.join("Library")).expect("the library can be deleted");
     }
+    bench.warm(root);
     run_with_peak_memory(&mut bench.assetdb(root, &INDEX))
 }
 

@@ -23,12 +23,16 @@ pub fn run(bench: &mut Bench) {
     let (assets, guid) = most_used(&project, &library);
 
     let work = format!("First index of a Unity project of {} assets", grouped(assets));
-    let mut first_index = || timed(&mut command(bench, &project, &bench.folder("library"), &["guid", &guid]));
+    let warmed = |command: &mut Command| {
+        bench.warm(&project);
+        timed(command)
+    };
+    let mut first_index = || warmed(&mut command(bench, &project, &bench.folder("library"), &["guid", &guid]));
     if installed("uag") {
         let mut uag = Command::new("uag");
         uag.current_dir(&project).arg("--db-path").arg(bench.folder("uag").join("db.bin"));
         uag.args(["build", "--project-path"]).arg(&project);
-        let [ours, theirs] = side_by_side(3, [&mut first_index, &mut || timed(&mut uag)]);
+        let [ours, theirs] = side_by_side(3, [&mut first_index, &mut || warmed(&mut uag)]);
         bench.table.compare(&work, ours, "`uag build`", theirs, Faster(10.0));
     } else {
         let [ours] = side_by_side(3, [&mut first_index]);
