@@ -60,8 +60,9 @@ impl<'a> Probe<'a> {
         let sql = match place {
             Place::Stem => "SELECT id FROM assets WHERE name = ?1 OR (name >= ?1 || '.' AND name < ?1 || '/')",
             Place::Prefix => "SELECT id FROM assets WHERE name >= ?1 AND name < ?1 || x'ff'",
-            Place::Name => match trigrams(word) {
-                Some(trigrams) => return self.matching(&trigrams),
+            // The text index cannot tell a name from a folder, so its "many" settles nothing.
+            Place::Name => match trigrams(word).map(|trigrams| self.matching(&trigrams)).transpose()?.flatten() {
+                Some(ids) => return Ok(Some(ids)),
                 None => "SELECT id FROM assets INDEXED BY idx_asset_name WHERE instr(name, ?1)",
             },
             // Hops from one set of labels to the next, of which there are far fewer than assets.
