@@ -82,7 +82,8 @@ pub fn run(bench: &mut Bench) {
 /// Each of these is a gigabyte once decoded, so only the budget keeps them from being held all at once.
 fn oversized(bench: &mut Bench) {
     const BUDGET: u64 = 4 << 30;
-    let assets = bench.folder("oversized").join("Assets");
+    let root = bench.folder("oversized");
+    let assets = root.join("Assets");
     fs::create_dir(&assets).expect("the scratch folder is writable");
     let picture = image::RgbaImage::from_fn(16_384, 16_384, |x, y| [x as u8, y as u8, 0, 255].into());
     picture.save(assets.join("0.png")).expect("the scratch folder is writable");
@@ -94,7 +95,7 @@ fn oversized(bench: &mut Bench) {
             .expect("the scratch folder is writable");
     }
     let work = "Six 16,384-pixel squares, 8 workers, peak memory";
-    match timing::run_with_peak_memory(&mut bench.assetdb(&assets, &["sync", "-j", "8"])) {
+    match timing::run_with_peak_memory(&mut bench.assetdb(&root, &["sync", "-j", "8"])) {
         (_, Some(peak)) => bench.table.judge(work, &format!("{} MiB", peak >> 20), "the 4 GiB budget", peak <= BUDGET),
         (_, None) => bench.table.skip(work, "GNU time"),
     }
