@@ -10,7 +10,8 @@
  *            and stay valid after the handle that they came from is closed.
  * Threads    Any number of threads may use a handle at once. Closing it, and assetdb_pack_mount,
  *            must not overlap with another call on it. The library never calls back into you.
- * Growth     Later releases may add status codes, and fields at the end of a struct. So never
+ * Growth     Later releases may add status codes, values of `kind`, `type`, `code` and `status`, and
+ *            fields at the end of a struct. So allow for values that you do not know, and never
  *            allocate or copy one of these structs yourself.
  */
 
@@ -39,7 +40,9 @@ typedef enum assetdb_status {
     ASSETDB_CORRUPT = 9,       /* A stored file is damaged. */
     ASSETDB_TOO_NEW = 10,      /* A stored file was written by a later release. */
     ASSETDB_CANCELLED = 11,    /* The work was stopped; what was finished is kept. */
-    ASSETDB_INTERNAL = 12      /* A bug in assetdb. */
+    ASSETDB_INTERNAL = 12,     /* A bug in assetdb. */
+    /* Never returned. It makes the type 32 bits wide, so that later codes fit. */
+    ASSETDB_STATUS_MAX_ENUM = 0x7FFFFFFF
 } assetdb_status;
 
 /* The release, such as "0.1.0". Never freed. */
@@ -83,7 +86,8 @@ typedef struct assetdb_report { /* assetdb_report_free */
 
 /* Finds what changed, then imports it. A bad asset is a problem in the report, not a failure. */
 assetdb_status assetdb_sync(const assetdb_project *project, uint32_t flags, assetdb_report **out);
-/* Brings the catalog up to date. It cooks nothing, and writes only in the library. */
+/* Brings the catalog up to date. It cooks nothing, and writes only in the library. Of the
+ * problems that stand, its report lists only the files that could not be read. */
 assetdb_status assetdb_refresh(const assetdb_project *project, assetdb_report **out);
 void assetdb_report_free(assetdb_report *report);
 
@@ -152,9 +156,10 @@ typedef struct assetdb_event { /* assetdb_event_free */
     uint64_t seq; /* Grows with each event; 0 for "notice". */
 } assetdb_event;
 
-/* Keeps syncing in the background. With a `poll_ms` above 0 it looks for changes at that interval,
- * for network drives that report none. The watcher may outlive `project`. */
-assetdb_status assetdb_watch(const assetdb_project *project, uint32_t poll_ms, assetdb_watcher **out);
+/* Keeps syncing in the background; `flags` is 0 or ASSETDB_SYNC_NO_IMPORT. With a `poll_ms` above 0
+ * it looks for changes at that interval, for network drives that report none. The watcher may
+ * outlive `project`. */
+assetdb_status assetdb_watch(const assetdb_project *project, uint32_t flags, uint32_t poll_ms, assetdb_watcher **out);
 /* Takes the next event, waiting up to `timeout_ms`; 0 never blocks. With none, `*out` is NULL. */
 assetdb_status assetdb_next_event(const assetdb_watcher *watcher, uint32_t timeout_ms, assetdb_event **out);
 void assetdb_event_free(assetdb_event *event);

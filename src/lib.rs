@@ -55,6 +55,9 @@ mod tree;
 #[cfg(any(feature = "cli", feature = "server", feature = "capi"))]
 mod wire;
 
+/// The channels of [`Watcher`] are this crate's, for a `select!` with channels of your own.
+#[cfg(feature = "catalog")]
+pub use crossbeam_channel;
 pub use format::{ArtifactHeader, PayloadType};
 pub use model::*;
 #[cfg(feature = "catalog")]

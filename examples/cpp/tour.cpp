@@ -67,7 +67,7 @@ void await(const assetdb_watcher *watcher, std::string_view kind) {
 }
 
 void label_while_watching(const assetdb_project *project, const char *guid) {
-    const auto watcher = own(assetdb_watcher_close, assetdb_watch, project, 0U);
+    const auto watcher = own(assetdb_watcher_close, assetdb_watch, project, 0U, 0U);
     await(watcher.get(), "ready");
     check(assetdb_add_label(project, guid, "toured"));
     await(watcher.get(), "modified");

@@ -86,7 +86,7 @@ namespace AssetDb
 
         public Watcher Watch()
         {
-            NativeMethods.Check(NativeMethods.assetdb_watch(handle, 0, out var watcher));
+            NativeMethods.Check(NativeMethods.assetdb_watch(handle, 0, 0, out var watcher));
             return new Watcher(watcher);
         }
 

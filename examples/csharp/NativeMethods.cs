@@ -55,7 +55,7 @@ namespace AssetDb
         public static extern void assetdb_payload_free(IntPtr payload);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
-        public static extern int assetdb_watch(ProjectHandle project, uint pollMs, out WatcherHandle watcher);
+        public static extern int assetdb_watch(ProjectHandle project, uint flags, uint pollMs, out WatcherHandle watcher);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern int assetdb_next_event(WatcherHandle watcher, uint timeoutMs, out IntPtr next);

@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use crossbeam_channel::select_biased;
 
-use super::project::{Project, db};
+use super::project::{Project, SYNC_NO_IMPORT, db};
 use super::status::{Out, Status, close, deliver, produce};
-use super::values::{Array, Text, required};
+use super::values::{Array, Text, known_flags, required};
 use crate::model::{self, Error};
-use crate::project::{self, AssetDb, WatchOptions};
+use crate::project::{self, AssetDb, Notice, SyncOptions, WatchOptions};
 
 struct Watcher {
     live: project::Watcher,
@@ -39,7 +39,7 @@ impl Event {
         }
     }
 
-    fn notice(message: String) -> Self {
+    fn notice(Notice { message }: Notice) -> Self {
         Self {
             kind: Text::new("notice"),
             guid: None,
@@ -53,11 +53,12 @@ impl Event {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn assetdb_watch(project: Option<&Project>, poll_ms: u32, out: Out<Box<Watcher>>) -> Status {
+extern "C" fn assetdb_watch(project: Option<&Project>, flags: u32, poll_ms: u32, out: Out<Box<Watcher>>) -> Status {
     produce(out, || {
+        let options = WatchOptions::new().sync(SyncOptions::new().import(known_flags(flags, SYNC_NO_IMPORT)? == 0));
         let options = match poll_ms {
-            0 => WatchOptions::new(),
-            _ => WatchOptions::new().poll(Duration::from_millis(poll_ms.into())),
+            0 => options,
+            _ => options.poll(Duration::from_millis(poll_ms.into())),
         };
         let db = db(project)?.clone();
         Ok(Watcher { live: db.watch_with(options)?, db })

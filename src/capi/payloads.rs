@@ -4,8 +4,7 @@ use super::project::{Project, db};
 use super::status::{Out, Status, close, guard, produce};
 use super::values::{Argument, Array, Text, required};
 use crate::format::PayloadType;
-use crate::model::Error;
-use crate::runtime::{Bytes, Pack, Variant, Vfs};
+use crate::runtime::{Bytes, Pack, Vfs};
 
 #[repr(C)]
 struct Payload {
@@ -90,9 +89,7 @@ extern "C" fn assetdb_pack_read(
     produce(out, || {
         let (pack, name) = (required(pack, "pack")?, variant.optional("variant")?);
         let entry = pack.entry(asset.required("asset")?)?;
-        let variant = entry.variant(name).ok_or_else(|| {
-            Error::invalid(format!("{} has no variant `{}`", entry.path, name.unwrap_or(Variant::DEFAULT)))
-        })?;
+        let variant = entry.required_variant(name)?;
         Ok(Payload::new(variant.payload_type, pack.read_variant(&entry, variant)?))
     })
 }

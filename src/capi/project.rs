@@ -9,7 +9,7 @@ use super::values::{Argument, Array, Text, known_flags, required};
 use crate::model::{self, Result};
 use crate::project::{AssetDb, Cancel, OpenOptions, SyncOptions};
 
-const SYNC_NO_IMPORT: u32 = 1;
+pub(super) const SYNC_NO_IMPORT: u32 = 1;
 const SYNC_REHASH: u32 = 2;
 
 pub(super) struct Project {

@@ -6,7 +6,7 @@ use std::mem::MaybeUninit;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::values::{Text, required};
-use crate::model::{Error, Result};
+use crate::model::{Error, Result, panic_message};
 
 #[repr(C)]
 pub(super) enum Status {
@@ -55,10 +55,7 @@ pub(super) fn guard(call: impl FnOnce() -> Result<()>) -> Status {
     let (status, message) = match catch_unwind(AssertUnwindSafe(call)) {
         Ok(Ok(())) => return Status::Ok,
         Ok(Err(error)) => (Status::from(&error), error.to_string()),
-        Err(panic) => {
-            let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-            (Status::Internal, format!("a bug in assetdb: {}", cause.unwrap_or("a panic")))
-        }
+        Err(panic) => (Status::Internal, format!("a bug in assetdb: {}", panic_message(&*panic))),
     };
     // A thread that is ending has nowhere to keep a message; the status must do.
     let _ = LAST_ERROR.try_with(|last| last.replace(Some(Text::new(message))));

@@ -7,6 +7,7 @@ mod assets;
 #[cfg(feature = "server")]
 pub(crate) mod browse;
 mod columns;
+mod connections;
 mod edges;
 pub(crate) mod edits;
 mod events;
@@ -32,7 +33,6 @@ pub(crate) use events::EVENTS_KEPT;
 pub(crate) use imports::{Attempt, Import, Outcome, Stale};
 pub(crate) use open::Opened;
 use parking_lot::Mutex;
-use r2d2_sqlite::SqliteConnectionManager;
 use rusqlite::types::FromSql;
 use rusqlite::{Connection, ErrorCode, OptionalExtension, Params, Row, ToSql, TransactionBehavior, TransactionState};
 
@@ -44,8 +44,7 @@ pub(crate) const FILE: &str = "AssetDB.sqlite";
 
 pub(crate) struct Catalog {
     kind: ProjectKind,
-    readers: r2d2::Pool<SqliteConnectionManager>,
-    writer: Mutex<Connection>,
+    connections: connections::Connections,
     /// With the generation that it was built from.
     graph: Mutex<Option<(i64, Arc<Graph>)>>,
 }
@@ -82,20 +81,20 @@ pub(crate) enum Ending {
 impl Catalog {
     /// Runs `ask` on one unchanging snapshot.
     pub fn read<T>(&self, ask: impl FnOnce(&Reader) -> Result<T>) -> Result<T> {
-        let mut connection = self.readers.get().map_err(|error| Error::Catalog(error.to_string()))?;
-        let snapshot = connection.transaction()?;
-        ask(&Reader { sql: &snapshot, kind: self.kind, catalog: self })
+        self.connections.with_reader(|connection| {
+            let snapshot = connection.transaction()?;
+            ask(&Reader { sql: &snapshot, kind: self.kind, catalog: self })
+        })
     }
 
     /// As [`read`](Self::read) without the snapshot, which would double the cost of one statement.
     pub fn peek<T>(&self, ask: impl FnOnce(&Reader) -> Result<T>) -> Result<T> {
-        let connection = self.readers.get().map_err(|error| Error::Catalog(error.to_string()))?;
-        ask(&Reader { sql: &connection, kind: self.kind, catalog: self })
+        self.connections.with_reader(|sql| ask(&Reader { sql, kind: self.kind, catalog: self }))
     }
 
     /// Runs `change` in one transaction. An error rolls it back.
     pub fn write<T>(&self, ending: Ending, change: impl FnOnce(&Writer) -> Result<T>) -> Result<T> {
-        let mut connection = self.writer.lock();
+        let mut connection = self.connections.writer()?;
         let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         let writer = Writer {
             reader: Reader { sql: &transaction, kind: self.kind, catalog: self },

@@ -1,26 +1,21 @@
 //! Opening the database, and bringing its schema up to date.
 
 use std::path::Path;
-use std::time::Duration;
 
 use parking_lot::Mutex;
-use r2d2_sqlite::SqliteConnectionManager;
-use rusqlite::{Connection, OpenFlags};
+use rusqlite::OpenFlags;
 use rusqlite_migration::{M, Migrations};
 
+use super::connections::Connections;
 use super::{Catalog, FILE};
 use crate::model::{Error, Guid, ProjectKind, Result};
 
 /// Released migrations never change. A new schema is a new one at the end.
 const MIGRATIONS: [&str; 1] = [include_str!("../../migrations/01-catalog/up.sql")];
-/// A writer waits this long for another process's transaction, such as a first index.
-const PATIENCE: Duration = Duration::from_secs(600);
-const MAX_READERS: u32 = 64;
 
 /// A database that is open but may still need [`Opened::migrate`].
 pub(crate) struct Opened {
-    connection: Connection,
-    manager: SqliteConnectionManager,
+    connections: Connections,
     version: usize,
 }
 
@@ -36,24 +31,14 @@ impl Opened {
     }
 
     fn at(file: &Path, flags: OpenFlags) -> Result<Self> {
-        let connection = Connection::open_with_flags(file, flags)?;
-        connection.busy_timeout(PATIENCE)?;
-        let found: u32 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
-        if found as usize > MIGRATIONS.len() {
-            return Err(Error::TooNew { path: file.to_owned(), found, supported: MIGRATIONS.len() as u32 });
-        }
-        // NORMAL can lose the last commits in a power cut, never the file; the next pass redoes them.
-        // These also load the schema, so damage to it shows here.
-        connection.execute_batch(
-            "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -65536; PRAGMA journal_size_limit = 8388608",
-        )?;
-        let manager =
-            SqliteConnectionManager::file(file).with_flags(flags - OpenFlags::SQLITE_OPEN_CREATE).with_init(|reader| {
-                reader.busy_timeout(PATIENCE)?;
-                reader.set_prepared_statement_cache_capacity(64);
-                reader.execute_batch("PRAGMA cache_size = -32768; PRAGMA query_only = 1")
-            });
-        Ok(Self { connection, manager, version: found as usize })
+        let (connections, version) = Connections::open(file, flags, |connection| {
+            let found: u32 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
+            if found as usize > MIGRATIONS.len() {
+                return Err(Error::TooNew { path: file.to_owned(), found, supported: MIGRATIONS.len() as u32 });
+            }
+            Ok(found as usize)
+        })?;
+        Ok(Self { connections, version })
     }
 
     pub fn is_current(&self) -> bool {
@@ -62,27 +47,42 @@ impl Opened {
 
     /// The caller keeps other processes out meanwhile.
     pub fn migrate(&mut self) -> Result<()> {
-        self.connection.execute_batch("PRAGMA page_size = 8192; PRAGMA journal_mode = WAL")?;
-        Migrations::new(MIGRATIONS.map(M::up).to_vec()).to_latest(&mut self.connection).map_err(|error| match error {
+        let mut writer = self.connections.writer()?;
+        writer.execute_batch("PRAGMA page_size = 8192; PRAGMA journal_mode = WAL")?;
+        Migrations::new(MIGRATIONS.map(M::up).to_vec()).to_latest(&mut writer).map_err(|error| match error {
             // A plain SQL error here means that the file holds someone else's tables.
             rusqlite_migration::Error::RusqliteError { err, .. } if !err.to_string().contains("already exists") => {
                 err.into()
             }
             other => Error::corrupt(FILE, format!("it is not a catalog: {other}")),
-        })
+        })?;
+        // The first reader joins the log now, while the file's name is sure to mean this file.
+        self.connections.with_reader(|reader| Ok(reader.query_row("SELECT count(*) FROM meta", [], |_| Ok(()))?))
     }
 
-    pub fn into_catalog(self, kind: ProjectKind) -> Result<Catalog> {
-        self.connection.set_prepared_statement_cache_capacity(96);
-        // No connection is made until one is wanted, and none is timed out, so an idle pool does no work.
-        let readers = r2d2::Pool::builder()
-            .max_size(MAX_READERS)
-            .min_idle(Some(0))
-            .idle_timeout(None)
-            .max_lifetime(None)
-            .test_on_check_out(false)
-            .error_handler(Box::new(r2d2::NopErrorHandler))
-            .build_unchecked(self.manager);
-        Ok(Catalog { kind, readers, writer: Mutex::new(self.connection), graph: Mutex::default() })
+    pub fn into_catalog(self, kind: ProjectKind) -> Catalog {
+        Catalog { kind, connections: self.connections, graph: Mutex::default() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rusqlite::StatementStatus;
+
+    use super::*;
+    use crate::catalog::assets::select_assets;
+
+    #[test]
+    fn a_look_up_is_compiled_once() {
+        let mut opened = Opened::in_memory().unwrap();
+        opened.migrate().unwrap();
+        let compilations = opened.connections.with_reader(|reader| {
+            let mut look_up = reader.prepare(select_assets!("WHERE a.guid = ?1"))?;
+            for _ in 0..3 {
+                assert!(!look_up.exists([Guid::random()])?);
+            }
+            Ok(look_up.get_status(StatementStatus::RePrepare))
+        });
+        assert_eq!(compilations.unwrap(), 0);
     }
 }

@@ -175,9 +175,13 @@ impl Output {
 
     /// Tells of the error that ended a command, and gives its exit code.
     pub fn fail(&self, error: &Error) -> Exit {
+        self.fail_with(Exit::of(error), error)
+    }
+
+    /// As [`fail`](Self::fail), for a command to which `error` means something else.
+    pub fn fail_with(&self, exit: Exit, error: &Error) -> Exit {
         self.bar.iter().for_each(Bar::end);
         self.error(error);
-        let exit = Exit::of(error);
         if exit == Exit::No && self.json && !self.printed.get() {
             self.json(&wire::Failure::from(error));
         }

@@ -74,7 +74,7 @@ impl Command {
             Self::Unused { roots, sizes, set_apart } => {
                 let db = context.fresh()?;
                 let roots = roots.iter().map(|root| root_assets(context, &db, root)).collect::<Result<Vec<_>>>()?;
-                let answer = db.unused(&roots.concat())?;
+                let answer = db.unused(&Vec::from_iter(roots.into_iter().flatten().map(Into::into)))?;
                 if out.is_json() {
                     out.json(&wire::questions::Unused::from(answer));
                 } else {

@@ -80,12 +80,10 @@ impl Command {
         match self {
             Self::Pack(packing) => packing.run(context),
             // Damage is the answer that was asked for, not a failure to run.
-            Self::Inspect { pack, verify } => {
-                inspect(context, &context.file(pack), verify).map_err(|error| match error {
-                    Error::Corrupt { .. } => Error::Refused(error.to_string()),
-                    other => other,
-                })
-            }
+            Self::Inspect { pack, verify } => match inspect(context, &context.file(pack), verify) {
+                Err(damage @ Error::Corrupt { .. }) => Ok(context.out.fail_with(Exit::No, &damage)),
+                outcome => outcome,
+            },
             Self::Gc { limit } => gc(context, limit),
         }
     }
@@ -207,15 +205,15 @@ fn gc(context: &Context, limit: Option<u64>) -> Result<Exit> {
     let db = context.open()?;
     // The pass moves the artifacts of deleted assets into the store.
     let report = db.refresh()?;
-    report.notes.iter().for_each(|note| context.out.warn(note));
     let freed = db.gc(limit)?;
+    let report = crate::model::Report { problems: db.problems()?, ..report };
+    let exit = context.out.remarks(&report);
     if context.out.is_json() {
-        let report = crate::model::Report { problems: db.problems()?, ..report };
         context.out.json(&wire::Trimmed { report: report.into(), freed });
     } else {
         context.out.line(format!("freed {}", bytes(freed)));
     }
-    Ok(Exit::Done)
+    Ok(exit)
 }
 
 fn compression() -> impl TypedValueParser<Value = Compression> {

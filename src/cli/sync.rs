@@ -115,8 +115,8 @@ impl Command {
                 for folder in folders {
                     assets.extend(db.assets_in(context.path(&db, &folder)?.as_str())?);
                 }
-                let guids: Vec<Guid> = assets.iter().map(|asset| asset.guid).collect();
-                let report = db.reimport(&guids, &import.apply(context.sync_options()))?;
+                let assets = Vec::from_iter(assets.iter().map(Into::into));
+                let report = db.reimport(&assets, &import.apply(context.sync_options()))?;
                 Ok(context.out.report(report, context.elapsed()).max(lookups))
             }
             Self::ImportAlone { guid, variant } => {

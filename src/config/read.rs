@@ -10,7 +10,7 @@ use super::field::{Field, line_at};
 use super::names::same_name;
 use super::{CommandSpec, Config, Mint, Pattern, Rule};
 use crate::model::text::{NO_BREAK_SPACE, conflict_line, decode};
-use crate::model::{AssetPath, AssetType, ProblemCode, Settings, Severity, SidecarFormat, fold, join};
+use crate::model::{AssetPath, AssetType, DEFAULT_VARIANT, ProblemCode, Settings, Severity, SidecarFormat, fold, join};
 
 const MAX_BYTES: usize = 4 << 20;
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
@@ -165,6 +165,11 @@ fn variants(table: Field<'_>) -> Result<BTreeMap<String, Settings>, String> {
         if !is_portable || variants.keys().any(|other| other.eq_ignore_ascii_case(name)) {
             return Err(variant.error(format_args!(
                 "`{name}` cannot name a variant\nUse up to 64 letters, digits, `-` and `_`, unlike any other name."
+            )));
+        }
+        if name.eq_ignore_ascii_case(DEFAULT_VARIANT) {
+            return Err(variant.error(format_args!(
+                "`{name}` names the variant that no table changes\nChoose another name, or use a [[rules]] table."
             )));
         }
         let mut settings = Settings::default();

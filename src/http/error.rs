@@ -27,7 +27,7 @@ pub(super) struct ApiError {
 
 #[derive(Serialize, ToSchema)]
 struct Reason {
-    /// invalid, unauthorized, forbidden, not-found, refused, too-large, import-failed, not-indexed,
+    /// invalid, unauthorized, forbidden, not-found, refused, config, too-large, import-failed, not-indexed,
     /// stopping or internal.
     code: &'static str,
     /// The cause, and the remedy where one exists.
@@ -77,7 +77,8 @@ impl From<Error> for ApiError {
                 Self::new(StatusCode::NOT_FOUND, message)
             }
             Error::Invalid(_) | Error::Git(_) => Self::new(StatusCode::BAD_REQUEST, message),
-            Error::Refused(_) | Error::Config { .. } => Self::new(StatusCode::CONFLICT, message),
+            Error::Refused(_) => Self::new(StatusCode::CONFLICT, message),
+            Error::Config { .. } => Self::new(StatusCode::CONFLICT, message).with_code("config"),
             Error::Cancelled => Self::new(StatusCode::SERVICE_UNAVAILABLE, message),
             _ => Self::new(StatusCode::INTERNAL_SERVER_ERROR, message),
         }

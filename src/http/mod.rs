@@ -1,12 +1,15 @@
 //! The service: a watcher, the HTTP API, and the asset browser.
 //!
-//! ```no_run
+//! ```
+//! # let folder = tempfile::tempdir()?;
+//! # let game = folder.path();
+//! # std::fs::create_dir(game.join("Assets"))?;
 //! use assetdb::http::{Server, ServerOptions};
 //!
-//! let db = assetdb::AssetDb::open("MyGame")?;
-//! let server = Server::start(&db, ServerOptions::new())?;
+//! let db = assetdb::AssetDb::open(game)?;
+//! let server = Server::start(&db, ServerOptions::new().port(0))?; // any free port, on loopback
 //! println!("open {}", server.link());
-//! # Ok::<(), assetdb::Error>(())
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
 //! It brings its own threads, and Tokio appears nowhere else in the crate, so the caller needs no
@@ -36,7 +39,7 @@ use self::access::AccessFile;
 use self::guard::Guard;
 use self::service::Service;
 use crate::model::{Error, EventKind, Result};
-use crate::project::{AssetDb, Watcher};
+use crate::project::{AssetDb, Notice, Watcher};
 
 /// How long requests that are under way get to finish when the server stops.
 const GRACE: Duration = Duration::from_secs(3);
@@ -48,7 +51,7 @@ const MAX_ASYNC_THREADS: usize = 8;
 pub struct Server {
     url: String,
     token: String,
-    notices: Receiver<String>,
+    notices: Receiver<Notice>,
     stop: Sender<()>,
     thread: Option<JoinHandle<()>>,
 }
@@ -119,7 +122,7 @@ impl Server {
     }
 
     /// What the watcher has to tell the user. It disconnects if the watcher ends.
-    pub fn notices(&self) -> &Receiver<String> {
+    pub fn notices(&self) -> &Receiver<Notice> {
         &self.notices
     }
 }

@@ -4,13 +4,47 @@ use std::fmt;
 
 use super::{CookContext, ScanContext};
 use crate::format::PayloadType;
-use crate::model::{AssetType, Scan, Setting, Settings};
+use crate::model::{AssetType, Scan, Setting, Settings, panic_message};
 
 /// Scans and cooks one family of formats.
 ///
 /// [`scan`](Self::scan) is cheap and runs during the diff pass; [`cook`](Self::cook) is costly and
 /// runs on the worker pool. Both read only through their context, and must give the same result
 /// for the same input. A panic in either fails that asset alone.
+///
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// # let game = folder.path();
+/// # std::fs::create_dir(game.join("Assets"))?;
+/// # std::fs::write(game.join("Assets/gate.dialogue"), "Halt!")?;
+/// use assetdb::import::{CookContext, Cooked, Handler, ImportError};
+/// use assetdb::{OpenOptions, PayloadType};
+///
+/// struct Shouting;
+///
+/// impl Handler for Shouting {
+///     fn name(&self) -> &str {
+///         "ShoutingHandler"
+///     }
+///
+///     fn extensions(&self) -> Vec<&str> {
+///         vec!["dialogue"]
+///     }
+///
+///     fn cooks(&self) -> bool {
+///         true
+///     }
+///
+///     fn cook(&self, context: &mut CookContext) -> Result<Cooked, ImportError> {
+///         Ok(Cooked::new(PayloadType::new("txt"), context.source().to_ascii_uppercase()))
+///     }
+/// }
+///
+/// let db = OpenOptions::new().handler(Shouting).open(game)?;
+/// db.sync()?;
+/// assert_eq!(db.payload("Assets/gate.dialogue", None)?.bytes, b"HALT!");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub trait Handler: Send + Sync + 'static {
     /// The name that sidecars choose it by, such as `TextureAssetHandler`.
     fn name(&self) -> &str;
@@ -165,10 +199,9 @@ impl std::error::Error for ImportError {}
 /// Runs a handler's code, and turns a panic into a failure of that one asset.
 pub(crate) fn guarded<T>(name: &str, work: impl FnOnce() -> Result<T, ImportError>) -> Result<T, ImportError> {
     std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).unwrap_or_else(|panic| {
-        let said = panic.downcast_ref::<&str>().copied().or_else(|| panic.downcast_ref::<String>().map(String::as_str));
         Err(ImportError::failed(format!(
             "{name} panicked: {}\nThe file may be damaged; if it is not, report this to the handler's authors.",
-            said.unwrap_or("no message")
+            panic_message(&*panic)
         )))
     })
 }

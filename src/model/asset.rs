@@ -106,6 +106,13 @@ pub struct SubAsset {
     pub kind: String,
 }
 
+impl SubAsset {
+    /// A part with this GUID, for a game's own source to list.
+    pub fn new(guid: Guid, kind: impl Into<String>, name: impl Into<String>) -> Self {
+        Self { guid, name: name.into(), kind: kind.into() }
+    }
+}
+
 /// One asset's need for another, and where it is written.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]

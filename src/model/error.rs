@@ -1,5 +1,6 @@
 //! Why a call could not do its job. One bad asset is not an error: it is a `Problem`.
 
+use std::any::Any;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -112,14 +113,21 @@ impl Error {
         Self::Invalid(message.into())
     }
 
-    pub(crate) fn corrupt(path: impl AsRef<Path>, message: impl Into<String>) -> Self {
+    /// An [`Error::Corrupt`]. `message` names the damage and the remedy.
+    pub fn corrupt(path: impl AsRef<Path>, message: impl Into<String>) -> Self {
         Self::Corrupt { path: path.as_ref().to_owned(), message: message.into() }
     }
 
-    /// For `map_err`: `fs::read(&path).map_err(Error::io("read", &path))`.
-    pub(crate) fn io(action: &'static str, path: impl AsRef<Path>) -> impl FnOnce(io::Error) -> Self {
+    /// An [`Error::Io`], for `map_err`: `fs::read(&path).map_err(Error::io("read", &path))`.
+    pub fn io(action: &'static str, path: impl AsRef<Path>) -> impl FnOnce(io::Error) -> Self {
         move |source| Self::Io { action, path: path.as_ref().to_owned(), source }
     }
+}
+
+/// What a caught panic said.
+pub(crate) fn panic_message(panic: &(dyn Any + Send)) -> &str {
+    let formatted = || panic.downcast_ref::<String>().map(String::as_str);
+    panic.downcast_ref::<&str>().copied().or_else(formatted).unwrap_or("no message")
 }
 
 fn did_you_mean(suggestions: &[String]) -> String {

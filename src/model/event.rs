@@ -38,7 +38,8 @@ pub struct Event {
     pub path: Option<AssetPath>,
     /// For `Moved`, where it was.
     pub old_path: Option<AssetPath>,
-    /// The assets to reload with it: its direct users, and whatever takes those as an input.
+    /// The assets to reload with it: its users, and the users of whatever takes it as an input.
+    /// Where that has an event of its own in the same pass or cook, that event names them.
     pub dependents: Vec<Guid>,
 }
 

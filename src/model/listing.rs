@@ -1,5 +1,7 @@
 //! What one folder held when it was last looked at, as one compact blob.
 
+pub(crate) const IGNORE_FILE: &str = ".ghostignore";
+
 /// A digest of a file's size, times and id. Equal stamps are taken to mean equal content.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Stamp(pub u64);
@@ -94,6 +96,11 @@ pub(crate) fn child(folder: &str, name: &str) -> String {
 /// The folder that holds `path`.
 pub(crate) fn parent(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+/// `path`, then each folder above it, and last the project root, which is empty.
+pub(crate) fn up_to_root(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(path), |path| (!path.is_empty()).then(|| parent(path)))
 }
 
 /// Whether `path` is `folder` or lies below it.

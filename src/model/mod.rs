@@ -27,6 +27,7 @@ mod sidecar;
 pub(crate) mod text;
 
 pub use asset::{Asset, AssetRef, AssetType, Edge, EdgeKind, ProjectKind, Status, SubAsset};
+pub(crate) use error::panic_message;
 pub use error::{Error, Result};
 pub use event::{Event, EventKind};
 pub(crate) use fingerprint::Fingerprint;
@@ -36,7 +37,7 @@ pub use graph::Direction;
 pub use guid::Guid;
 pub use path::AssetPath;
 #[cfg(feature = "catalog")]
-pub(crate) use path::{fold, is_absolute, join, relative};
+pub(crate) use path::{below_root, fold, is_absolute, join, relative};
 pub use problem::{Problem, ProblemCode, Severity};
 #[cfg(feature = "catalog")]
 pub use report::{Change, ChangeKind, MissingReference, Report};
@@ -46,6 +47,14 @@ pub use scan::{Escaping, PathHint, Reference, Scan, Span};
 pub use settings::{Setting, SettingKind, Settings, Value};
 #[cfg(feature = "catalog")]
 pub(crate) use sidecar::{Fault, Sidecar, SidecarFormat};
+
+/// What users call the variant that no `[variants.NAME]` table changes.
+pub(crate) const DEFAULT_VARIANT: &str = "default";
+
+/// The catalog's name for a variant, which for the default one is empty.
+pub(crate) fn stored_variant(name: &str) -> &str {
+    if name == DEFAULT_VARIANT { "" } else { name }
+}
 
 /// Declares an enum whose variants each have one stable name, used in JSON and in the catalog.
 macro_rules! named_enum {

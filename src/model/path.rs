@@ -141,6 +141,12 @@ pub(crate) fn relative(folder: &str, target: &str) -> String {
     names.join("/")
 }
 
+/// A system's `path` from `root`, with `/` between names. `None` if it does not begin with `root`.
+#[cfg(feature = "catalog")]
+pub(crate) fn below_root(root: &std::path::Path, path: &std::path::Path) -> Option<String> {
+    Some(path.strip_prefix(root).ok()?.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
+}
+
 /// The form in which names are compared whatever their case or Unicode form: lower case, NFC.
 #[cfg(feature = "catalog")]
 pub(crate) fn fold(text: &str) -> String {

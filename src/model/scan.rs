@@ -142,6 +142,8 @@ impl Reference {
 }
 
 /// The references, properties and parts of one source.
+///
+/// How it and its parts serialise is internal, and may change in any release.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Scan {

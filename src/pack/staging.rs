@@ -11,6 +11,7 @@ use std::time::Duration;
 use crate::format::index::{DATA_FILE, INDEX_FILE, NEXT_INDEX_FILE};
 use crate::model::{Error, Guid, Result};
 use crate::runtime::Pack;
+use crate::tree::{os, write};
 
 const TEMPORARY_EXTENSION: &str = "pack-tmp";
 const ABANDONED_AFTER: Duration = Duration::from_secs(60);
@@ -19,7 +20,7 @@ const ABANDONED_AFTER: Duration = Duration::from_secs(60);
 pub(super) struct Staging {
     dir: PathBuf,
     temporary: PathBuf,
-    /// The folder itself, locked against other writers, on systems that can open one.
+    /// Keeps other writers out, where the file system has locks.
     lock: Option<File>,
 }
 
@@ -27,7 +28,7 @@ impl Staging {
     /// Takes the folder, and clears up after a writer that was killed there.
     pub fn begin(dir: &Path) -> Result<Self> {
         fs::create_dir_all(dir).map_err(Error::io("create", dir))?;
-        let lock = File::open(dir).ok().filter(|folder| folder.lock().is_ok());
+        let lock = os::lock_folder(dir);
         for file in fs::read_dir(dir).map_err(Error::io("list", dir))?.flatten() {
             let age = || file.metadata().and_then(|about| about.modified()).ok()?.elapsed().ok();
             let is_ours = file.path().extension().is_some_and(|end| end == TEMPORARY_EXTENSION);
@@ -71,7 +72,7 @@ impl Staging {
     fn rename(&self, from: &Path, name: &str) -> Result<()> {
         let _ = self.lock.as_ref().map(File::sync_all);
         let to = self.dir.join(name);
-        fs::rename(from, &to).map_err(Error::io("replace", &to))
+        write::rename_over(from, &to).map_err(Error::io("replace", &to))
     }
 }
 

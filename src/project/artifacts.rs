@@ -115,11 +115,12 @@ impl AssetDb {
     }
 }
 
-fn header(path: &Path) -> Option<(File, ArtifactHeader)> {
+/// The artifact at `path` with its header, parsed and as it is stored, if the file is as long as that says.
+pub(super) fn header(path: &Path) -> Option<(File, ArtifactHeader, [u8; ArtifactHeader::SIZE])> {
     let (mut file, mut bytes) = (File::open(path).ok()?, [0; ArtifactHeader::SIZE]);
     file.read_exact(&mut bytes).ok()?;
     let header = ArtifactHeader::parse(&bytes)?;
-    (file.metadata().ok()?.len() > header.dependencies.end).then_some((file, header))
+    (file.metadata().ok()?.len() > header.dependencies.end).then_some((file, header, bytes))
 }
 
 /// The key of the artifact at `path`, if it seems whole.
@@ -132,7 +133,7 @@ fn key_in(path: &Path, reads_all: bool) -> Option<Hash> {
 
 /// The key and trailer of the artifact at `path`, without reading its payload.
 pub(super) fn outline(path: &Path) -> Option<(Hash, Trailer)> {
-    let (mut file, header) = header(path)?;
+    let (mut file, header, _) = header(path)?;
     let mut bytes = Vec::new();
     file.seek(SeekFrom::Start(header.dependencies.end)).ok()?;
     file.take(MAX_TRAILER).read_to_end(&mut bytes).ok()?;

@@ -108,8 +108,17 @@ fn outside_stamp(files: &dyn Files, path: &str, is_to_be_stored: bool) -> Stamp 
     }
 }
 
+impl Setup {
+    /// Who would cook `variant` now, and from what. `None` if this program lacks the handler, or a setting is bad.
+    pub(super) fn plan_import(&self, asset: &Record, variant: &str) -> Option<(&Registered, Recipe)> {
+        let profile = self.profile(&asset.path, asset.sidecar.as_ref());
+        let Choice::Have(handler) = profile.handler(&asset.path.extension(), Some(asset)) else { return None };
+        Some((handler, recipe(asset, &profile, handler, variant).ok()?))
+    }
+}
+
 /// What is known of an import before it runs; or what is wrong with its settings.
-pub(super) fn recipe(asset: &Record, profile: &Profile, handler: &Registered, variant: &str) -> Result<Recipe, String> {
+fn recipe(asset: &Record, profile: &Profile, handler: &Registered, variant: &str) -> Result<Recipe, String> {
     Ok(Recipe {
         handler: handler.name().to_owned(),
         version: handler.handler.version(),

@@ -75,7 +75,7 @@ impl Library {
             None => migrated(Opened::in_memory())?,
         };
         Ok(Self {
-            catalog: RwLock::new((Arc::new(opened.into_catalog(kind)?), file_id(&file).unwrap_or(0))),
+            catalog: RwLock::new((Arc::new(opened.into_catalog(kind)), file_id(&file).unwrap_or(0))),
             folder,
             kind,
             is_on_disk,
@@ -157,9 +157,9 @@ impl Library {
         }
         let last_seq = self.catalog().peek(|reader| reader.last_seq()).unwrap_or(0);
         // Closing the old connections first lets Windows rename the file.
-        let stand_in = Arc::new(migrated(Opened::in_memory())?.into_catalog(self.kind)?);
+        let stand_in = Arc::new(migrated(Opened::in_memory())?.into_catalog(self.kind));
         *self.catalog.write() = (stand_in, REPLACING);
-        let catalog = create(&self.folder, &mut self.notes.lock())?.into_catalog(self.kind)?;
+        let catalog = create(&self.folder, &mut self.notes.lock())?.into_catalog(self.kind);
         catalog.write(Ending::Commit, |writer| writer.continue_events_after(last_seq))?;
         *self.catalog.write() = (Arc::new(catalog), file_id(&file).unwrap_or(0));
         self.announce();
@@ -223,7 +223,7 @@ fn create(folder: &Path, notes: &mut Vec<String>) -> Result<Opened> {
     }
     if size.is_some() {
         let aside = folder.join(format!("{}.damaged", catalog::FILE));
-        fs::rename(&file, &aside).map_err(Error::io("set aside", &file))?;
+        write::rename_over(&file, &aside).map_err(Error::io("set aside", &file))?;
         notes.push(format!("the catalog was damaged, so it was set aside as {} and rebuilt", aside.display()));
     }
     // A journal left by the old file must never be played into the new one.

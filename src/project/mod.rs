@@ -42,7 +42,7 @@ use parking_lot::{Mutex, RwLock};
 pub use payload::Payload;
 pub use questions::*;
 pub use ship::*;
-pub use watch::{WatchOptions, Watcher};
+pub use watch::{Notice, WatchOptions, Watcher};
 
 use crate::cache::LocalStore;
 use crate::catalog::Reader;

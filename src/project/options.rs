@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::model::AssetPath;
+use crate::model::{AssetPath, stored_variant};
 
 /// Stops work from another thread. Clones share one flag, which is never lowered.
 #[derive(Clone, Debug, Default)]
@@ -54,6 +54,20 @@ pub struct Progress {
 type Listener = Arc<dyn Fn(&Progress) + Send + Sync>;
 
 /// How to sync. [`AssetDb::sync`](super::AssetDb::sync) uses the defaults.
+///
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// # let game = folder.path();
+/// # std::fs::create_dir(game.join("Assets"))?;
+/// # std::fs::write(game.join("Assets/notes.txt"), "")?;
+/// # let db = assetdb::AssetDb::open(game)?;
+/// use assetdb::{Cancel, SyncOptions};
+///
+/// let stop = Cancel::new(); // a clone of it can go to a Cancel button
+/// let options = SyncOptions::new().jobs(2).cancel(stop.clone()).progress(|now| println!("{}/{}", now.done, now.total));
+/// assert_eq!(db.sync_with(&options)?.added, 1);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Default)]
 pub struct SyncOptions {
     pub(super) skips_imports: bool,
@@ -90,7 +104,7 @@ impl SyncOptions {
 
     /// Cooks this variant as well as the default one.
     pub fn variant(mut self, name: impl AsRef<str>) -> Self {
-        let name = name.as_ref();
+        let name = stored_variant(name.as_ref());
         if !name.is_empty() && !self.variants.iter().any(|known| known == name) {
             self.variants.push(name.to_owned());
         }

@@ -6,7 +6,7 @@ use super::{AssetDb, SyncOptions};
 use crate::catalog::{Ending, Outcome};
 use crate::format::{Artifact, ArtifactHeader, PayloadType};
 use crate::import::MAX_WHOLE_FILE;
-use crate::model::{Asset, AssetRef, Error, Guid, Hash, Report, Result};
+use crate::model::{Asset, AssetRef, Error, Guid, Hash, Report, Result, stored_variant};
 
 /// What a game loads for one asset.
 #[derive(Clone, Debug)]
@@ -30,7 +30,7 @@ impl AssetDb {
     /// [`Error::ImportFailed`] if it cannot be cooked, [`Error::NotFound`], or [`Error::Invalid`]
     /// for an unknown variant.
     pub fn payload<'a>(&self, asset: impl Into<AssetRef<'a>>, variant: Option<&str>) -> Result<Payload> {
-        let (asset, variant) = (self.asset(asset)?, variant.unwrap_or_default());
+        let (asset, variant) = (self.asset(asset)?, variant.map_or("", stored_variant));
         let failed = |message: &str| Error::ImportFailed { path: asset.path.to_string(), message: message.to_owned() };
         let options = SyncOptions::new().variant(variant);
         for attempts_left in (0..3).rev() {

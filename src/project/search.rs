@@ -19,12 +19,17 @@ impl AssetDb {
     /// | `uses:ASSET` | The direct users of the asset |
     /// | `size>1mb`, `width>=2048`, `duration<2` | By size, or by any property |
     ///
-    /// ```no_run
-    /// let db = assetdb::AssetDb::open("MyGame")?;
-    /// for asset in db.search("sword type:texture width>=2048", 50)? {
-    ///     println!("{}", asset.path);
-    /// }
-    /// # Ok::<(), assetdb::Error>(())
+    /// ```
+    /// # let folder = tempfile::tempdir()?;
+    /// # let game = folder.path();
+    /// # std::fs::create_dir(game.join("Assets"))?;
+    /// # std::fs::write(game.join("Assets/HeroSword01.json"), "{}")?;
+    /// # std::fs::write(game.join("Assets/sword.txt"), "")?;
+    /// # let db = assetdb::AssetDb::open(game)?;
+    /// # db.sync()?;
+    /// let found = db.search("sword ext:json size<1kb", 50)?;
+    /// assert_eq!(found[0].path, "Assets/HeroSword01.json");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     ///
     /// # Errors

@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use super::cook::Wanted;
-use super::keys::{Oracle, recipe};
+use super::keys::Oracle;
 use super::pass::{LACKING_HANDLER, Mode, Request};
-use super::setup::{Choice, parse_sidecar};
+use super::setup::parse_sidecar;
 use super::{AssetDb, SyncOptions};
 use crate::catalog::{self, Reader};
 use crate::config::names::suggestion;
 use crate::model::record::Identity;
-use crate::model::{AssetPath, Change, ChangeKind, Error, Guid, ProblemCode, Report, Result};
+use crate::model::{AssetPath, AssetRef, Change, ChangeKind, Error, Guid, ProblemCode, Report, Result};
 use crate::tree::git::Git;
 
 /// How long a sync that has sidecars to write waits for a git command to finish.
@@ -104,7 +104,7 @@ impl AssetDb {
     /// # Errors
     /// [`Error::NotFound`], [`Error::Refused`] in a Unity or Godot project, or as
     /// [`sync_with`](Self::sync_with).
-    pub fn reimport(&self, assets: &[Guid], options: &SyncOptions) -> Result<Report> {
+    pub fn reimport(&self, assets: &[AssetRef], options: &SyncOptions) -> Result<Report> {
         if self.kind() != crate::model::ProjectKind::Native {
             return Err(Error::Refused(format!(
                 "nothing is cooked in a {} project; reimport in its editor",
@@ -113,7 +113,7 @@ impl AssetDb {
         }
         let mut report = self.prepare(options)?;
         report.absorb(self.refresh()?);
-        let ids: BTreeSet<_> = self.read(|reader| assets.iter().map(|&guid| reader.resolve(guid.into())).collect())?;
+        let ids: BTreeSet<_> = self.read(|reader| assets.iter().map(|&asset| reader.resolve(asset)).collect())?;
         self.cook(Wanted::Afresh(&Vec::from_iter(ids)), options, &mut report)?;
         self.with_problems(report)
     }
@@ -128,11 +128,7 @@ impl AssetDb {
         let lock = self.lock_tree()?;
         let record =
             || self.read(|reader| reader.locate(path.as_str())?.map_or(Ok(None), |found| reader.record(found.id)));
-        // A new file may be one half of a move, so only a pass over the whole tree may mint.
-        let scoped = Request { defers_writes: true, ..Request::scoped(Mode::Sync, [&path]) };
-        if self.pass(&lock, &scoped)?.was_deferred {
-            self.pass(&lock, &Request::new(Mode::Sync))?;
-        }
+        self.pass_over(&lock, [&path], Mode::Sync)?;
         match record()? {
             Some(asset) if matches!(asset.identity, Identity::Provisional | Identity::Contested) => {
                 Err(Error::Refused(format!(
@@ -200,9 +196,7 @@ impl AssetDb {
                 let Some((asset, import)) = reader.record(stale.id)?.zip(reader.import(stale.id, variant)?) else {
                     continue;
                 };
-                let profile = setup.profile(&asset.path, asset.sidecar.as_ref());
-                let Choice::Have(handler) = profile.handler(&asset.path.extension(), Some(&asset)) else { continue };
-                let Ok(recipe) = recipe(&asset, &profile, handler, variant) else { continue };
+                let Some((_, recipe)) = setup.plan_import(&asset, variant) else { continue };
                 let reason =
                     Oracle { setup: &setup, files: &*files, asset: &asset }.reason(reader, &import, &recipe)?;
                 let detail = if variant.is_empty() { reason } else { format!("variant {variant}: {reason}") };

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::model::listing::{Entry, EntryKind, Listing, child};
+use crate::model::listing::{Entry, EntryKind, IGNORE_FILE, Listing, child};
 use crate::model::{AssetPath, ProjectKind, SidecarFormat};
 
 /// A path that an asset has, had or could have, with what lies there now.
@@ -26,7 +26,7 @@ pub(crate) fn triage(
     formats: &[SidecarFormat],
     also: impl Fn(&str) -> bool,
 ) -> Vec<Unit> {
-    let is_catalogued = |entry: &Entry| entry.kind != EntryKind::Temporary && entry.name != ".ghostignore";
+    let is_catalogued = |entry: &Entry| entry.kind != EntryKind::Temporary && entry.name != IGNORE_FILE;
     let old: Vec<_> = old.entries().filter(is_catalogued).collect();
     let new: Vec<_> = new.entries().filter(is_catalogued).collect();
     let find = |entries: &[Entry<'_>], name: &str| {

@@ -39,7 +39,6 @@ struct Row {
     guid: Guid,
     path: AssetPath,
     size: u64,
-    #[serde(deserialize_with = "hash")]
     blake3: Hash,
 }
 
@@ -47,10 +46,6 @@ impl From<Row> for Entry {
     fn from(row: Row) -> Self {
         Self { guid: row.guid, path: row.path, content: Fingerprint { size: row.size, hash: row.blake3 } }
     }
-}
-
-fn hash<'de, D: serde::Deserializer<'de>>(source: D) -> Result<Hash, D::Error> {
-    Hash::from_hex(&String::deserialize(source)?).ok_or_else(|| serde::de::Error::custom("expected 64 hex digits"))
 }
 
 /// The entries of a registry, in the file's order. A merge may have left a path or a GUID twice.

@@ -1,19 +1,16 @@
-//! The asset server: typed loads, the weak cache, the choice of variant, and hot reload.
+//! The asset server as a game sees it: typed loads, their options, and hot reload.
 
-use std::any::TypeId;
-use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::fmt;
 use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
 use super::budget::Budget;
-use super::group::Group;
 use super::loader::{Kind, Loaders};
-use super::slot::{Slot, lock};
-use super::vfs::lacks_variant;
+use super::shared::Shared;
+use super::slot::lock;
 use super::workers::Workers;
-use super::{AssetHandle, Entry, LoadContext, LoadError, LoaderError, Usage, Variant, Vfs, payloads};
+use super::{AssetHandle, LoadContext, LoadError, LoaderError, Usage, Vfs, payloads};
 use crate::format::PayloadType;
 use crate::model::{Guid, Result};
 
@@ -205,7 +202,7 @@ impl Assets {
         let reloaded = slots.iter().filter_map(Weak::upgrade).filter(|slot| slot.depends_on(&changed) && slot.reload());
         let mut guids: Vec<_> = reloaded.map(|slot| slot.guid).collect();
         let groups = self.0.groups.as_ref().map(|groups| lock(groups).clone()).unwrap_or_default();
-        groups.iter().filter_map(Weak::upgrade).for_each(|group| group.refresh());
+        groups.iter().filter_map(Weak::upgrade).for_each(|group| group.refresh(&changed));
         guids.sort_unstable();
         guids.dedup();
         Ok(guids)
@@ -226,88 +223,6 @@ impl Assets {
             }
         }
         AssetHandle::new(slot, group)
-    }
-}
-
-/// All that handles need, so that they may outlive their [`Assets`].
-pub(super) struct Shared {
-    pub vfs: Vfs,
-    pub loaders: Loaders,
-    pub budget: Budget,
-    variants: Vec<String>,
-    workers: Workers,
-    /// A dropped slot locks this to remove itself, so none may be dropped while it is locked.
-    slots: Mutex<HashMap<(Guid, TypeId), Weak<Slot>>>,
-    /// Kept only where a source is live.
-    groups: Option<Mutex<Vec<Weak<Group>>>>,
-    reloading: Mutex<()>,
-}
-
-impl Shared {
-    fn slot(self: &Arc<Self>, guid: Guid, kind: Kind) -> Arc<Slot> {
-        let mut slots = lock(&self.slots);
-        let cached = slots.entry((guid, kind.id)).or_default();
-        if let Some(slot) = cached.upgrade() {
-            drop(slots);
-            slot.retry_if_failed();
-            return slot;
-        }
-        let slot = Arc::new(Slot::new(guid, kind, Arc::clone(self)));
-        *cached = Arc::downgrade(&slot);
-        slot
-    }
-
-    fn group(self: &Arc<Self>, root: &Arc<Slot>) -> Arc<Group> {
-        let group = Arc::new(Group::new(Arc::clone(root), Arc::clone(self)));
-        if let Some(mut groups) = self.groups.as_ref().map(lock) {
-            if groups.len() == groups.capacity() {
-                groups.retain(|group| group.strong_count() > 0);
-            }
-            groups.push(Arc::downgrade(&group));
-        }
-        group
-    }
-
-    /// The slot for a dependency, as the type that is registered for its payload.
-    pub fn dependency(self: &Arc<Self>, guid: Guid) -> Result<Arc<Slot>, LoadError> {
-        let entry = self.vfs.entry(guid)?;
-        let best = self.usable_variants(&entry)?[0];
-        Ok(self.slot(guid, self.loaders.kind_for(&entry.variants[best])))
-    }
-
-    /// Removes a dropped slot from the cache, unless a new one has taken its place.
-    pub fn forget(&self, guid: Guid, kind: Kind) {
-        if let std::collections::hash_map::Entry::Occupied(cached) = lock(&self.slots).entry((guid, kind.id))
-            && cached.get().strong_count() == 0
-        {
-            cached.remove();
-        }
-    }
-
-    /// Charges the budget for the best variant that fits, in place of `held`, and gives its position.
-    pub fn reserve_variant(&self, entry: &Entry, held: Option<u64>) -> Result<usize, LoadError> {
-        let (mut needed, mut available) = (u64::MAX, 0);
-        for position in self.usable_variants(entry)? {
-            let cost = entry.variants[position].memory_cost;
-            match self.budget.try_exchange(held, cost) {
-                Ok(()) => return Ok(position),
-                Err(room) => (needed, available) = (needed.min(cost), room),
-            }
-        }
-        Err(LoadError::OverBudget { path: entry.path.clone(), needed, available })
-    }
-
-    /// Positions in `entry.variants`, best first, and never none.
-    fn usable_variants(&self, entry: &Entry) -> Result<Vec<usize>> {
-        let position = |name: &str| entry.variants.iter().position(|variant| variant.name == name);
-        let mut usable: Vec<_> = self.variants.iter().filter_map(|name| position(name)).collect();
-        if self.variants.is_empty() {
-            usable.extend(0..entry.variants.len());
-            usable.sort_by_key(|&at| Reverse(entry.variants[at].memory_cost));
-        } else if usable.is_empty() {
-            usable.extend(position(Variant::DEFAULT));
-        }
-        if usable.is_empty() { Err(lacks_variant(entry, &self.variants.join("` or `"))) } else { Ok(usable) }
     }
 }
 

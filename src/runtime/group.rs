@@ -6,8 +6,9 @@ use std::collections::{HashSet, VecDeque};
 use std::sync::{Arc, Mutex};
 
 use super::LoadError;
-use super::assets::Shared;
+use super::shared::Shared;
 use super::slot::{Slot, lock};
+use crate::model::Guid;
 
 pub(super) struct Group {
     root: Arc<Slot>,
@@ -18,8 +19,7 @@ pub(super) struct Group {
 }
 
 struct Members {
-    /// Held only to keep them loaded.
-    _slots: Vec<Arc<Slot>>,
+    slots: Vec<Arc<Slot>>,
     first_error: Option<LoadError>,
 }
 
@@ -40,8 +40,13 @@ impl Group {
     }
 
     /// Follows the references as they are after a reload: new ones are loaded, and old ones let go.
-    pub fn refresh(&self) {
+    pub fn refresh(&self, changed: &HashSet<Guid>) {
         let _walking = lock(&self.walking);
+        let whole =
+            lock(&self.members).as_ref().filter(|held| held.first_error.is_none()).map(|held| held.slots.clone());
+        if whole.is_some_and(|slots| !slots.iter().any(|slot| slot.depends_on(changed))) {
+            return;
+        }
         // The handle reports a failure.
         let _ = self.walk();
     }
@@ -63,7 +68,7 @@ impl Group {
                 Err(error) => first_error = first_error.or(Some(error)),
             }
         }
-        let former = lock(&self.members).replace(Members { _slots: slots, first_error: first_error.clone() });
+        let former = lock(&self.members).replace(Members { slots, first_error: first_error.clone() });
         drop(former);
         first_error.map_or(Ok(()), Err)
     }

@@ -4,14 +4,27 @@
 //! game, or the project's loose files in development. [`Assets`] turns those bytes into shared,
 //! typed values. Nothing here needs SQLite or an importer.
 //!
-//! ```no_run
-//! use assetdb::runtime::{Assets, Texture, Vfs};
+//! ```
+//! # let folder = tempfile::tempdir()?;
+//! # let game = folder.path();
+//! # std::fs::create_dir(game.join("Assets"))?;
+//! # std::fs::write(game.join("Assets/one.level"), "12")?;
+//! # let (db, build) = (assetdb::AssetDb::open(game)?, game.join("build"));
+//! # db.pack(&build, &assetdb::PackOptions::new())?;
+//! # let level_guid = db.asset("Assets/one.level")?.guid;
+//! use assetdb::PayloadType;
+//! use assetdb::runtime::{Assets, Vfs};
 //!
-//! let assets = Assets::new(Vfs::open("build/pack")?);
-//! let hero = assets.load::<Texture>("0906f4eb-c3f0-431b-bcea-132c88ab0c3f".parse()?)?;
-//! if let Some(texture) = hero.get() {
-//!     println!("{} by {}", texture.width, texture.height);
+//! struct Level {
+//!     enemies: u32,
 //! }
+//!
+//! // `build` is the folder that `assetdb pack` wrote. Textures, models, sounds and shaders have loaders already.
+//! let assets = Assets::builder(Vfs::open(build)?)
+//!     .loader(&[PayloadType::new("level")], |context| Ok(Level { enemies: str::from_utf8(&context.bytes)?.parse()? }))
+//!     .build();
+//! let level = assets.load_in_background::<Level>(level_guid);
+//! assert_eq!(level.wait()?.enemies, 12);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
@@ -23,6 +36,7 @@ mod handle;
 mod loader;
 mod pack;
 mod payloads;
+mod shared;
 mod slot;
 mod source;
 mod vfs;

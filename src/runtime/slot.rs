@@ -3,15 +3,14 @@
 //! Whichever thread needs a queued slot first does the work, and the others wait for it. So a
 //! blocking load never waits behind the background queue.
 
-use std::any::Any;
 use std::collections::HashSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
-use super::assets::Shared;
 use super::loader::{AnyAsset, Kind};
+use super::shared::Shared;
 use super::{Entry, LoadContext, LoadError, Variant};
-use crate::model::{Error, Guid, Hash};
+use crate::model::{Error, Guid, Hash, panic_message};
 
 /// Loaders run outside every lock, so a poisoned one still guards consistent data.
 pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -126,8 +125,9 @@ impl Slot {
 
         let mut charge = former;
         // Even a source that panics must wake those who wait.
-        let outcome = catch_unwind(AssertUnwindSafe(|| self.produce(held, &mut charge)))
-            .unwrap_or_else(|panic| Err(Error::Refused(format!("reading {} {}", self.guid, describe(&*panic))).into()));
+        let outcome = catch_unwind(AssertUnwindSafe(|| self.produce(held, &mut charge))).unwrap_or_else(|panic| {
+            Err(Error::Refused(format!("reading {} panicked: {}", self.guid, panic_message(&*panic))).into())
+        });
 
         let mut state = self.state();
         let replaced = match &outcome {
@@ -167,7 +167,7 @@ impl Slot {
         let sub_asset = entry.sub_assets.iter().find(|part| part.guid == self.guid);
         let context = LoadContext { entry: &entry, variant, sub_asset, bytes };
         let value = catch_unwind(AssertUnwindSafe(|| loader(context).map_err(|error| error.to_string())))
-            .unwrap_or_else(|panic| Err(format!("its loader {}", describe(&*panic))))
+            .unwrap_or_else(|panic| Err(format!("its loader panicked: {}", panic_message(&*panic))))
             .map_err(|message| LoadError::Loader { path: entry.path.clone(), type_name: self.kind.name, message })?;
         Ok(Loaded { value, entry: Arc::new(entry), variant: position })
     }
@@ -177,12 +177,5 @@ impl Drop for Slot {
     fn drop(&mut self) {
         self.shared.budget.restore(self.state().charge(), None);
         self.shared.forget(self.guid, self.kind);
-    }
-}
-
-fn describe(panic: &(dyn Any + Send)) -> String {
-    match panic.downcast_ref::<&str>().copied().or_else(|| panic.downcast_ref::<String>().map(String::as_str)) {
-        Some(message) => format!("panicked: {message}"),
-        None => "panicked".to_owned(),
     }
 }

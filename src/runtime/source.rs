@@ -6,6 +6,35 @@ use super::{Bytes, Entry, PackId, Record, Variant};
 use crate::model::{AssetPath, Guid, Result};
 
 /// A place that assets come from: a pack, a project's loose files, or a game's own container.
+///
+/// ```
+/// use assetdb::runtime::{AssetSource, Assets, Bytes, Entry, Record, Source, Variant, Vfs};
+/// use assetdb::{AssetPath, AssetType, Guid, PayloadType, Result};
+///
+/// /// One text that is compiled into the game.
+/// struct BuiltIn(Guid, &'static str);
+///
+/// impl Source for BuiltIn {
+///     fn record(&self, guid: Guid) -> Result<Option<Record>> {
+///         let variant = Variant::new(Variant::DEFAULT, PayloadType::new("txt"), AssetSource::Custom, self.1.len() as u64);
+///         let entry = Entry::new(self.0, AssetPath::new("credits.txt")?, AssetType::Data, vec![variant]);
+///         Ok((guid == self.0).then_some(Record::Asset(entry)))
+///     }
+///
+///     fn guid_of(&self, path: &AssetPath) -> Result<Option<Guid>> {
+///         Ok((*path == "credits.txt").then_some(self.0))
+///     }
+///
+///     fn read(&self, _: &Entry, _: &Variant) -> Result<Bytes> {
+///         Ok(Vec::from(self.1).into())
+///     }
+/// }
+///
+/// let credits = "0906f4eb-c3f0-431b-bcea-132c88ab0c3f".parse()?;
+/// let assets = Assets::new(Vfs::new(BuiltIn(credits, "Thanks for playing")));
+/// assert_eq!(*assets.load::<String>(credits)?.wait()?, "Thanks for playing");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub trait Source: Any + Send + Sync {
     /// What is known under `guid`; `None` leaves the question to the sources mounted before.
     ///

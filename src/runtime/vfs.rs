@@ -75,9 +75,7 @@ impl Vfs {
             return Ok(payload);
         }
         let entry = self.entry(asset)?;
-        let chosen =
-            entry.variant(variant).ok_or_else(|| lacks_variant(&entry, variant.unwrap_or(Variant::DEFAULT)))?;
-        self.read_variant(&entry, chosen)
+        self.read_variant(&entry, entry.required_variant(variant)?)
     }
 
     /// The verified payload of one variant of an entry that this file system gave.
@@ -169,6 +167,12 @@ impl Vfs {
 impl fmt::Debug for Vfs {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Vfs").field("mounts", &self.mounts.len()).finish()
+    }
+}
+
+impl Entry {
+    pub(crate) fn required_variant(&self, name: Option<&str>) -> Result<&Variant> {
+        self.variant(name).ok_or_else(|| lacks_variant(self, name.unwrap_or(Variant::DEFAULT)))
     }
 }
 

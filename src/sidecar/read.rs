@@ -7,7 +7,7 @@ use super::identity::{claims, guid_key, guids_in};
 use super::node::Node;
 use crate::config::names::same_name;
 use crate::model::text::{NO_BREAK_SPACE, conflict_line, is_lfs_pointer};
-use crate::model::{Fault, Guid, Reference, Settings, Sidecar, SidecarFormat};
+use crate::model::{DEFAULT_VARIANT, Fault, Guid, Reference, Settings, Sidecar, SidecarFormat};
 
 const MAX_BYTES: usize = 16 << 20;
 const ZENGINE_KEYS: [&str; 6] = ["uuid", "importer", "source_hash", "source_path", "import_time_ns", "artifact_path"];
@@ -191,6 +191,10 @@ impl Fields<'_> {
         match self.root.get("variants") {
             None => Ok(BTreeMap::new()),
             Some(Node::List(items)) if items.is_empty() => Ok(BTreeMap::new()),
+            Some(Node::Map(entries)) if entries.iter().any(|(name, _)| name.eq_ignore_ascii_case(DEFAULT_VARIANT)) => {
+                let cause = format!("`{DEFAULT_VARIANT}` cannot name a variant; its settings are the asset's own");
+                Err(self.fault("variants", cause))
+            }
             Some(Node::Map(entries)) => {
                 entries.iter().map(|(name, node)| Ok((name.clone(), self.settings("variants", node)?))).collect()
             }

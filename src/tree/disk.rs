@@ -4,6 +4,7 @@ use std::io::{self, Read};
 use std::path::PathBuf;
 
 use super::{Content, Files, Folder, Metadata, SMALL_FILE, os};
+use crate::model::below_root;
 
 pub(crate) struct Disk {
     /// Absolute, with links resolved.
@@ -39,8 +40,7 @@ impl Files for Disk {
     }
 
     fn real_path(&self, path: &str) -> Option<String> {
-        let real = os::canonical(&self.root.join(path)).ok()?;
-        Some(real.strip_prefix(&self.root).ok()?.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
+        below_root(&self.root, &os::canonical(&self.root.join(path)).ok()?)
     }
 
     fn is_working_tree(&self) -> bool {

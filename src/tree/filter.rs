@@ -9,10 +9,10 @@ use parking_lot::Mutex;
 
 use super::{Files, is_absent};
 use crate::engines;
+use crate::model::listing::IGNORE_FILE;
 use crate::model::listing::{child, is_within, parent};
 use crate::model::{ProjectKind, SidecarFormat, text};
 
-pub(crate) const IGNORE_FILE: &str = ".ghostignore";
 const MAX_IGNORE_FILE: u64 = 4 << 20;
 
 /// Where a project keeps its assets.

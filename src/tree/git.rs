@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use super::os;
-use crate::model::listing::{Stamp, parent};
+use crate::model::listing::{Stamp, up_to_root};
 use crate::model::{AssetPath, Error, Result};
 
 /// The repository that a project lies in.
@@ -74,8 +74,7 @@ impl Git {
         let (mut tops, mut by_top) = (HashMap::new(), HashMap::<_, Vec<_>>::new());
         for path in paths {
             let top = *tops.entry(path.folder()).or_insert_with(|| {
-                let mut folders = std::iter::successors(Some(path.folder()), |folder| Some(parent(folder)));
-                folders.find(|folder| folder.is_empty() || self.root.join(folder).join(".git").exists()).unwrap_or("")
+                up_to_root(path.folder()).find(|folder| self.root.join(folder).join(".git").exists()).unwrap_or("")
             });
             by_top.entry(top).or_default().push(path);
         }

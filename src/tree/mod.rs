@@ -18,11 +18,12 @@ use std::io::{self, Read};
 use std::time::{Duration, SystemTime};
 
 pub(crate) use disk::Disk;
-pub(crate) use filter::{IGNORE_FILE, Layout, engine_at, windows_objection};
+pub(crate) use filter::{Layout, engine_at, windows_objection};
 pub(crate) use revision::Revision;
 
+use crate::model::Fingerprint;
+pub(crate) use crate::model::listing::IGNORE_FILE;
 use crate::model::listing::Stamp;
-use crate::model::{Fingerprint, Hash};
 
 /// Files up to this size are read once, whole. Larger ones are streamed.
 const SMALL_FILE: u64 = 16 << 20;
@@ -82,11 +83,7 @@ impl Content {
     pub fn fingerprint(&self) -> io::Result<Fingerprint> {
         match self {
             Self::Small(bytes) => Ok(Fingerprint::of(bytes)),
-            Self::Large(file, _) => {
-                let mut hasher = blake3::Hasher::new();
-                hasher.update_reader(file)?;
-                Ok(Fingerprint { size: hasher.count(), hash: Hash::from_bytes(hasher.finalize().into()) })
-            }
+            Self::Large(file, _) => Fingerprint::of_stream(file),
         }
     }
 }

@@ -1,5 +1,4 @@
-//! Every change that this crate makes to a user's files. Each is atomic, and only
-//! [`replace`] can overwrite.
+//! Atomic changes to files. Only [`replace`] and [`rename_over`] can overwrite.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -47,7 +46,7 @@ impl Temporary {
 
     /// Renames it over `path`.
     pub fn replace(self, path: &Path) -> io::Result<()> {
-        self.finish(|from| os::retry_while_locked(|| fs::rename(from, path)))
+        self.finish(|from| rename_over(from, path))
     }
 
     fn finish(mut self, rename: impl FnOnce(&Path) -> io::Result<()>) -> io::Result<()> {
@@ -120,9 +119,14 @@ pub(crate) fn copy(from: &Path, to: &Path) -> io::Result<()> {
 /// Renames a file or folder. Fails with [`io::ErrorKind::AlreadyExists`] rather than overwrite.
 pub(crate) fn rename(from: &Path, to: &Path) -> io::Result<()> {
     match os::rename_new(from, to) {
-        Err(error) if error.kind() == io::ErrorKind::AlreadyExists && is_respelling(from, to) => fs::rename(from, to),
+        Err(error) if error.kind() == io::ErrorKind::AlreadyExists && is_respelling(from, to) => rename_over(from, to),
         outcome => outcome,
     }
+}
+
+/// Renames a file, over `to` if that exists.
+pub(crate) fn rename_over(from: &Path, to: &Path) -> io::Result<()> {
+    os::retry_while_locked(|| fs::rename(from, to))
 }
 
 /// Whether `to` exists only as another spelling of `from`, on a volume that ignores case.

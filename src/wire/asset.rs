@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::{Problem, list};
-use crate::model::{self, Value};
+use crate::model::{self, Value, below_root};
 use crate::project::{self, AssetDb};
 
 /// One catalogued file.
@@ -118,8 +118,5 @@ fn number(value: f64) -> Value {
 
 /// A file from the project root, or in full if the library lies elsewhere.
 pub(crate) fn from_root(db: &AssetDb, file: &Path) -> String {
-    match file.strip_prefix(db.root()) {
-        Ok(inside) => inside.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
-        Err(_) => file.to_string_lossy().into_owned(),
-    }
+    below_root(db.root(), file).unwrap_or_else(|| file.to_string_lossy().into_owned())
 }

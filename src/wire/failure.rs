@@ -22,6 +22,7 @@ impl From<&Error> for Failure {
         let (code, suggestions) = match error {
             Error::NotFound { suggestions, .. } => ("not-found", suggestions.clone()),
             Error::ImportFailed { .. } => ("import-failed", Vec::new()),
+            Error::Corrupt { .. } => ("corrupt", Vec::new()),
             _ => ("refused", Vec::new()),
         };
         Self { error: Reason { code, message: error.to_string(), suggestions } }

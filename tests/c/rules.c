@@ -41,6 +41,8 @@ static void wrong_arguments_are_refused(const assetdb_project *project) {
     EXPECT(INVALID, assetdb_search(project, "type:picture", 0, 1, &list));
     EXPECT(INVALID, assetdb_deps(project, "Assets/a.txt", 64, &list));
     EXPECT(INVALID, assetdb_progress(project, NULL, NULL));
+    assetdb_watcher *watcher = NULL;
+    EXPECT(INVALID, assetdb_watch(project, ASSETDB_SYNC_REHASH, 0, &watcher));
     EXPECT(NOT_INDEXED, assetdb_search(project, "a", 0, 1, &list));
 
     assetdb_list_free(NULL);

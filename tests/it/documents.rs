@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use assetdb::{Guid, SyncOptions};
 
 use crate::sidecars::savings;
-use crate::support::{TestProject, codes, corpus_folder};
+use crate::support::{TestProject, codes, corpus_folder, sync_until_nothing_is_read};
 
 /// The edges out of `path`, as the target's file name and the line.
 fn edges(project: &TestProject, path: &str) -> Vec<(String, u32)> {
@@ -159,6 +159,7 @@ fn every_expected_edge_of_the_corpus_is_found_and_no_source_changes() {
     let synced = project.snapshot();
     assert!(sources.iter().all(|(path, bytes)| synced[path] == *bytes));
     let again = db.sync_with(&options).unwrap();
-    assert_eq!((again.unchanged, again.hashed, again.sidecars_written), (first.assets, 0, 0));
+    assert_eq!((again.unchanged, again.sidecars_written), (first.assets, 0));
+    assert_eq!(sync_until_nothing_is_read(db, &options).unchanged, first.assets);
     assert!(project.snapshot() == synced);
 }

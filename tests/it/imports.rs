@@ -50,7 +50,7 @@ fn a_failure_is_tried_again_only_when_an_input_changes_or_on_request() {
     assert_eq!((failures(), failures()), (1, 0));
     project.write("Assets/part.bin", "two");
     assert_eq!((failures(), failures()), (1, 0));
-    assert_eq!(db.reimport(&[db.asset("Assets/a.probe").unwrap().guid], &SyncOptions::new()).unwrap().failed, 1);
+    assert_eq!(db.reimport(&["Assets/a.probe".into()], &SyncOptions::new()).unwrap().failed, 1);
 }
 
 #[test]
@@ -145,4 +145,30 @@ fn progress_counts_up_to_the_total() {
     let seen = seen.lock().unwrap();
     assert!(seen.is_sorted() && seen.last() == Some(&(3, 3)), "{seen:?}");
     assert_eq!(db.progress(), None);
+}
+
+#[test]
+fn default_names_the_same_variant_everywhere_and_cannot_be_declared() {
+    let (project, probe) = (TestProject::new(), Probe::default());
+    let db = probe.open(project.write("Assets/a.probe", "text"));
+    assert_eq!(db.sync_with(&SyncOptions::new().variant("default")).unwrap().imported, 1);
+
+    let edit = assetdb::SidecarEdit::new().variant("default").set("prefix", "new ");
+    db.edit(&["Assets/a.probe".into()], &edit, &assetdb::EditOptions::new()).unwrap();
+    assert_eq!(db.payload("Assets/a.probe", Some("default")).unwrap().bytes, b"new text");
+    assert_eq!(cooked_text(&db, "Assets/a.probe"), "new text");
+
+    let sidecar = project.text("Assets/a.probe.gmeta") + "variants:\n  default:\n    prefix: lost\n";
+    project.write("Assets/a.probe.gmeta", sidecar);
+    assert_eq!(codes(&db.sync().unwrap().problems), ["bad-sidecar"]);
+    project.write("Assets.toml", "[variants.Default]\nprefix = 'lost'");
+    assert!(db.sync().unwrap_err().to_string().contains("`Default` names the variant that no table changes"));
+}
+
+#[test]
+fn gc_says_no_while_an_error_stands() {
+    let project = TestProject::new();
+    project.write("Assets/broken.png", "no picture").sync();
+    project.cli(&["gc"]).assert().code(1);
+    project.remove("Assets/broken.png").cli(&["gc"]).assert().success();
 }

@@ -4,9 +4,9 @@
 
 use std::thread;
 
-use assetdb::Guid;
+use assetdb::{EventKind, Guid};
 
-use crate::support::TestProject;
+use crate::support::{Probe, TestProject};
 
 /// Too little for a frame on each link of a chain.
 const SMALL_STACK: usize = 256 << 10;
@@ -64,6 +64,19 @@ fn one_file_may_name_thousands_of_others() {
     let db = project.db();
     db.sync().unwrap();
     assert_eq!(db.deps("Assets/all.scene").unwrap().len(), 2_000);
+}
+
+#[test]
+fn a_chain_of_cooked_inputs_names_each_dependent_once() {
+    let (project, links) = (TestProject::new(), 200);
+    for number in 1..=links {
+        project.write(&format!("Assets/{number}.probe"), format!("read {}.probe", number - 1));
+    }
+    let db = Probe::default().open(project.write("Assets/0.probe", "first"));
+    db.sync().unwrap();
+    let events = db.events_since(0, usize::MAX).unwrap();
+    let imports = events.iter().filter(|event| event.kind == EventKind::Imported);
+    assert_eq!(imports.map(|event| event.dependents.len()).sum::<usize>(), links);
 }
 
 #[cfg(target_os = "linux")]

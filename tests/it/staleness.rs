@@ -4,7 +4,7 @@ use std::fs;
 
 use assetdb::{AssetDb, ChangeKind, Error, Status, SyncOptions};
 
-use crate::support::{Probe, TestProject, codes, cooked_text, png};
+use crate::support::{Probe, TestProject, codes, cooked_text, png, sync_until_nothing_is_read};
 
 fn reason(db: &AssetDb, path: &str) -> String {
     db.info(path).unwrap().import_reason.unwrap()
@@ -17,10 +17,7 @@ fn append(project: &TestProject, path: &str, text: &str) {
 #[test]
 fn once_stamps_can_be_trusted_a_sync_reads_no_source() {
     let project = TestProject::with(["Assets/a.png", "Assets/b/c.txt"]).synced();
-    let deadline = std::time::Instant::now() + crate::support::PATIENCE;
-    while project.sync().hashed > 0 {
-        assert!(std::time::Instant::now() < deadline, "sources are read on every pass");
-    }
+    sync_until_nothing_is_read(project.db(), &SyncOptions::new());
     let report = project.sync();
     assert_eq!((report.hashed, report.unchanged, report.files_visited, report.dirs_visited), (0, 2, 4, 2));
     assert_eq!(project.db().sync_with(&SyncOptions::new().rehash(true)).unwrap().hashed, 2);
@@ -30,7 +27,7 @@ fn once_stamps_can_be_trusted_a_sync_reads_no_source() {
 fn an_edit_of_the_same_size_with_the_old_time_put_back_is_seen() {
     let (project, probe) = (TestProject::new(), Probe::default());
     let db = probe.open(project.write("Assets/a.probe", "one"));
-    while db.sync().unwrap().hashed > 0 {}
+    sync_until_nothing_is_read(&db, &SyncOptions::new());
     let then = project.path("Assets/a.probe").metadata().unwrap().modified().unwrap();
     project.write("Assets/a.probe", "two");
     fs::File::options().write(true).open(project.path("Assets/a.probe")).unwrap().set_modified(then).unwrap();

@@ -79,7 +79,7 @@ fn sidecars_configuration_and_ignore_rules_take_effect_live() {
     expect(&live, EventKind::Removed, "Assets/b.txt");
 
     project.write("Assets.toml", "source_directories = [");
-    assert!(live.notices().recv_timeout(PATIENCE).unwrap().contains("Assets.toml"));
+    assert!(live.notices().recv_timeout(PATIENCE).unwrap().message.contains("Assets.toml"));
     project.write("Assets.toml", "source_directories = ['Assets', 'More']");
     expect(&live, EventKind::Added, "More/c.txt");
     project.write("More/c.txt", "edited");
@@ -178,7 +178,7 @@ fn a_source_directory_that_is_replaced_is_watched_anew() {
     let project = TestProject::with(["Assets/a.txt"]);
     let live = watch(project.db());
     project.rename("Assets", "Aside");
-    assert!(live.notices().recv_timeout(PATIENCE).unwrap().contains("source directory"));
+    assert!(live.notices().recv_timeout(PATIENCE).unwrap().message.contains("source directory"));
     assert!(project.db().asset("Assets/a.txt").is_ok());
     project.copy_dir("Aside", "New").rename("New", "Assets");
     catch_up(&project, &live);

@@ -4,12 +4,24 @@ use std::fmt;
 use std::path::PathBuf;
 
 use crate::format::PayloadType;
-use crate::model::{AssetPath, AssetType, Guid, Hash, SubAsset, named_enum};
+use crate::model::{AssetPath, AssetType, DEFAULT_VARIANT, Guid, Hash, SubAsset, named_enum};
 
 /// The identity of a pack, derived from its content. It ties `index.bin` to its `data.pack`, and a
 /// patch to its base.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct PackId(pub(super) [u8; 16]);
+
+impl PackId {
+    /// The id with these bytes, for a game's own container.
+    pub const fn from_bytes(bytes: [u8; 16]) -> Self {
+        Self(bytes)
+    }
+
+    /// The bytes of the id.
+    pub const fn as_bytes(&self) -> &[u8; 16] {
+        &self.0
+    }
+}
 
 impl fmt::Display for PackId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -101,7 +113,7 @@ pub struct Variant {
 
 impl Variant {
     /// The name of the variant that no `[variants.NAME]` table changes.
-    pub const DEFAULT: &str = "default";
+    pub const DEFAULT: &str = DEFAULT_VARIANT;
 
     /// An uncompressed variant that takes `size` bytes once loaded.
     pub fn new(name: impl Into<String>, payload_type: PayloadType, source: AssetSource, size: u64) -> Self {
@@ -135,6 +147,8 @@ pub enum AssetSource {
     },
     /// Unchanged in the pack that this patch applies to. Seen only while that pack is not mounted.
     Base,
+    /// Somewhere that only a game's own `Source` knows.
+    Custom,
 }
 
 named_enum! {

@@ -166,7 +166,7 @@ mod write {
         bytes(out, variant.payload_type.as_str());
         let (offset, stored) = match variant.source {
             AssetSource::Packed { offset, size } => (offset, size),
-            AssetSource::Base | AssetSource::Path(_) => (IN_BASE, 0),
+            AssetSource::Base | AssetSource::Path(_) | AssetSource::Custom => (IN_BASE, 0),
         };
         out.extend([offset, stored, variant.size, variant.memory_cost].into_iter().flat_map(u64::to_le_bytes));
         out.push(COMPRESSIONS.iter().take_while(|known| **known != variant.compression).count() as u8);

@@ -1,25 +1,23 @@
-//! What a browser of assets shows: the project at a glance, folders, sizes, neighbours and problems.
-
-use std::cmp::Reverse;
+//! What a browser of assets shows: the project at a glance, its folders and their sizes.
 
 use axum::Json;
-use axum::extract::{Path, Query, State};
+use axum::extract::{Query, State};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::http::error::Answer;
 use crate::http::paging::{Page, Paging};
 use crate::http::service::{Lane, Service};
-use crate::model::{self, AssetType, Error, ProblemCode, Result};
+use crate::model::{self, Error, Result};
 use crate::project::browse::{self, Order, SizeKind, tally};
-use crate::wire::{self, Asset, Missing, Problem};
+use crate::wire::{self, Asset};
 
 /// The sidebar has no room for more, and the others can still be searched for.
 const MAX_LABELS: usize = 200;
 
 /// How many of something share a name.
 #[derive(Serialize, ToSchema)]
-struct Tally {
+pub(super) struct Tally {
     name: String,
     count: usize,
 }
@@ -201,119 +199,4 @@ impl From<browse::SizeNode> for SizeNode {
 #[utoipa::path(get, path = "/sizes", params(Within), responses((status = OK, description = "A tree, pruned for a treemap", body = SizeNode)))]
 pub(super) async fn sizes(State(service): State<Service>, Query(within): Query<Within>) -> Answer<Json<SizeNode>> {
     service.run(Lane::Question, move |db| Ok(Json(db.sizes(&within.folder()?)?.into()))).await
-}
-
-#[derive(Clone, Copy, Deserialize, ToSchema)]
-#[serde(rename_all = "lowercase")]
-enum Direction {
-    Deps,
-    Users,
-}
-
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-pub(super) struct Step {
-    #[param(inline)]
-    direction: Direction,
-    /// List only assets of this type.
-    #[param(value_type = Option<String>)]
-    r#type: Option<AssetType>,
-}
-
-/// One step of the graph.
-#[derive(Serialize, ToSchema)]
-pub(super) struct Neighbors {
-    /// All neighbours, whatever type and page were asked for.
-    types: Vec<Tally>,
-    /// By type, then by name.
-    assets: Vec<Neighbor>,
-    /// References that lead nowhere, the broken before the external.
-    missing: Vec<Missing>,
-}
-
-#[derive(Serialize, ToSchema)]
-struct Neighbor {
-    #[serde(flatten)]
-    asset: Asset,
-    /// input or reference.
-    edge: &'static str,
-    /// The first line of the user's file that names the other asset.
-    line: Option<u32>,
-    /// How many assets lie one step further in the same direction.
-    onward: usize,
-}
-
-impl From<browse::Neighbor> for Neighbor {
-    fn from(browse::Neighbor { asset, kind, line, onward }: browse::Neighbor) -> Self {
-        Self { asset: asset.into(), edge: kind.as_str(), line, onward }
-    }
-}
-
-/// An asset's neighbours, counted by type
-#[utoipa::path(get, path = "/assets/{guid}/neighbors", params(Step, Paging), responses((status = OK, description = "Paging applies to `assets`", body = Neighbors)))]
-pub(super) async fn neighbors(
-    State(service): State<Service>,
-    Path(asset): Path<String>,
-    Query(step): Query<Step>,
-    paging: Paging,
-) -> Answer<Page<Neighbors>> {
-    let direction = match step.direction {
-        Direction::Deps => model::Direction::Deps,
-        Direction::Users => model::Direction::Users,
-    };
-    let range = paging.range();
-    let found =
-        service.run(Lane::Question, move |db| db.neighbors((&asset).into(), direction, step.r#type, range)).await?;
-    let body = Neighbors {
-        types: wire::list(found.types),
-        assets: wire::list(found.assets),
-        missing: wire::list(found.missing),
-    };
-    Ok(paging.page(body, found.total))
-}
-
-/// The best connected assets
-#[utoipa::path(get, path = "/hubs", params(Paging), responses((status = OK, description = "Those with most edges first", body = [Asset])))]
-pub(super) async fn hubs(State(service): State<Service>, paging: Paging) -> Answer<Page<Vec<Asset>>> {
-    let range = paging.range();
-    let (found, total) = service.run(Lane::Question, move |db| db.hubs(range)).await?;
-    Ok(paging.page(wire::list(found), total))
-}
-
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-pub(super) struct OfCode {
-    /// List only problems with this code.
-    #[param(value_type = Option<String>)]
-    code: Option<ProblemCode>,
-}
-
-/// A problem, and the asset at its path if there is one.
-#[derive(Serialize, ToSchema)]
-pub(super) struct AssetProblem {
-    #[serde(flatten)]
-    problem: Problem,
-    guid: Option<String>,
-}
-
-/// The problems that stand
-#[utoipa::path(get, path = "/problems", params(OfCode, Paging), responses((status = OK, description = "Errors first and external references last, each by path", body = [AssetProblem])))]
-pub(super) async fn problems(
-    State(service): State<Service>,
-    Query(OfCode { code }): Query<OfCode>,
-    paging: Paging,
-) -> Answer<Page<Vec<AssetProblem>>> {
-    let page = service.run(Lane::Question, move |db| {
-        let mut all = db.problems()?;
-        all.retain(|problem| code.is_none_or(|code| problem.code == code));
-        // Hundreds of references into absent packages are usual, and must not bury the few real breaks.
-        all.sort_by_key(|problem| (Reverse(problem.severity), problem.code == ProblemCode::ExternalReference));
-        let total = all.len();
-        let listed = paging.select(all).map(|problem| {
-            let guid = db.exact_asset(&problem.path)?.map(|asset| asset.guid_text);
-            Ok(AssetProblem { problem: problem.into(), guid })
-        });
-        Ok(paging.page(listed.collect::<Result<_>>()?, total))
-    });
-    page.await
 }

@@ -224,9 +224,6 @@ pub(super) async fn reimport(
     Json(request): Json<ReimportRequest>,
 ) -> Answer<Json<Report>> {
     let options = service.sync_options().import(true);
-    let report = service.run(Lane::Heavy, move |db| {
-        let guids = references(&request.assets)?.into_iter().map(|asset| Ok(db.asset(asset)?.guid));
-        db.reimport(&guids.collect::<Result<Vec<_>>>()?, &options)
-    });
+    let report = service.run(Lane::Heavy, move |db| db.reimport(&references(&request.assets)?, &options));
     Ok(Json(report.await?.into()))
 }

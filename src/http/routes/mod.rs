@@ -7,6 +7,8 @@ mod browse;
 mod edits;
 mod events;
 mod files;
+mod graph;
+mod problems;
 mod questions;
 
 use std::sync::LazyLock;
@@ -41,7 +43,9 @@ macro_rules! routes {
 routes! {
     about: health openapi,
     assets: asset info deps users search,
-    browse: project assets folders sizes neighbors hubs problems,
+    browse: project assets folders sizes,
+    graph: neighbors hubs,
+    problems: problems,
     questions: why unused size dupes impact check status export,
     files: source artifact thumbnail,
     edits: labels settings edit mv cp rm create fix lock sync reimport,

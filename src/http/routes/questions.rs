@@ -9,7 +9,6 @@ use utoipa::{IntoParams, ToSchema};
 use crate::http::error::{Answer, ApiError};
 use crate::http::paging::{Page, Paging};
 use crate::http::service::{Lane, Service};
-use crate::model::Result;
 use crate::wire::questions::{self, Impact, Size, Step, Unused};
 use crate::wire::{self, Asset, Export, Problem, Report};
 
@@ -49,8 +48,8 @@ pub(super) async fn unused(
     paging: Paging,
 ) -> Answer<Page<Unused>> {
     let page = service.run(Lane::Heavy, move |db| {
-        let roots = query.iter().filter(|(name, _)| name == "root").map(|(_, root)| Ok(db.asset(root)?.guid));
-        let mut answer = Unused::from(db.unused(&roots.collect::<Result<Vec<_>>>()?)?);
+        let roots = query.iter().filter(|(name, _)| name == "root").map(|(_, root)| root.into());
+        let mut answer = Unused::from(db.unused(&Vec::from_iter(roots))?);
         let total = answer.unused.len();
         answer.unused = paging.select(answer.unused).collect();
         Ok(paging.page(answer, total))

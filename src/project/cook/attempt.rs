@@ -16,8 +16,7 @@ use crate::import::{CookContext, ImportError, guarded};
 use crate::model::record::Record;
 use crate::model::{AssetPath, Fingerprint, Hash, Result, Settings};
 use crate::project::handlers::Registered;
-use crate::project::keys::{Oracle, last_inputs, recipe};
-use crate::project::setup::Choice;
+use crate::project::keys::{Oracle, last_inputs};
 use crate::tree::is_absent;
 use crate::tree::write::Temporary;
 
@@ -68,15 +67,13 @@ impl<'a> Attempt<'a> {
         run.db.read(|reader| {
             let (id, variant) = (job.stale.id, &job.stale.variant);
             let Some((asset, import)) = reader.record(id)?.zip(reader.import(id, variant)?) else { return Ok(None) };
-            let profile = run.setup.profile(&asset.path, asset.sidecar.as_ref());
-            let Choice::Have(handler) = profile.handler(&asset.path.extension(), Some(&asset)) else { return Ok(None) };
-            let Ok(recipe) = recipe(&asset, &profile, handler, variant) else { return Ok(None) };
+            let oracle = Oracle { setup: &run.setup, files: &*run.files, asset: &asset };
+            let Some((handler, recipe)) = run.setup.plan_import(&asset, variant) else { return Ok(None) };
             let base = recipe.base_key();
             // Another base key means that the configuration has changed since this run began.
             if base != import.base_key || job.task == Task::Update && !import.is_stale() {
                 return Ok(None);
             }
-            let oracle = Oracle { setup: &run.setup, files: &*run.files, asset: &asset };
             let reason = match import.is_stale() {
                 true => oracle.reason(reader, &import, &recipe)?,
                 false => "a reimport was asked for".to_owned(),

@@ -4,8 +4,6 @@
 
 use std::fs;
 
-use rustc_hash::FxHashSet;
-
 use super::attempt::{Attempt, Ended, Finished, Product, unwritable};
 use super::pool::{Run, Task};
 use crate::catalog::{self, Ending, Fact, Outcome, Writer};
@@ -112,7 +110,7 @@ impl Attempt<'_> {
         *count += 1;
         let mut event = Event::about(kind, asset.guid, &asset.path);
         if kind == EventKind::Imported {
-            event.dependents = dependents(writer, id, &FxHashSet::default())?;
+            event.dependents = dependents(writer, id, &self.run.planned)?;
         }
         writer.add_event(&event).map(|_| true)
     }

@@ -131,7 +131,9 @@ impl AssetDb {
             for variant in options.all_variants() {
                 let jobs = self.read(|reader| jobs(reader, wanted, variant, options.shard, team.as_ref()))?;
                 if !jobs.is_empty() {
-                    changed.extend(pool::Run::new(self, options, team.as_ref())?.all(jobs, wanted, report)?);
+                    changed.extend(
+                        pool::Run::new(self, options, team.as_ref())?.planning(&jobs).all(jobs, wanted, report)?,
+                    );
                 }
             }
             if changed.is_empty() {

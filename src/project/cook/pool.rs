@@ -4,10 +4,11 @@ use std::cmp::Reverse;
 use std::fs;
 use std::num::NonZeroUsize;
 use std::sync::{Arc, OnceLock};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 use parking_lot::Mutex;
+use rustc_hash::FxHashSet;
 
 use super::attempt::{Attempt, Finished};
 use super::journal::Journal;
@@ -24,6 +25,8 @@ const MAX_JOBS: usize = 256;
 const TRANSFERS: usize = 8;
 /// The most results in one transaction, which is also the most that may wait for one.
 const BATCH: usize = 256;
+/// How long a result waits for company while workers are busy. Each commit empties every reader's page cache.
+const GATHERING: Duration = Duration::from_millis(25);
 const HEARTBEAT: Duration = Duration::from_millis(200);
 /// Codecs recurse, and keep large blocks on the stack.
 const STACK_SIZE: usize = 16 << 20;
@@ -53,6 +56,8 @@ pub(super) struct Run<'a> {
     /// How many cooks may run at once, and on how many threads between them.
     pub jobs: usize,
     pub threads: Budget,
+    /// The assets that it sets out to import. Each will have an event of its own.
+    pub planned: FxHashSet<i64>,
     options: &'a SyncOptions,
     helpers: OnceLock<Option<rayon::ThreadPool>>,
     progress: Mutex<Progress>,
@@ -71,10 +76,15 @@ impl<'a> Run<'a> {
             cancel: options.cancel.child(),
             jobs: options.jobs.unwrap_or_else(cores).min(MAX_JOBS),
             threads: Budget::default(),
+            planned: FxHashSet::default(),
             options,
             helpers: OnceLock::new(),
             progress: Mutex::default(),
         })
+    }
+
+    pub fn planning(self, jobs: &[Job]) -> Self {
+        Self { planned: jobs.iter().filter(|job| job.task != Task::Share).map(|job| job.stale.id).collect(), ..self }
     }
 
     /// Runs a cook where it can spread over this run's threads, and leaves the diff pass its own.
@@ -167,7 +177,9 @@ impl<'a> Run<'a> {
                 Err(RecvTimeoutError::Timeout) => continue,
                 Err(RecvTimeoutError::Disconnected) => return outcome,
             };
-            let batch: Result<Vec<_>> = [first].into_iter().chain(results.try_iter()).take(BATCH).collect();
+            let deadline = Instant::now() + GATHERING;
+            let others = std::iter::from_fn(|| results.recv_deadline(deadline).ok());
+            let batch: Result<Vec<_>> = [first].into_iter().chain(others).take(BATCH).collect();
             outcome = outcome.and_then(|()| self.commit(batch?, report)).map(|paths| changed.extend(paths));
             if outcome.is_err() {
                 self.cancel.cancel();

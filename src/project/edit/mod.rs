@@ -12,6 +12,7 @@ mod moving;
 mod outcome;
 mod relink;
 mod removing;
+mod request;
 mod select;
 mod settings;
 mod sidecars;
@@ -22,7 +23,7 @@ use std::sync::Arc;
 
 pub use fix::FixOptions;
 pub use outcome::{Edited, Step, StepKind};
-pub use sidecars::SidecarEdit;
+pub use request::SidecarEdit;
 
 use super::AssetDb;
 use super::library::TreeLock;
@@ -34,7 +35,7 @@ use crate::model::{Error, Guid, ProjectKind, Result};
 use crate::tree::Files;
 
 /// How an edit is carried out.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct EditOptions {
     dry_run: bool,
     force: bool,
@@ -82,7 +83,12 @@ impl AssetDb {
 
     /// A pass over `paths` alone, unless it meets a file without a GUID. That may be one half of a
     /// move, so then it gives way to a pass in `mode` over the whole tree.
-    fn pass_over(&self, lock: &TreeLock, paths: impl IntoIterator<Item = impl ToString>, mode: Mode) -> Result<Passed> {
+    pub(super) fn pass_over(
+        &self,
+        lock: &TreeLock,
+        paths: impl IntoIterator<Item = impl ToString>,
+        mode: Mode,
+    ) -> Result<Passed> {
         let passed = self.pass(lock, &Request { defers_writes: true, ..Request::scoped(Mode::Sync, paths) })?;
         if passed.was_deferred { self.pass(lock, &Request::new(mode)) } else { Ok(passed) }
     }

@@ -5,11 +5,10 @@
 use std::collections::HashSet;
 use std::fs;
 
-use super::select::{Contents, Selected, select};
+use super::select::{Contents, Selected, ancestors, select};
 use super::{EditOptions, Edited, Editing, Step, StepKind, refused};
 use crate::catalog::{Ending, Reader};
 use crate::model::graph::Direction;
-use crate::model::listing::is_within;
 use crate::model::{AssetPath, AssetRef, AssetType, Error, Guid, Problem, ProblemCode, Result, join};
 use crate::project::AssetDb;
 use crate::project::pass::LACKING_HANDLER;
@@ -157,13 +156,14 @@ impl Editing<'_> {
 
 /// Refuses while a file that stays may hold references that could not be read.
 fn require_all_uses_known(reader: &Reader, selected: &[Selected]) -> Result<()> {
+    let going: HashSet<_> = selected.iter().map(|each| each.path.as_str()).collect();
     for problem in reader.stored_problems()? {
         let hides_references = match problem.code {
             ProblemCode::Unreadable | ProblemCode::LfsPointer | ProblemCode::ImportFailed => true,
             ProblemCode::Unsupported => problem.message.starts_with(LACKING_HANDLER),
             _ => false,
         };
-        if !hides_references || selected.iter().any(|each| is_within(&problem.path, each.path.as_str())) {
+        if !hides_references || ancestors(&problem.path).any(|path| going.contains(path)) {
             continue;
         }
         let asset_type = reader.record_at(&problem.path)?.map(|asset| asset.asset_type);

@@ -5,7 +5,7 @@ use std::fs;
 
 use super::{Editing, refused};
 use crate::catalog::Reader;
-use crate::model::listing::{child, parent};
+use crate::model::listing::{child, up_to_root};
 use crate::model::record::Record;
 use crate::model::{AssetPath, AssetRef, Error, Guid, Result, SidecarFormat};
 use crate::project::pass::MAX_SIDECAR;
@@ -68,7 +68,7 @@ fn select_one(reader: &Reader, target: AssetRef) -> Result<Selected> {
 
 /// `path`, then each folder above it, short of the project root.
 pub(super) fn ancestors(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(path), |path| Some(parent(path))).take_while(|path| !path.is_empty())
+    up_to_root(path).take_while(|path| !path.is_empty())
 }
 
 impl Editing<'_> {

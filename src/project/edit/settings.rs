@@ -2,7 +2,8 @@
 //!
 //! Pure: it is given the sidecar, open in an editor.
 
-use super::sidecars::{HANDLER, Obstacle, SidecarEdit};
+use super::request::{HANDLER, SidecarEdit};
+use super::sidecars::Obstacle;
 use crate::config::names::same_name;
 use crate::model::{Setting, SettingKind, Value};
 use crate::project::handlers::Registered;

@@ -11,7 +11,7 @@ use crate::config::CommandSpec;
 use crate::import::key::encode;
 use crate::model::{Error, Hash, Result, Settings, Value};
 use crate::project::AssetDb;
-use crate::tree::write;
+use crate::tree::{os, write};
 
 /// Set to `1`, it allows every project's commands. It is meant for CI.
 const ALLOW_VARIABLE: &str = "ASSETDB_ALLOW_COMMANDS";
@@ -92,13 +92,10 @@ fn digest(spec: &CommandSpec) -> String {
 }
 
 fn record_path(root: &Path) -> Result<PathBuf> {
-    // A relative folder would lie wherever the command was started, which is often the project.
-    let folder = |variable| env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute());
-    let general =
-        folder("XDG_CONFIG_HOME").or_else(|| folder("APPDATA")).or_else(|| Some(folder("HOME")?.join(".config")));
-    let own = folder(FOLDER_VARIABLE).or_else(|| Some(general?.join("assetdb"))).ok_or_else(|| {
-        Error::invalid(format!("this user has no configuration folder; set {FOLDER_VARIABLE} to an absolute path"))
-    })?;
+    let own =
+        os::folder_from(FOLDER_VARIABLE).or_else(|| Some(os::config_folder()?.join("assetdb"))).ok_or_else(|| {
+            Error::invalid(format!("this user has no configuration folder; set {FOLDER_VARIABLE} to an absolute path"))
+        })?;
     let root = root.canonicalize().map_err(Error::io("find", root))?;
     Ok(own.join("allowed").join(Hash::of(root.as_os_str().as_encoded_bytes()).to_string()))
 }

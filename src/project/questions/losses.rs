@@ -7,7 +7,7 @@ use super::packages::MANIFESTS;
 use crate::catalog::Ending;
 use crate::engines::code::MAX_SOURCE;
 use crate::model::record::{Departed, SidecarText};
-use crate::model::{AssetPath, Fingerprint, Guid, Hash, ProjectKind, Result, SidecarFormat};
+use crate::model::{AssetPath, Fingerprint, Guid, ProjectKind, Result, SidecarFormat};
 use crate::project::AssetDb;
 use crate::project::setup::parse_sidecar;
 use crate::tree::past::{self, Replaced};
@@ -45,10 +45,7 @@ impl AssetDb {
         let blobs: Vec<_> = losses.iter().filter_map(|loss| loss.blob).collect();
         // What git cannot give only makes a message less helpful.
         let _ = past::read_blobs(self.root(), &blobs, |index, blob| {
-            let mut hasher = blake3::Hasher::new();
-            hasher.update_reader(blob)?;
-            let hash = Hash::from_bytes(hasher.finalize().into());
-            contents.insert(blobs[index], Fingerprint { size: hasher.count(), hash });
+            contents.insert(blobs[index], Fingerprint::of_stream(blob)?);
             Ok(())
         });
         self.0.library.catalog().write(Ending::Commit, |writer| {
@@ -68,28 +65,32 @@ impl AssetDb {
     /// The latest sidecar to have had each of `wanted`.
     fn lost_guids<'a>(&self, commits: &'a [Vec<Replaced>], mut wanted: HashSet<Guid>) -> Result<Vec<Loss<'a>>> {
         let setup = self.setup()?;
-        let mut sidecars: Vec<(&[Replaced], &str, SidecarFormat)> = Vec::new();
+        let mut sidecars: Vec<(&str, Option<&str>, SidecarFormat)> = Vec::new();
         let (mut blobs, mut seen) = (Vec::new(), HashSet::new());
         for commit in commits.iter().filter(|_| !wanted.is_empty()) {
+            let deleted: HashMap<_, _> = commit
+                .iter()
+                .filter(|file| file.is_deleted)
+                .map(|file| (file.path.as_str(), file.blob.as_str()))
+                .collect();
             for (file, &format) in
                 commit.iter().flat_map(|file| setup.layout.sidecars().iter().map(move |format| (file, format)))
             {
                 if let Some(owner) = file.path.strip_suffix(format.suffix()).filter(|_| seen.insert(&file.blob)) {
-                    sidecars.push((commit, owner, format));
+                    sidecars.push((owner, deleted.get(owner).copied(), format));
                     blobs.push(file.blob.as_str());
                 }
             }
         }
         let mut losses = Vec::new();
         let _ = past::read_blobs(self.root(), &blobs, |index, blob| {
-            let (commit, path, format) = sidecars[index];
+            let (path, source, format) = sidecars[index];
             let mut text = SidecarText { format, bytes: Vec::new() };
             blob.take(MAX_SOURCE).read_to_end(&mut text.bytes)?;
             if let Some(guid) =
                 parse_sidecar(&text).ok().and_then(|sidecar| sidecar.guid).filter(|guid| wanted.remove(guid))
             {
-                let file = commit.iter().find(|file| file.is_deleted && file.path == path);
-                losses.push(Loss { guid, path, blob: file.map(|file| file.blob.as_str()) });
+                losses.push(Loss { guid, path, blob: source });
             }
             Ok(())
         });

@@ -5,6 +5,7 @@
 
 mod code_names;
 mod conventions;
+mod doubts;
 mod dupes;
 mod impact;
 mod losses;

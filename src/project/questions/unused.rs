@@ -1,24 +1,11 @@
 //! What no root reaches. People delete from this list, so whatever is in doubt is set apart.
 
-use std::collections::VecDeque;
-
-use rayon::prelude::*;
-
-use super::code_names::Names;
-use super::conventions::Conventions;
+use super::doubts::{Doubt, Doubts};
 use super::survey::{Survey, mark};
 use crate::catalog::questions::Node;
-use crate::engines::code::MAX_SOURCE;
-use crate::model::{
-    Asset, AssetPath, AssetType, Direction, Guid, Problem, ProblemCode, ProjectKind, Result, named_enum, text,
-};
+use crate::model::{Asset, AssetPath, AssetRef, AssetType, Problem, ProblemCode, ProjectKind, Result, named_enum};
 use crate::project::AssetDb;
 use crate::project::setup::CONFIG_FILE;
-use crate::tree::Files;
-
-/// The data files that an engine project's own code reads. Its scenes have been scanned in full.
-const DATA_FILES: [&str; 12] =
-    ["json", "xml", "yaml", "yml", "toml", "csv", "tsv", "ini", "cfg", "txt", "fnt", "atlas"];
 
 /// The assets that no root reaches.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -91,10 +78,10 @@ impl AssetDb {
     /// # Errors
     /// [`NotFound`](crate::Error::NotFound) or [`NotIndexed`](crate::Error::NotIndexed), or
     /// [`Config`](crate::Error::Config) if a root in `Assets.toml` matches no asset.
-    pub fn unused(&self, roots: &[Guid]) -> Result<Unused> {
+    pub fn unused(&self, roots: &[AssetRef]) -> Result<Unused> {
         let (files, setup) = (self.files(), self.setup()?);
         self.with_survey(|survey| {
-            let given = roots.iter().map(|&guid| survey.reader.resolve(guid.into())).collect::<Result<Vec<_>>>()?;
+            let given = roots.iter().map(|&root| survey.reader.resolve(root)).collect::<Result<Vec<_>>>()?;
             let starts = if given.is_empty() { self.roots(survey)? } else { given };
             let mut answer = Unused { incomplete: blind_spots(survey)?, ..Unused::default() };
             answer.roots.extend(starts.iter().map(|&id| survey.node(id).path.clone()));
@@ -125,121 +112,6 @@ impl AssetDb {
             Ok(answer)
         })
     }
-}
-
-#[derive(Clone, Copy)]
-struct Doubt {
-    id: i64,
-    reason: Reason,
-    by: Option<i64>,
-    line: Option<u32>,
-}
-
-/// Widens what is in use by all that might be.
-struct Doubts<'a> {
-    survey: &'a Survey<'a>,
-    kind: ProjectKind,
-    is_kept: Vec<bool>,
-    found: Vec<Doubt>,
-    /// The kept assets whose strings are still to be read.
-    unexamined: Vec<i64>,
-}
-
-impl Doubts<'_> {
-    /// Returns a problem for each file whose strings could not be read.
-    fn gather(&mut self, files: &dyn Files, sources: &[String]) -> Result<Vec<Problem>> {
-        let survey = self.survey;
-        let conventions = Conventions::new(self.kind, survey, files);
-        let customary =
-            |node: &Node| Some(Doubt { id: node.id, reason: conventions.reason(node)?, by: None, line: None });
-        let assets = || survey.nodes.iter().filter(|node| node.asset_type != AssetType::Folder);
-        self.keep(assets().filter_map(customary).collect())?;
-
-        let candidates = assets().filter(|node| !self.is_kept[node.id as usize]);
-        let names = Names::new(candidates, survey.reader.aliases()?.into_iter().collect(), sources);
-        let contests = survey.reader.contests()?;
-        let mut problems = Vec::new();
-        while !self.unexamined.is_empty() && assets().any(|node| !self.is_kept[node.id as usize]) {
-            let mut batch: Vec<_> = self.unexamined.drain(..).map(|id| survey.node(id)).collect();
-            batch.sort_unstable_by_key(|node| &node.path);
-            let kind = self.kind;
-            let named: Vec<_> = batch.par_iter().map(|node| strings_of(node, kind, files, &names)).collect();
-            let mut doubts = Vec::new();
-            for (node, named) in batch.into_iter().zip(named) {
-                let doubt = |id, reason, line| Doubt { id, reason, by: Some(node.id), line };
-                match named {
-                    Ok(named) => {
-                        doubts.extend(named.into_iter().map(|(id, n)| doubt(id, Reason::NamedInCode, Some(n))))
-                    }
-                    Err(error) => {
-                        let message =
-                            format!("it cannot be read: {error}\nAssets that it names may be listed as unused.");
-                        problems.push(Problem::new(ProblemCode::Unreadable, &node.path, message));
-                    }
-                }
-                if node.asset_type == AssetType::Model {
-                    doubts.extend(
-                        conventions.companions(node)?.into_iter().map(|id| doubt(id, Reason::FoundByImporter, None)),
-                    );
-                }
-                // References to a GUID that two files claim may mean either.
-                let rivals = contests.iter().filter(|(.., keeper)| *keeper == node.path);
-                let rivals = rivals.filter_map(|(path, ..)| survey.at(path.as_str()));
-                doubts.extend(rivals.map(|rival| doubt(rival.id, Reason::NeededBySetApart, None)));
-            }
-            self.keep(doubts)?;
-        }
-        Ok(problems)
-    }
-
-    /// Sets apart those of `doubts` that are not kept yet, then all that they need.
-    fn keep(&mut self, doubts: Vec<Doubt>) -> Result<()> {
-        let survey = self.survey;
-        let mut open = VecDeque::from(doubts);
-        while let Some(doubt) = open.pop_front() {
-            if !mark(&mut self.is_kept, doubt.id) {
-                continue;
-            }
-            self.found.push(doubt);
-            self.unexamined.push(doubt.id);
-            let node = survey.node(doubt.id);
-            // An atlas that nothing refers to is still built, but serves only the sprites that are in use.
-            let is_idle_atlas = doubt.reason == Reason::Tooling && node.path.extension().starts_with("spriteatlas");
-            let is_needed = |&id: &i64| !(is_idle_atlas && survey.node(id).asset_type == AssetType::Folder);
-            let mut needed: Vec<_> =
-                survey.deps(doubt.id).filter(|&id| !self.is_kept[id as usize]).filter(is_needed).collect();
-            needed.sort_unstable_by_key(|&id| &survey.node(id).path);
-
-            let is_code = node.asset_type == AssetType::Script && !needed.is_empty();
-            let edges = if is_code { survey.reader.edges(Some((doubt.id, Direction::Deps)))? } else { Vec::new() };
-            for id in needed {
-                let written = edges.iter().find(|edge| edge.to == survey.node(id).path && edge.file == edge.from);
-                let reason = if written.is_some() { Reason::NamedInCode } else { Reason::NeededBySetApart };
-                open.push_back(Doubt { id, reason, by: Some(doubt.id), line: written.and_then(|edge| edge.line) });
-            }
-        }
-        Ok(())
-    }
-}
-
-/// The assets that the strings in one file may name, each with the line.
-fn strings_of(node: &Node, kind: ProjectKind, files: &dyn Files, names: &Names) -> std::io::Result<Vec<(i64, u32)>> {
-    let extension = node.path.extension();
-    let holds_strings = match node.asset_type {
-        AssetType::Script => !matches!(extension.as_str(), "dll" | "asmdef" | "asmref"),
-        AssetType::Texture | AssetType::Model | AssetType::Audio | AssetType::Folder => false,
-        _ => kind == ProjectKind::Native || DATA_FILES.contains(&extension.as_str()),
-    };
-    if !holds_strings || node.size > MAX_SOURCE && node.asset_type != AssetType::Script {
-        return Ok(Vec::new());
-    }
-    let bytes = files.read(node.path.as_str(), MAX_SOURCE)?;
-    let source = text::decode(&bytes);
-    Ok(match node.asset_type {
-        AssetType::Script => names.in_code(&source, &extension),
-        _ if source.contains('\0') => Vec::new(),
-        _ => names.in_data(&source),
-    })
 }
 
 /// The problems that may hide references.

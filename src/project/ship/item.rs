@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use crate::catalog::{Import, Outcome, Reader};
 use crate::format::PayloadType;
 use crate::import::key::{Recorded, decode};
-use crate::model::{AssetType, EdgeKind, Fingerprint, Guid, Result};
+use crate::model::{AssetType, EdgeKind, Fingerprint, Guid, Result, stored_variant};
 use crate::runtime::{AssetSource, Entry, Variant};
 
 pub(super) struct Item {
@@ -86,8 +86,7 @@ pub(super) fn shipped_name(variant: &str) -> &str {
 
 /// The catalog's names for these variants, each once, the default one first.
 pub(super) fn catalog_names<'a>(variants: impl IntoIterator<Item = &'a str>) -> Vec<String> {
-    let mut names: Vec<_> =
-        variants.into_iter().map(|name| if name == Variant::DEFAULT { "" } else { name }.to_owned()).collect();
+    let mut names: Vec<_> = variants.into_iter().map(|name| stored_variant(name).to_owned()).collect();
     names.sort_unstable();
     names.dedup();
     names

@@ -1,15 +1,10 @@
 //! A project as a source for the runtime: artifacts and sources where they lie, cooked on demand.
 
-use std::fs::File;
-use std::io::Read;
-use std::path::Path;
-
 use parking_lot::Mutex;
 
 use super::item::{Item, catalog_names, is_current, shipped_name};
-use crate::format::ArtifactHeader;
 use crate::model::{AssetPath, Error, EventKind, Guid, Hash, Report, Result};
-use crate::project::{AssetDb, SyncOptions};
+use crate::project::{AssetDb, SyncOptions, artifacts};
 use crate::runtime::{AssetSource, Bytes, Entry, Record, Source, Variant};
 
 /// A project's loose files, for a [`Vfs`](crate::runtime::Vfs) in development.
@@ -70,7 +65,9 @@ impl LooseSource {
     fn artifact(&self, item: &Item, variant: &str) -> Result<Variant> {
         let path = self.db.artifact_path(item.entry.guid, variant);
         let describe = || {
-            let (header, hash) = read_header(&path)?;
+            let (_, header, stored) = artifacts::header(&path)?;
+            // The header holds a checksum of the rest, so its hash stands for all.
+            let hash = Hash::of(&stored);
             let (place, size) = (AssetSource::Path(path.clone()), header.payload.end - header.payload.start);
             let variant = Variant::new(shipped_name(variant), header.payload_type, place, size);
             Some(Variant { memory_cost: header.memory_cost, hash, ..variant })
@@ -84,7 +81,7 @@ impl LooseSource {
     }
 
     fn payload(&self, guid: Guid, variant: &str) -> Result<Bytes> {
-        Ok(self.db.payload(guid, Some(variant).filter(|name| *name != Variant::DEFAULT))?.bytes.into())
+        Ok(self.db.payload(guid, Some(variant))?.bytes.into())
     }
 }
 
@@ -127,11 +124,4 @@ impl Source for LooseSource {
         }
         Ok(events.into_iter().flat_map(|event| event.dependents.into_iter().chain(event.guid)).collect())
     }
-}
-
-/// An artifact's header, and a hash of it. The header holds a checksum of the rest, so the hash stands for all.
-fn read_header(path: &Path) -> Option<(ArtifactHeader, Hash)> {
-    let mut bytes = [0; ArtifactHeader::SIZE];
-    File::open(path).and_then(|mut file| file.read_exact(&mut bytes)).ok()?;
-    Some((ArtifactHeader::parse(&bytes)?, Hash::of(&bytes)))
 }

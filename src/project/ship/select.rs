@@ -60,11 +60,12 @@ pub(super) fn select(db: &AssetDb, reader: &Reader, options: &PackOptions, varia
             continue;
         }
         let item = Item::read(reader, id, variants)?;
-        let Some(item) = item.filter(|item| !exclusions.cover(item.entry.path.as_str())) else { continue };
+        let Some(mut item) = item.filter(|item| !exclusions.cover(item.entry.path.as_str())) else { continue };
         // Even past an asset that fails, so that one run names all that is in the way.
         pending.extend(&item.needs);
         selection.stale.extend(item.is_stale(variants).then_some(id));
         selection.obstacles.extend(obstacles.missing_references(&item));
+        item.inputs = Vec::new();
         match obstacles.against(&item, variants) {
             faults if faults.is_empty() => selection.items.push(item),
             faults => selection.obstacles.extend(faults),
@@ -97,13 +98,14 @@ impl AssetDb {
 /// The files that `roots` name, each as an asset, a folder or a glob.
 fn find_roots(reader: &Reader, roots: &[String], config: &Config) -> Result<Vec<i64>> {
     let files = if roots.is_empty() { Vec::new() } else { reader.file_paths()? };
+    let file_ids: FxHashSet<_> = files.iter().map(|(id, _)| *id).collect();
     let mut ids = Vec::new();
     for root in roots {
         let before = ids.len();
         let exact = reader.resolve(AssetRef::Text(root));
         match exact {
             // Unity's folders are assets too, and stand for what they hold.
-            Ok(id) if files.iter().any(|(file, _)| *file == id) => ids.push(id),
+            Ok(id) if file_ids.contains(&id) => ids.push(id),
             Ok(_) | Err(Error::NotFound { .. }) => {
                 let glob = pattern(root, config)?;
                 ids.extend(files.iter().filter(|(_, path)| glob.matches(path.as_str())).map(|(id, _)| id));

@@ -50,11 +50,25 @@ impl WatchOptions {
     }
 }
 
+/// Something that the user should hear, which is about no asset.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Notice {
+    /// What happened, and the remedy if there is one.
+    pub message: String,
+}
+
+impl std::fmt::Display for Notice {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
 /// Keeps a project in sync for as long as it lives. Dropping it stops the work and waits for it.
 #[derive(Debug)]
 pub struct Watcher {
     events: Receiver<Event>,
-    notices: Receiver<String>,
+    notices: Receiver<Notice>,
     cancel: Cancel,
     /// Dropped to wake the threads.
     alive: Option<Sender<()>>,
@@ -65,14 +79,14 @@ impl Watcher {
     /// Every change to the catalog since the watch began, in order, whichever process made it.
     /// [`EventKind::Ready`] follows the first full sync. Nothing waits for these to be read.
     ///
-    /// The receiver is `crossbeam_channel`'s, so it can join a `select!` with channels of your own.
+    /// The receiver is [`crossbeam_channel`]'s, so it can join a `select!` with channels of your own.
     pub fn events(&self) -> &Receiver<Event> {
         &self.events
     }
 
     /// What the user should hear that is about no asset, such as a broken `Assets.toml`. The
     /// watcher carries on by itself once the cause is gone.
-    pub fn notices(&self) -> &Receiver<String> {
+    pub fn notices(&self) -> &Receiver<Notice> {
         &self.notices
     }
 }
@@ -111,7 +125,7 @@ struct Watching {
     imports: Bell,
     news: Bell,
     urgent: (Sender<Stale>, Receiver<Stale>),
-    notices: Sender<String>,
+    notices: Sender<Notice>,
     last_notice: Mutex<String>,
     /// The number of this watcher's own `Ready`; 0 until it has one.
     ready: AtomicU64,
@@ -120,14 +134,17 @@ struct Watching {
 impl AssetDb {
     /// Syncs in the background, now and whenever a file changes. Questions are answered meanwhile.
     ///
-    /// ```no_run
-    /// let db = assetdb::AssetDb::open("MyGame")?;
+    /// ```
+    /// # let folder = tempfile::tempdir()?;
+    /// # let game = folder.path();
+    /// # std::fs::create_dir(game.join("Assets"))?;
+    /// let db = assetdb::AssetDb::open(game)?;
     /// let live = db.watch()?;
     /// // Once a frame, on the main thread:
     /// for event in live.events().try_iter() {
     ///     println!("{} {:?}, and reload {:?}", event.kind, event.path, event.dependents);
     /// }
-    /// # Ok::<(), assetdb::Error>(())
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     ///
     /// # Errors
@@ -193,7 +210,7 @@ impl Watching {
         let mut last = self.last_notice.lock();
         if *last != notice && !self.options.sync.cancel.is_cancelled() {
             last.clone_from(&notice);
-            let _ = self.notices.try_send(notice);
+            let _ = self.notices.try_send(Notice { message: notice });
         }
     }
 

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::Watching;
-use crate::model::listing::{is_within, parent};
-use crate::model::{ProjectKind, Result};
+use crate::model::listing::{is_within, up_to_root};
+use crate::model::{ProjectKind, Result, below_root};
 use crate::project::setup::{CONFIG_FILE, Setup};
 use crate::registry;
 use crate::tree::IGNORE_FILE;
@@ -114,8 +114,7 @@ impl Subscriptions {
             pending.everything = true;
             return true;
         }
-        let Ok(inside) = path.strip_prefix(db.root()) else { return false };
-        let inside = inside.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        let Some(inside) = below_root(db.root(), path) else { return false };
         let is_engines_own =
             db.kind() == ProjectKind::Godot && [".git", ".godot"].iter().any(|own| is_within(&inside, own));
         let is_in_sources = setup.layout.roots.iter().any(|root| is_within(&inside, root)) && !is_engines_own;
@@ -149,8 +148,7 @@ fn source_targets(root: &Path, setup: &Setup) -> Vec<Target> {
     let mut targets = BTreeSet::new();
     for source in &setup.layout.roots {
         targets.insert(Target::Tree(root.join(source).components().collect()));
-        let above = std::iter::successors(Some(source.as_str()), |folder| (!folder.is_empty()).then(|| parent(folder)));
-        targets.extend(above.skip(1).map(|folder| Target::Only(root.join(folder).components().collect())));
+        targets.extend(up_to_root(source).skip(1).map(|folder| Target::Only(root.join(folder).components().collect())));
     }
     Vec::from_iter(targets)
 }

@@ -58,6 +58,37 @@ pub(crate) fn canonical(path: &Path) -> io::Result<PathBuf> {
     Ok(plain.map_or(path, PathBuf::from))
 }
 
+/// Waits until no other process has `folder` locked. `None` where the file system has no locks.
+pub(crate) fn lock_folder(folder: &Path) -> Option<File> {
+    #[cfg(not(windows))]
+    let file = File::open(folder);
+    // A folder cannot be locked there, so a file in it stands in, which goes when its last user does.
+    #[cfg(windows)]
+    let file = retry_while_locked(|| {
+        use std::os::windows::fs::OpenOptionsExt;
+        const DELETE_ON_CLOSE: u32 = 0x0400_0000;
+        File::options()
+            .write(true)
+            .create(true)
+            .truncate(false)
+            .custom_flags(DELETE_ON_CLOSE)
+            .open(folder.join(".assetdb-lock"))
+    });
+    file.ok().filter(|file| file.lock().is_ok())
+}
+
+/// Where this user's programs keep their settings.
+pub(crate) fn config_folder() -> Option<PathBuf> {
+    let home = || Some(folder_from("HOME")?.join(".config"));
+    folder_from("XDG_CONFIG_HOME").or_else(|| folder_from("APPDATA")).or_else(home)
+}
+
+/// The folder in an environment variable, if it is absolute. A relative one would lie wherever the
+/// command was started, which is often the project.
+pub(crate) fn folder_from(variable: &str) -> Option<PathBuf> {
+    std::env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute())
+}
+
 /// Whether a process died of its own fault, rather than being stopped from outside.
 pub(crate) fn crashed(status: ExitStatus) -> bool {
     #[cfg(unix)]

@@ -82,5 +82,16 @@ pub(super) fn flush_all(files: &[PathBuf]) -> io::Result<()> {
     if let Some(folder) = files.get(256).and_then(|file| file.parent()) {
         return Ok(fs::syncfs(File::open(folder)?)?);
     }
+    // There the standard library has the drive empty its cache for each file. Once, at the end, is enough.
+    #[cfg(target_os = "macos")]
+    if let [others @ .., last] = files {
+        for path in others {
+            match open_file(path) {
+                Err(error) if crate::tree::is_absent(&error) => {}
+                file => fs::fsync(file?)?,
+            }
+        }
+        return portable::flush_all(std::slice::from_ref(last));
+    }
     portable::flush_all(files)
 }

@@ -1,9 +1,9 @@
 //! Passes that land in the middle of what a person or a tool is doing, and trees with links in them.
 
-use assetdb::{Guid, OpenOptions};
+use assetdb::{Guid, OpenOptions, SyncOptions};
 use rayon::prelude::*;
 
-use crate::support::{TestProject, codes};
+use crate::support::{TestProject, codes, sync_until_nothing_is_read};
 
 /// `troll` is a copy of `orc`, whose GUID is returned.
 fn with_copy() -> (TestProject, Guid) {
@@ -109,7 +109,7 @@ fn a_sidecar_that_is_a_link_still_gives_its_guid() {
 fn a_change_that_leaves_a_folders_stamp_alone_is_still_seen() {
     let project = TestProject::with(["Game/Art/a.txt", "Game/Art/demo/ProjectSettings/x.asset"]);
     project.write("Assets.toml", "source_directories = ['Game/Art']");
-    while project.sync().hashed > 0 {}
+    sync_until_nothing_is_read(project.db(), &SyncOptions::new());
     assert_eq!(project.write("Game/Art/demo/ProjectSettings/ProjectVersion.txt", "").sync().assets, 1);
     assert_eq!(project.write("Game/.ghostignore", "a.txt").sync().assets, 0);
 }

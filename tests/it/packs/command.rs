@@ -71,6 +71,7 @@ fn inspect_needs_no_project_and_names_the_damaged_asset() {
 
     run(&project, &["inspect", "build"], 0);
     assert!(run(&project, &["inspect", "build", "--verify"], 1).1.contains(NOTES));
+    assert_eq!(project.json(&["inspect", "build", "--verify"])["error"]["code"], "corrupt");
     assert!(run(&project, &["inspect", "nowhere"], 2).1.contains("index.bin"));
 }
 

@@ -203,7 +203,7 @@ fn a_file_name_in_a_document_counts_only_while_the_document_is_needed() {
     let project = TestProject::with(["Assets/UI/a.png", "Assets/UI/b.png"]);
     project.write("Assets/main.scene", "icon: UI/a.png\n").write("Assets/old.json", r#"{"icon": "b.png"}"#);
 
-    let answer = project.fresh().unused(&[project.guid("Assets/main.scene")]).unwrap();
+    let answer = project.fresh().unused(&["Assets/main.scene".into()]).unwrap();
 
     assert_eq!(paths(&answer.unused), ["Assets/UI/b.png", "Assets/old.json"]);
     assert_eq!(apart(&answer), ["Assets/UI/a.png: named in Assets/main.scene:1"]);

@@ -7,9 +7,9 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use assetdb::{AssetDb, Event, Guid, Problem, Report, Watcher};
+use assetdb::{AssetDb, Event, Guid, Problem, Report, SyncOptions, Watcher};
 pub use probe::{Probe, cooked_text};
 use tempfile::TempDir;
 
@@ -224,6 +224,19 @@ pub fn png(width: u32, height: u32, seed: u32) -> Vec<u8> {
 /// The code of each problem, such as `bad-sidecar`, in order.
 pub fn codes(problems: &[Problem]) -> Vec<&'static str> {
     problems.iter().map(|problem| problem.code.as_str()).collect()
+}
+
+/// A file that was written just before a sync is read again by the next, however fast the machine.
+/// Returns the report of the first sync that reads none.
+pub fn sync_until_nothing_is_read(db: &AssetDb, options: &SyncOptions) -> Report {
+    let start = Instant::now();
+    loop {
+        let report = db.sync_with(options).unwrap();
+        if report.hashed == 0 {
+            return report;
+        }
+        assert!(start.elapsed() < PATIENCE, "{} files are read by every sync", report.hashed);
+    }
 }
 
 /// Skips events until one is `wanted`.

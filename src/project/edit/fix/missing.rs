@@ -97,7 +97,10 @@ impl Fixer<'_> {
             self.repairs.push(Repair::Reunite { from, to });
             return true;
         }
-        let names: Vec<_> = orphans.iter().map(|orphan| orphan.format.path_for(&orphan.path).to_string()).collect();
+        const NAMED: usize = 3;
+        let named = orphans.iter().take(NAMED).map(|orphan| orphan.format.path_for(&orphan.path).to_string());
+        let others = (orphans.len() > NAMED).then(|| format!("one of {} more", orphans.len() - NAMED));
+        let names: Vec<_> = named.chain(others).collect();
         let remedy = match orphans {
             [_] => "Run `assetdb fix --keep PATH` with the file that it belongs to",
             _ => "Move the right one beside it",

@@ -214,8 +214,8 @@ impl<'a> Fixer<'a> {
     fn mint(&mut self, asset: &Record) -> Result<Guid> {
         let config = &self.editing.setup.config;
         for guid in reconcile::candidates(config.mint, config.namespace, &asset.path, asset.content) {
-            if self.is_free(guid)? && self.reader.tombstone(guid)?.is_none() && self.reader.orphan_with(guid)?.is_none()
-            {
+            let was_elsewhere = self.reader.tombstone(guid)?.is_some_and(|(old, _)| old.path != asset.path);
+            if !was_elsewhere && self.is_free(guid)? && self.reader.orphan_with(guid)?.is_none() {
                 self.given.insert(guid);
                 return Ok(guid);
             }

@@ -1,0 +1,90 @@
+//! The dependency graph, a step at a time, for a browser to draw.
+
+use axum::extract::{Path, Query, State};
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use super::browse::Tally;
+use crate::http::error::Answer;
+use crate::http::paging::{Page, Paging};
+use crate::http::service::{Lane, Service};
+use crate::model::{self, AssetType};
+use crate::project::browse;
+use crate::wire::{self, Asset, Missing};
+
+#[derive(Clone, Copy, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+enum Direction {
+    Deps,
+    Users,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct Step {
+    #[param(inline)]
+    direction: Direction,
+    /// List only assets of this type.
+    #[param(value_type = Option<String>)]
+    r#type: Option<AssetType>,
+}
+
+/// One step of the graph.
+#[derive(Serialize, ToSchema)]
+pub(super) struct Neighbors {
+    /// All neighbours, whatever type and page were asked for.
+    types: Vec<Tally>,
+    /// By type, then by name.
+    assets: Vec<Neighbor>,
+    /// References that lead nowhere, the broken before the external.
+    missing: Vec<Missing>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Neighbor {
+    #[serde(flatten)]
+    asset: Asset,
+    /// input or reference.
+    edge: &'static str,
+    /// The first line of the user's file that names the other asset.
+    line: Option<u32>,
+    /// How many assets lie one step further in the same direction.
+    onward: usize,
+}
+
+impl From<browse::Neighbor> for Neighbor {
+    fn from(browse::Neighbor { asset, kind, line, onward }: browse::Neighbor) -> Self {
+        Self { asset: asset.into(), edge: kind.as_str(), line, onward }
+    }
+}
+
+/// An asset's neighbours, counted by type
+#[utoipa::path(get, path = "/assets/{guid}/neighbors", params(Step, Paging), responses((status = OK, description = "Paging applies to `assets`", body = Neighbors)))]
+pub(super) async fn neighbors(
+    State(service): State<Service>,
+    Path(asset): Path<String>,
+    Query(step): Query<Step>,
+    paging: Paging,
+) -> Answer<Page<Neighbors>> {
+    let direction = match step.direction {
+        Direction::Deps => model::Direction::Deps,
+        Direction::Users => model::Direction::Users,
+    };
+    let range = paging.range();
+    let found =
+        service.run(Lane::Question, move |db| db.neighbors((&asset).into(), direction, step.r#type, range)).await?;
+    let body = Neighbors {
+        types: wire::list(found.types),
+        assets: wire::list(found.assets),
+        missing: wire::list(found.missing),
+    };
+    Ok(paging.page(body, found.total))
+}
+
+/// The best connected assets
+#[utoipa::path(get, path = "/hubs", params(Paging), responses((status = OK, description = "Those with most edges first", body = [Asset])))]
+pub(super) async fn hubs(State(service): State<Service>, paging: Paging) -> Answer<Page<Vec<Asset>>> {
+    let range = paging.range();
+    let (found, total) = service.run(Lane::Question, move |db| db.hubs(range)).await?;
+    Ok(paging.page(wire::list(found), total))
+}
