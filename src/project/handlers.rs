@@ -23,6 +23,7 @@ pub(crate) enum Origin {
 
 /// A handler, with the answers that would otherwise be asked of it for every file.
 pub(crate) struct Registered {
+    pub name: Arc<str>,
     pub handler: Arc<dyn Handler>,
     pub origin: Origin,
     pub settings: Vec<Setting>,
@@ -36,7 +37,7 @@ pub(crate) struct Registered {
 
 impl Registered {
     pub fn name(&self) -> &str {
-        self.handler.name()
+        &self.name
     }
 
     /// Changes whenever a file with this extension might scan differently.
@@ -89,6 +90,7 @@ impl Handlers {
         }
         let cooks = may_cook && handler.cooks();
         self.all.push(Registered {
+            name: handler.name().into(),
             handler,
             origin,
             settings,

@@ -22,7 +22,7 @@ impl Planner<'_> {
             {
                 Decision::new(self.stand_in(file)?, Identity::Derived)
             } else {
-                let held_by = self.unexplained_orphan(file)?;
+                let held_by = self.unexplained_orphan(file)?.map(Box::new);
                 let kept =
                     file.known.as_ref().filter(|known| known.identity == Identity::Provisional).map(|known| known.guid);
                 let guid = match kept.filter(|_| self.rules.mint == Mint::Random) {

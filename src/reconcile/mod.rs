@@ -71,7 +71,7 @@ pub(crate) struct Decision {
     /// The sidecar that stands in for one that is missing or damaged.
     pub inherited: Option<Box<SidecarText>>,
     /// The orphan sidecar that holds back minting.
-    pub held_by: Option<AssetPath>,
+    pub held_by: Option<Box<AssetPath>>,
 }
 
 impl Decision {
@@ -167,7 +167,8 @@ pub(crate) fn plan(seen: &[Seen], gone: &[Record], history: &dyn History, rules:
     planner.settle_copies(copies)?;
     planner.mint_the_rest()?;
     planner.withhold_what_a_branch_took();
-    Ok(planner.decisions.into_iter().flatten().collect())
+    // Unlike `flatten`, this collects into the same allocation.
+    Ok(planner.decisions.into_iter().map_while(|decision| decision).collect())
 }
 
 impl<'a> Planner<'a> {

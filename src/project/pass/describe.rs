@@ -30,8 +30,8 @@ impl Pass<'_> {
             .then(|| profile.handler(&path.extension(), previous.filter(|_| !self.request.rehash)));
         // A file that turns out to have moved brings its own choice of handler.
         let is_other_handler = match &choice {
-            Some(Choice::Have(handler)) => handler.name() != scanned.handler,
-            Some(Choice::Lack(name)) => *name != scanned.handler || previous.is_some_and(|old| old.path != path),
+            Some(Choice::Have(handler)) => handler.name != scanned.handler,
+            Some(Choice::Lack(name)) => **name != *scanned.handler || previous.is_some_and(|old| old.path != path),
             None => false,
         };
         if is_other_handler && let Ok(again) = self.scan(&path, &profile, previous, Some(scanned.content)) {
@@ -64,7 +64,7 @@ impl Pass<'_> {
             id: previous.map_or(0, |old| old.id),
             guid: decision.guid,
             asset_type: scanned.asset_type,
-            handler: scanned.handler,
+            handler: scanned.handler.to_string(),
             content: scanned.content,
             labels: profile.labels(),
             properties: (!scan.properties.is_empty())
@@ -76,7 +76,7 @@ impl Pass<'_> {
             sidecar: text,
             settings_hash,
             scan_key: scanned.key.0,
-            scan: scanned.scan,
+            scan: scanned.scan.into(),
             path,
         };
         (record, problems)

@@ -1,6 +1,7 @@
 //! Fingerprints one source and has its handler scan it, unless the stored scan still holds.
 
 use std::io;
+use std::sync::Arc;
 
 use super::Pass;
 use super::read::Trouble;
@@ -12,15 +13,15 @@ use crate::project::handlers::{Origin, Registered, ScanKey};
 use crate::project::setup::{Choice, Profile};
 use crate::tree::Content;
 
-/// What reading a source gave.
+/// What reading a source gave. A first index holds a million of these at once.
 #[derive(Clone, Debug)]
 pub(super) struct Scanned {
     pub content: Fingerprint,
-    pub handler: String,
+    pub handler: Arc<str>,
     pub asset_type: AssetType,
     pub key: ScanKey,
     /// Encoded; see [`decode_scan`].
-    pub scan: Vec<u8>,
+    pub scan: Box<[u8]>,
     pub own_id: Option<Guid>,
     pub is_lfs_pointer: bool,
     pub was_hashed: bool,
@@ -28,11 +29,11 @@ pub(super) struct Scanned {
 }
 
 impl Scanned {
-    fn unscanned(content: Fingerprint, handler: &str, asset_type: AssetType) -> Self {
-        let (key, scan) = (ScanKey::NONE, Vec::new());
+    fn unscanned(content: Fingerprint, handler: Arc<str>, asset_type: AssetType) -> Self {
+        let (key, scan) = (ScanKey::NONE, Box::default());
         Self {
             content,
-            handler: handler.to_owned(),
+            handler,
             asset_type,
             key,
             scan,
@@ -44,15 +45,14 @@ impl Scanned {
     }
 
     pub fn folder() -> Self {
-        Self::unscanned(Fingerprint::of(&[]), "FolderAssetHandler", AssetType::Folder)
+        Self::unscanned(Fingerprint::of(&[]), "FolderAssetHandler".into(), AssetType::Folder)
     }
 
     fn with_scan(self, key: ScanKey, scan: &Scan) -> Self {
-        // A first index holds a million of these at once, so the copy below has no room to spare.
         let encoded = encode(scan);
         Self {
             key,
-            scan: if encoded.iter().all(|&byte| byte == 0) { Vec::new() } else { encoded.as_slice().to_vec() },
+            scan: if encoded.iter().all(|&byte| byte == 0) { Box::default() } else { encoded.as_slice().into() },
             own_id: scan.own_id.as_ref().map(|(guid, _)| *guid),
             is_lfs_pointer: scan.is_lfs_pointer(),
             ..self
@@ -78,14 +78,14 @@ impl Pass<'_> {
         let previous = previous.filter(|_| !self.request.rehash);
         let choice = profile.handler(&extension, previous);
         let (name, asset_type) = match &choice {
-            Choice::Have(handler) => (handler.name(), handler.handler.asset_type(&extension)),
-            Choice::Lack(name) => (name.as_str(), previous.map_or(AssetType::Other, |old| old.asset_type)),
+            Choice::Have(handler) => (handler.name.clone(), handler.handler.asset_type(&extension)),
+            Choice::Lack(name) => (name.as_str().into(), previous.map_or(AssetType::Other, |old| old.asset_type)),
         };
         let stored = |content| {
-            let blank = Scanned::unscanned(content, name, asset_type);
+            let blank = Scanned::unscanned(content, name.clone(), asset_type);
             let key = match (&choice, previous) {
                 (Choice::Lack(_), None) => return Some(blank),
-                (Choice::Lack(_), Some(old)) if old.handler != name => ScanKey::NONE,
+                (Choice::Lack(_), Some(old)) if *old.handler != *name => ScanKey::NONE,
                 (Choice::Lack(_), Some(old)) if old.content == content || old.scan_key == ScanKey::NONE.0 => {
                     ScanKey(old.scan_key)
                 }
