@@ -78,7 +78,9 @@ fn the_header_lays_out_every_struct_as_the_library_does() {
 fn status_codes_and_flags_have_the_same_numbers_on_both_sides() {
     let constant = |text: &str| vec![text.replace("ASSETDB_", "").replace('_', "").to_lowercase()];
     let declared = declarations(&header(), "typedef enum assetdb_", ['{', ',', '}'], constant);
-    assert_eq!(declared["status"], declarations(&library(), " enum ", ['{', ',', '}'], constant)["status"]);
+    let (widener, codes) = declared["status"].split_last().unwrap();
+    assert_eq!(widener, "statusmaxenum = 0x7fffffff");
+    assert_eq!(codes, declarations(&library(), " enum ", ['{', ',', '}'], constant)["status"]);
 
     for flag in include_str!("../../include/assetdb.h").lines().filter_map(|line| line.strip_prefix("#define ASSETDB_"))
     {
