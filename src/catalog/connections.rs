@@ -5,6 +5,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
@@ -21,7 +22,12 @@ const CACHED_STATEMENTS: usize = 96;
 /// This also loads the schema, so damage to it shows at once.
 const READER: &str = "PRAGMA cache_size = -32768; PRAGMA query_only = 1";
 /// NORMAL can lose the last commits in a power cut, never the file; the next pass redoes them.
-const WRITER: &str = "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -65536; PRAGMA journal_size_limit = 8388608";
+const WRITER: &str =
+    "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -65536; PRAGMA journal_size_limit = 8388608; PRAGMA threads = 4";
+/// The writer tries to empty the write-ahead log each time it has grown by this much.
+const LOG_STEP: u64 = 32 << 20;
+/// How long it then waits for readers. One that takes longer leaves the log as it is.
+const LOG_PATIENCE: Duration = Duration::from_millis(250);
 
 pub(super) struct Connections {
     file: PathBuf,
@@ -30,6 +36,8 @@ pub(super) struct Connections {
     pool: OnceLock<r2d2::Pool<SqliteConnectionManager>>,
     first: Mutex<Connection>,
     writer: Mutex<Option<Connection>>,
+    /// The size of the log after the last try at emptying it, or its least size since.
+    log_floor: AtomicU64,
 }
 
 impl Connections {
@@ -40,7 +48,8 @@ impl Connections {
         let checked = check(&first)?;
         first.execute_batch(READER)?;
         let (file, flags) = (file.to_owned(), flags - OpenFlags::SQLITE_OPEN_CREATE);
-        Ok((Self { file, flags, pool: OnceLock::new(), first: Mutex::new(first), writer: Mutex::default() }, checked))
+        let (pool, writer, log_floor) = Default::default();
+        Ok((Self { file, flags, pool, first: Mutex::new(first), writer, log_floor }, checked))
     }
 
     pub fn with_reader<T>(&self, ask: impl FnOnce(&mut Connection) -> Result<T>) -> Result<T> {
@@ -61,6 +70,21 @@ impl Connections {
             }
         };
         Ok(MutexGuard::map(held, |held| held.insert(writer)))
+    }
+
+    /// SQLite starts its log afresh only when it finds no reader in it, which in a busy service is never.
+    pub fn trim_log(&self, writer: &Connection) {
+        let mut log = self.file.clone().into_os_string();
+        log.push("-wal");
+        let size = || std::fs::metadata(&log).map_or(0, |log| log.len());
+        let before = size();
+        if before.saturating_sub(self.log_floor.fetch_min(before, Relaxed)) > LOG_STEP {
+            // The commit stands whatever happens here, and a later one tries again.
+            let _ = writer.busy_timeout(LOG_PATIENCE);
+            let _ = writer.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)");
+            let _ = writer.busy_timeout(PATIENCE);
+            self.log_floor.store(size(), Relaxed);
+        }
     }
 
     fn pool(&self) -> &r2d2::Pool<SqliteConnectionManager> {
@@ -86,4 +110,46 @@ fn prepare(connection: &Connection) -> rusqlite::Result<()> {
     // Otherwise a statement on a table with a partial index is compiled anew for each value bound to it.
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
     connection.busy_timeout(PATIENCE)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::AtomicBool;
+    use std::thread;
+
+    use super::*;
+    use crate::catalog::{Ending, FILE, Opened};
+    use crate::model::ProjectKind;
+
+    #[test]
+    fn the_log_stays_short_although_someone_is_always_reading() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join(FILE);
+        let mut opened = Opened::file(&file).unwrap();
+        opened.migrate().unwrap();
+        let catalog = opened.into_catalog(ProjectKind::Native);
+        let (is_done, log) = (AtomicBool::new(false), folder.path().join("AssetDB.sqlite-wal"));
+
+        let longest = thread::scope(|scope| {
+            scope.spawn(|| {
+                let readers = [(); 2].map(|()| Connection::open(&file).unwrap());
+                // One lets go of its snapshot only while the other holds one, like a slow query.
+                for reader in readers.iter().cycle().take_while(|_| !is_done.load(Relaxed)) {
+                    let end = if reader.is_autocommit() { "" } else { "COMMIT;" };
+                    reader.execute_batch(&format!("{end} BEGIN")).unwrap();
+                    reader.query_row("SELECT count(*) FROM meta", [], |_| Ok(())).unwrap();
+                    thread::sleep(LOG_PATIENCE / 25);
+                }
+            });
+            let write_a_mebibyte = |_| {
+                let sql = "INSERT OR REPLACE INTO directories VALUES ('', randomblob(1 << 20))";
+                catalog.write(Ending::Commit, |writer| writer.run(sql, [])).ok()?;
+                Some(log.metadata().ok()?.len())
+            };
+            let sizes: Option<Vec<_>> = (0..(5 * LOG_STEP) >> 20).map(write_a_mebibyte).collect();
+            is_done.store(true, Relaxed);
+            sizes.unwrap().into_iter().max().unwrap()
+        });
+        assert!(longest < 4 * LOG_STEP, "{longest}");
+    }
 }

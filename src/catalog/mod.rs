@@ -6,6 +6,7 @@
 mod assets;
 #[cfg(feature = "server")]
 pub(crate) mod browse;
+mod bulk;
 mod columns;
 mod connections;
 mod edges;
@@ -27,6 +28,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub(crate) use assets::Located;
+pub(crate) use bulk::Table;
 pub(crate) use columns::{guid_key, path_key};
 pub(crate) use edges::{Flawed, Link, Wait};
 pub(crate) use events::EVENTS_KEPT;
@@ -104,6 +106,7 @@ impl Catalog {
         if ending == Ending::Commit {
             writer.update_text_index()?;
             transaction.commit()?;
+            self.connections.trim_log(&connection);
         }
         Ok(result)
     }
@@ -131,24 +134,6 @@ impl Fact {
             Self::Generation => "generation",
             Self::ImportsStamp => "imports_stamp",
             Self::Registry => "registry",
-        }
-    }
-}
-
-/// The tables that a first index fills in bulk.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Table {
-    Assets,
-    SubAssets,
-    Dependencies,
-}
-
-impl Table {
-    fn name(self) -> &'static str {
-        match self {
-            Self::Assets => "assets",
-            Self::SubAssets => "sub_assets",
-            Self::Dependencies => "dependencies",
         }
     }
 }
@@ -202,21 +187,6 @@ impl Reader<'_> {
 impl Writer<'_> {
     pub fn set_fact(&self, fact: Fact, value: i64) -> Result<()> {
         self.run("INSERT OR REPLACE INTO meta VALUES (?1, ?2)", [&fact.key() as &dyn ToSql, &value])
-    }
-
-    /// Runs `fill` with the indexes of `tables` set aside. For a table that starts empty, sorting
-    /// once afterwards is quicker than keeping them in order.
-    pub fn without_indexes<T>(&self, tables: &[Table], fill: impl FnOnce() -> Result<T>) -> Result<T> {
-        const INDEXES: &str =
-            "SELECT name, sql FROM sqlite_schema WHERE type = 'index' AND tbl_name = ?1 AND sql NOT NULL";
-        let mut indexes: Vec<(String, String)> = Vec::new();
-        for table in tables {
-            indexes.extend(self.rows(INDEXES, [table.name()], |row| row.try_into())?);
-        }
-        indexes.iter().try_for_each(|(name, _)| self.sql.execute_batch(&format!("DROP INDEX \"{name}\"")))?;
-        let result = fill()?;
-        indexes.iter().try_for_each(|(_, create)| self.sql.execute_batch(create))?;
-        Ok(result)
     }
 
     fn run(&self, sql: &str, params: impl Params) -> Result<()> {
