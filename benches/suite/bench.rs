@@ -31,7 +31,8 @@ impl Bench {
         let size = env::var("ASSETDB_BENCH_ASSETS").map(|size| size.parse().expect("ASSETDB_BENCH_ASSETS is a number"));
         let binary = env::var_os("ASSETDB_BIN").map_or(env!("CARGO_BIN_EXE_assetdb").into(), PathBuf::from);
         Self {
-            size: size.unwrap_or(100_000).max(1000),
+            // Larger than the project of 1,000 that it is compared with.
+            size: size.unwrap_or(100_000).max(2000),
             table: Table::default(),
             binary: binary.canonicalize().expect("the assetdb binary exists"),
             scratch: TempDir::with_prefix("assetdb-bench-").expect("the temporary folder is writable"),

@@ -224,3 +224,18 @@ fn every_page_is_a_slice_of_the_full_ranking() {
         }
     }
 }
+
+#[test]
+fn matches_by_folder_come_once_each_and_in_name_order() {
+    let folders = ["Castle", "Castle/castle_keep", "Castle 2", "Town/OldCastle", "Town"];
+    let mut paths: Vec<_> =
+        (0..400).map(|n| format!("{}/{}{}.txt", folders[n % 5], ["a", "B"][n % 2], n / 8)).collect();
+    paths.push("Castle/z_castle.txt".into());
+    let db = indexed(&named(&paths.iter().map(String::as_str).collect::<Vec<_>>()));
+
+    let full = db.search("castle", usize::MAX).unwrap();
+    assert_eq!(full.len(), 321);
+    for (offset, limit) in [(0, 1), (0, 3), (5, 20)] {
+        assert_eq!(db.search_page("castle", offset, limit).unwrap(), full[offset..offset + limit]);
+    }
+}

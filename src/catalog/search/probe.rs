@@ -1,12 +1,13 @@
 //! Asks the indexes which assets might match, and gives up as soon as there are many.
 //!
-//! Every answer may hold assets that do not match, but never lacks one that does.
+//! Every answer may hold assets that do not match, but never lacks one that could be among the best.
 
 use rusqlite::{Connection, Params};
+use rustc_hash::FxHashSet;
 
 use super::{Ids, text};
 use crate::catalog::columns;
-use crate::model::{Result, fold};
+use crate::model::{AssetPath, Result, fold};
 use crate::query::{Filter, Place, Query, Term, Test};
 
 /// Looking one asset up costs about as much as passing this many in a scan.
@@ -20,8 +21,10 @@ pub(super) struct Probe<'a> {
     sql: &'a Connection,
     /// The most ids that an answer holds.
     pub few: usize,
-    /// The most that an answer from the text index holds.
+    /// The most that an answer about a part of a name or path holds.
     few_by_text: usize,
+    /// How many matches are wanted, if the whole query is one plain word.
+    wanted_of_word: Option<usize>,
 }
 
 impl<'a> Probe<'a> {
@@ -35,7 +38,7 @@ impl<'a> Probe<'a> {
         let is_plain = |test: &Test<Ids>| matches!(test, Test::Word(word) if !word.contains(['/', '\\']));
         let is_one_word = matches!(query.clauses.as_slice(), [only] if only.required().is_some_and(is_plain));
         let few_by_text = if is_one_word { (few / LOOKUP_COST_IN_NAMES.isqrt()).max(wanted).min(few) } else { few };
-        Ok(Self { sql, few, few_by_text })
+        Ok(Self { sql, few, few_by_text, wanted_of_word: is_one_word.then_some(wanted) })
     }
 
     /// A few assets among which all the matches are.
@@ -61,10 +64,13 @@ impl<'a> Probe<'a> {
             Place::Stem => "SELECT id FROM assets WHERE name = ?1 OR (name >= ?1 || '.' AND name < ?1 || '/')",
             Place::Prefix => "SELECT id FROM assets WHERE name >= ?1 AND name < ?1 || x'ff'",
             // The text index cannot tell a name from a folder, so its "many" settles nothing.
-            Place::Name => match trigrams(word).map(|trigrams| self.matching(&trigrams)).transpose()?.flatten() {
-                Some(ids) => return Ok(Some(ids)),
-                None => "SELECT id FROM assets INDEXED BY idx_asset_name WHERE instr(name, ?1)",
-            },
+            Place::Name => {
+                let sql = "SELECT id FROM assets INDEXED BY idx_asset_name WHERE instr(name, ?1)";
+                return match trigrams(word).map(|trigrams| self.matching(&trigrams)).transpose()?.flatten() {
+                    Some(ids) => Ok(Some(ids)),
+                    None => self.ids(sql, [word], self.few_by_text),
+                };
+            }
             // Hops from one set of labels to the next, of which there are far fewer than assets.
             Place::Label => {
                 "WITH RECURSIVE sets (held) AS (
@@ -82,19 +88,38 @@ impl<'a> Probe<'a> {
     }
 
     fn below_folders_with(&self, word: &str) -> Result<Option<Vec<i64>>> {
-        let mut statement = self.sql.prepare_cached("SELECT path FROM directories")?;
-        let (mut folders, mut found) = (statement.query([])?, Vec::new());
-        while let Some(row) = folders.next()? {
-            let folder = text(row, 0)?;
-            if fold(folder).contains(word) {
-                let below = "SELECT id FROM assets WHERE path > ?1 AND path < ?2";
-                let Some(ids) = self.ids(below, columns::below(folder), self.few - found.len())? else {
+        // For one word, paths alone say which come first, so more can be weighed than looked up.
+        let most = self.few * if self.wanted_of_word.is_some() { LOOKUP_COST } else { 1 };
+        let mut below = self.sql.prepare_cached("SELECT id, path FROM assets WHERE path > ?1 AND path < ?2")?;
+        let mut found = Vec::new();
+        for folder in self.outermost_folders_with(word)? {
+            let mut rows = below.query(columns::below(&folder))?;
+            while let Some(row) = rows.next()? {
+                if found.len() == most {
                     return Ok(None);
-                };
-                found.extend(ids);
+                }
+                let path: AssetPath = row.get(1)?;
+                found.push((fold(path.file_name()), path, row.get::<_, i64>(0)?));
             }
         }
-        Ok(Some(found))
+        if let Some(wanted) = self.wanted_of_word.filter(|&wanted| wanted < found.len()) {
+            found.select_nth_unstable_by(wanted, |a, b| (&a.0, a.1.as_str()).cmp(&(&b.0, b.1.as_str())));
+            found.truncate(wanted);
+        }
+        Ok(Some(found.into_iter().map(|(_, _, id)| id).collect()))
+    }
+
+    fn outermost_folders_with(&self, word: &str) -> Result<Vec<String>> {
+        let mut statement = self.sql.prepare_cached("SELECT path FROM directories")?;
+        let (mut rows, mut folders) = (statement.query([])?, FxHashSet::default());
+        while let Some(row) = rows.next()? {
+            let folder = text(row, 0)?;
+            if fold(folder).contains(word) {
+                folders.insert(folder.to_owned());
+            }
+        }
+        let is_inner = |folder: &str| folder.match_indices('/').any(|(end, _)| folders.contains(&folder[..end]));
+        Ok(folders.iter().filter(|folder| !is_inner(folder)).cloned().collect())
     }
 
     fn matching(&self, expression: &str) -> Result<Option<Vec<i64>>> {

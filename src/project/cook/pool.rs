@@ -25,7 +25,7 @@ const MAX_JOBS: usize = 256;
 const TRANSFERS: usize = 8;
 /// The most results in one transaction, which is also the most that may wait for one.
 const BATCH: usize = 256;
-/// How long a result waits for company while workers are busy. Each commit empties every reader's page cache.
+/// How long a result waits for company while there is a backlog. Each commit empties every reader's page cache.
 const GATHERING: Duration = Duration::from_millis(25);
 const HEARTBEAT: Duration = Duration::from_millis(200);
 /// Codecs recurse, and keep large blocks on the stack.
@@ -122,7 +122,7 @@ impl<'a> Run<'a> {
                 scope.spawn(move || self.work(backlog, urgent, &sender));
             }
             drop(sender);
-            self.commit_all(results, is_whole, report, &mut changed)
+            self.commit_all(results, &backlog, is_whole, report, &mut changed)
         });
         let last = self.progress.lock().clone();
         self.tell(&Progress { total: last.done, work_total: last.work_done, current: None, ..last }, is_whole);
@@ -163,6 +163,7 @@ impl<'a> Run<'a> {
     fn commit_all(
         &self,
         results: Receiver<Result<Finished>>,
+        backlog: &Receiver<Job>,
         is_whole: bool,
         report: &mut Report,
         changed: &mut Vec<AssetPath>,
@@ -177,7 +178,7 @@ impl<'a> Run<'a> {
                 Err(RecvTimeoutError::Timeout) => continue,
                 Err(RecvTimeoutError::Disconnected) => return outcome,
             };
-            let deadline = Instant::now() + GATHERING;
+            let deadline = Instant::now() + if backlog.len() > self.jobs { GATHERING } else { Duration::ZERO };
             let others = std::iter::from_fn(|| results.recv_deadline(deadline).ok());
             let batch: Result<Vec<_>> = [first].into_iter().chain(others).take(BATCH).collect();
             outcome = outcome.and_then(|()| self.commit(batch?, report)).map(|paths| changed.extend(paths));
