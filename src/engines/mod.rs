@@ -19,7 +19,10 @@ pub(crate) fn read_sidecar(format: SidecarFormat, bytes: &[u8]) -> Result<Sideca
             if bytes.contains(&0) { "the file is filled with zeros" } else { "the file is empty" },
         ));
     }
-    let text = text::decode(bytes);
+    let mut text = text::decode(bytes);
+    if !text.contains('\n') {
+        text = text.replace('\r', "\n").into();
+    }
     match format {
         SidecarFormat::Unity => unity::read_meta(&text),
         SidecarFormat::GodotImport => godot::read_import(&text),

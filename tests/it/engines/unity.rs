@@ -22,6 +22,17 @@ fn a_meta_with_a_bom_crlf_and_invalid_yaml_still_gives_its_guid_and_labels() {
 }
 
 #[test]
+fn a_meta_may_end_its_lines_with_a_carriage_return_alone() {
+    let project = TestProject::unity();
+    let text = meta("hero", "labels:\n- Hero\n").replace('\n', "\r");
+    project.write("Assets/hero.dll", "MZ").write("Assets/hero.dll.meta", text);
+
+    let hero = project.fresh().asset("Assets/hero.dll").unwrap();
+
+    assert_eq!((hero.guid_text, hero.labels), (guid("hero"), vec!["Hero".to_owned()]));
+}
+
+#[test]
 fn folders_have_guids_and_metas_hold_references_of_their_own() {
     let project = TestProject::unity();
     project.leaves(&["Assets/Art/icon.png", "Assets/Player.cs"]);
