@@ -145,6 +145,7 @@ fn cut_off_mislabelled_and_absurd_sounds_fail_alone() {
         ("really_wav.ogg", tone(440.0), "Change its extension to .wav"),
         ("page.wav", b"<html>404 Not Found</html>".to_vec(), "no sound of a known kind"),
         ("page.mp3", b"<html>404 Not Found</html>".to_vec(), "no sound"),
+        ("hidden_wav.mp3", [b"junk".to_vec(), wav(PCM, 16, 1, 8000, &[data([0; 8])])].concat(), "no sound"),
         ("choir.wav", wav(PCM, 16, 5000, 8000, &[data([0; 8])]), "5000 channels"),
         ("still.wav", wav(PCM, 16, 1, 0, &[data([0; 8])]), "0 Hz"),
     ];

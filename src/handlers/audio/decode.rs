@@ -5,10 +5,11 @@ use std::io::{Cursor, Read};
 use symphonia::core::audio::Channels;
 use symphonia::core::codecs::audio::{AudioCodecParameters, AudioDecoderOptions};
 use symphonia::core::errors::Error;
-use symphonia::core::formats::probe::Hint;
+use symphonia::core::formats::probe::{Hint, Probe};
 use symphonia::core::formats::{FormatReader, Track, TrackType};
 use symphonia::core::io::MediaSourceStream;
 use symphonia::core::packet::Packet;
+use symphonia::default::{formats, meta};
 
 use super::wav::Layout;
 use super::{Spec, cut_short, damaged};
@@ -54,6 +55,22 @@ impl Kind {
                 "it is named .{extension}, but holds no sound of a known kind\nExport it again, or correct its extension."
             ))),
         }
+    }
+
+    /// One that knows this kind alone. A probe skips what it does not know, and would take
+    /// another kind's header further in, which nothing here has checked.
+    fn probe(self) -> Probe {
+        let mut probe = Probe::default();
+        match self {
+            Self::Wav => probe.register_format::<formats::WavReader<'_>>(),
+            Self::Ogg => probe.register_format::<formats::OggReader<'_>>(),
+            Self::Flac => probe.register_format::<formats::FlacReader<'_>>(),
+            Self::Mp3 => probe.register_format::<formats::MpaReader<'_>>(),
+        }
+        probe.register_metadata::<meta::ApeReader<'_>>();
+        probe.register_metadata::<meta::Id3v1Reader<'_>>();
+        probe.register_metadata::<meta::Id3v2Reader<'_>>();
+        probe
     }
 
     /// Refuses a file whose extension promises another kind, which other tools would trip over.
@@ -171,7 +188,8 @@ struct Stream<'a> {
 impl<'a> Stream<'a> {
     fn open(kind: Kind, bytes: &'a [u8]) -> Result<Self, ImportError> {
         let source = MediaSourceStream::new(Box::new(Cursor::new(bytes)), Default::default());
-        let reader = symphonia::default::get_probe()
+        let reader = kind
+            .probe()
             .probe(Hint::new().with_extension(kind.extension()), source, Default::default(), Default::default())
             .map_err(|error| match error {
                 Error::Unsupported(_) if kind != Kind::Wav => damaged("it holds no sound that can be read"),
