@@ -58,7 +58,7 @@ impl<'a> Probe<'a> {
         if all.is_empty() { Ok(None) } else { self.matching(&all.join(" AND ")) }
     }
 
-    /// A few assets among which are all that have `word` in `place`.
+    /// A few assets among which are all that have `word` in `place` and could be among the best.
     pub fn with_word(&self, word: &str, place: Place) -> Result<Option<Vec<i64>>> {
         let sql = match place {
             Place::Stem => "SELECT id FROM assets WHERE name = ?1 OR (name >= ?1 || '.' AND name < ?1 || '/')",
@@ -103,7 +103,7 @@ impl<'a> Probe<'a> {
             }
         }
         if let Some(wanted) = self.wanted_of_word.filter(|&wanted| wanted < found.len()) {
-            found.select_nth_unstable_by(wanted, |a, b| (&a.0, a.1.as_str()).cmp(&(&b.0, b.1.as_str())));
+            found.select_nth_unstable(wanted);
             found.truncate(wanted);
         }
         Ok(Some(found.into_iter().map(|(_, _, id)| id).collect()))

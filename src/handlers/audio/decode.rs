@@ -188,12 +188,12 @@ struct Stream<'a> {
 impl<'a> Stream<'a> {
     fn open(kind: Kind, bytes: &'a [u8]) -> Result<Self, ImportError> {
         let source = MediaSourceStream::new(Box::new(Cursor::new(bytes)), Default::default());
-        let reader = kind
-            .probe()
-            .probe(Hint::new().with_extension(kind.extension()), source, Default::default(), Default::default())
-            .map_err(|error| match error {
-                Error::Unsupported(_) if kind != Kind::Wav => damaged("it holds no sound that can be read"),
-                error => failed(error),
+        let reader =
+            kind.probe().probe(&Hint::new(), source, Default::default(), Default::default()).map_err(|error| {
+                match error {
+                    Error::Unsupported(_) if kind != Kind::Wav => damaged("it holds no sound that can be read"),
+                    error => failed(error),
+                }
             })?;
         let audio = |track: &Track| Some((track.clone(), track.codec_params.as_ref()?.audio()?.clone()));
         let (track, parameters) =

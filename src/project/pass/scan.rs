@@ -49,6 +49,7 @@ impl Scanned {
     }
 
     fn with_scan(self, key: ScanKey, scan: &Scan) -> Self {
+        // The copy below has no room to spare, unlike the buffer that it was encoded in.
         let encoded = encode(scan);
         Self {
             key,
