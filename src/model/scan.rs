@@ -78,6 +78,17 @@ pub struct Span {
     pub escaping: Escaping,
 }
 
+/// What a referenced image is used for, which decides how it must be cooked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) enum TextureRole {
+    /// Base colour, emission and the like, in sRGB.
+    Color,
+    /// Roughness, occlusion, height and the like, which are linear.
+    Data,
+    /// A tangent-space normal map.
+    Normal,
+}
+
 /// A reference as a source writes it. A GUID that names an asset outranks the paths.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -98,6 +109,8 @@ pub struct Reference {
     pub span: Option<Span>,
     /// Unity's `fileID`.
     pub file_id: Option<i64>,
+    #[serde(skip)]
+    pub(crate) role: Option<TextureRole>,
 }
 
 impl Reference {
@@ -117,6 +130,7 @@ impl Reference {
             line: None,
             span: None,
             file_id: None,
+            role: None,
         }
     }
 
@@ -128,6 +142,12 @@ impl Reference {
     /// Marks text that may or may not be a reference, such as any GUID in a document.
     pub fn optional(self) -> Self {
         Self { required: false, ..self }
+    }
+
+    /// Says what the material slot that makes this reference uses the image for.
+    #[allow(dead_code)]
+    pub(crate) fn used_as(self, role: TextureRole) -> Self {
+        Self { role: Some(role), ..self }
     }
 
     /// Sets the line, from 1.
