@@ -106,10 +106,11 @@ fn credentials_in_file() -> Option<Credentials> {
     let path = variable("AWS_SHARED_CREDENTIALS_FILE")
         .map(PathBuf::from)
         .or_else(|| Some(std::env::home_dir()?.join(".aws").join("credentials")))?;
-    let text = std::fs::read_to_string(path).ok()?;
+    let bytes = std::fs::read(path).ok()?;
+    let text = crate::model::text::decode(&bytes);
     let heading = format!("[{}]", variable("AWS_PROFILE").as_deref().unwrap_or("default"));
     credentials_from(|name| {
-        let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim);
+        let lines = text.lines().map(str::trim);
         let profile = lines.skip_while(|line| !line.starts_with(&heading)).skip(1);
         profile
             .take_while(|line| !line.starts_with('['))

@@ -2,6 +2,7 @@
 
 use std::io::{self, BufRead, Read};
 
+use crate::model::text::decode_fragment;
 use crate::model::{ProblemCode, Scan};
 
 /// No name or path in a header is longer. A larger claim is damage, and is never allocated.
@@ -52,7 +53,7 @@ impl<'a> Fields<'a> {
         let mut bytes = Vec::new();
         self.position += (&mut self.reader).take(LONGEST_TEXT).read_until(0, &mut bytes)? as u64;
         match bytes.pop() {
-            Some(0) => Ok(String::from_utf8_lossy(&bytes).into_owned()),
+            Some(0) => Ok(decode_fragment(&bytes).into_owned()),
             _ => Err(io::ErrorKind::UnexpectedEof.into()),
         }
     }
@@ -66,7 +67,7 @@ impl<'a> Fields<'a> {
         let mut bytes = vec![0; length as usize];
         self.reader.read_exact(&mut bytes)?;
         self.position += length;
-        Ok(String::from_utf8_lossy(&bytes).trim_end_matches('\0').to_owned())
+        Ok(decode_fragment(&bytes).trim_end_matches('\0').to_owned())
     }
 }
 

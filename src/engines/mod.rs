@@ -6,9 +6,10 @@
 pub(crate) mod code;
 mod fields;
 pub(crate) mod godot;
-pub(crate) mod stream;
 pub(crate) mod unity;
 
+use crate::model::text::decode_fragment;
+use crate::model::window::Window;
 use crate::model::{Fault, Guid, ProblemCode, ProjectKind, Scan, Sidecar, SidecarFormat, text};
 
 /// Reads a sidecar that Unity or Godot wrote.
@@ -81,14 +82,14 @@ struct Damage {
 }
 
 impl Damage {
-    fn look(&mut self, window: &mut stream::Window<'_>) {
+    fn look(&mut self, window: &mut Window<'_>) {
         if self.conflict.is_none() {
             let marker = window.find(b"<<<<<<< ").find(|&at| at == 0 || window.bytes[at - 1] == b'\n');
             self.conflict = marker.map(|at| window.line_at(at));
         }
         if window.is_last {
             let end = window.bytes.len();
-            let last = String::from_utf8_lossy(&window.bytes[window.line_start(end)..]);
+            let last = decode_fragment(&window.bytes[window.line_start(end)..]);
             self.unfinished = (!last.trim().is_empty()).then(|| (last.into_owned(), window.line_at(end)));
         }
     }

@@ -25,6 +25,8 @@ mod settings;
 mod sidecar;
 #[cfg(feature = "catalog")]
 pub(crate) mod text;
+#[cfg(feature = "catalog")]
+pub(crate) mod window;
 
 pub use asset::{Asset, AssetRef, AssetType, Edge, EdgeKind, ProjectKind, Status, SubAsset};
 pub(crate) use error::panic_message;
@@ -41,6 +43,9 @@ pub(crate) use path::{below_root, fold, is_absolute, join, relative};
 pub use problem::{Problem, ProblemCode, Severity};
 #[cfg(feature = "catalog")]
 pub use report::{Change, ChangeKind, MissingReference, Report};
+#[cfg(feature = "catalog")]
+#[allow(unused_imports)]
+pub(crate) use scan::TextureRole;
 #[cfg(feature = "catalog")]
 pub use scan::{Escaping, PathHint, Reference, Scan, Span};
 #[cfg(feature = "catalog")]

@@ -1,39 +1,126 @@
-//! Text as people's editors save it.
+//! Text as people's editors save it. This is the only place where a user's bytes become text.
+//!
+//! The policy: a file is UTF-16 if a byte-order mark or its first two letters say so. Any other
+//! is UTF-8, and the bytes in it that are not valid UTF-8 are Windows-1252.
 
 use std::borrow::Cow;
+use std::io::{self, BufRead, BufReader};
 
-/// What Windows-1252 puts at the bytes 0x80 to 0x9F. All others are their own code points.
-pub(crate) const WINDOWS_HIGH: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8d}Ž\u{8f}\u{90}‘’“”•–—˜™š›œ\u{9d}žŸ";
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs_io::DecodeReaderBytesBuilder;
 
-/// Decodes UTF-8, or UTF-16 of either byte order, and drops a byte-order mark. Bytes that are not
-/// UTF-8 are taken as Windows-1252, which older Windows editors save by default.
-pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units: Vec<u16> = rest.as_chunks::<2>().0.iter().copied().map(unit).collect();
-        Cow::Owned(String::from_utf16_lossy(&units))
-    };
-    match bytes {
-        [0xEF, 0xBB, 0xBF, rest @ ..] => narrow(rest),
-        [0xFF, 0xFE, rest @ ..] => wide(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => wide(rest, u16::from_be_bytes),
-        [1..=127, 0, 1..=127, 0, ..] => wide(bytes, u16::from_le_bytes),
-        [0, 1..=127, 0, 1..=127, ..] => wide(bytes, u16::from_be_bytes),
-        _ => narrow(bytes),
+/// A NUL this near the start marks a file as binary, as it does for git.
+const BINARY_TEST_LENGTH: usize = 8000;
+
+/// How a file's text is stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Encoding {
+    charset: &'static encoding_rs::Encoding,
+    bom_length: usize,
+}
+
+impl Encoding {
+    /// The encoding of a whole file.
+    pub fn of(bytes: &[u8]) -> Self {
+        let announced = Self::announced(bytes);
+        if announced.charset == UTF_8 && announced.bom_length == 0 && str::from_utf8(bytes).is_err() {
+            return Self { charset: WINDOWS_1252, bom_length: 0 };
+        }
+        announced
+    }
+
+    /// What the first bytes of a file say of its encoding.
+    fn announced(head: &[u8]) -> Self {
+        let (charset, bom_length) = encoding_rs::Encoding::for_bom(head).unwrap_or(match head {
+            [1..=127, 0, 1..=127, 0, ..] => (UTF_16LE, 0),
+            [0, 1..=127, 0, 1..=127, ..] => (UTF_16BE, 0),
+            _ => (UTF_8, 0),
+        });
+        Self { charset, bom_length }
+    }
+
+    pub fn is_utf16(self) -> bool {
+        self.charset == UTF_16LE || self.charset == UTF_16BE
+    }
+
+    /// The length of the byte-order mark, if this is UTF-8 with one.
+    pub fn utf8_bom_length(self) -> usize {
+        if self.is_utf16() { 0 } else { self.bom_length }
+    }
+
+    /// The bytes of a file that holds `text`; `None` if this encoding lacks one of its characters.
+    pub fn encode(self, text: &str) -> Option<Vec<u8>> {
+        if self.bom_length > 0 { self.encode_fragment(&format!("\u{feff}{text}")) } else { self.encode_fragment(text) }
+    }
+
+    /// As [`encode`](Self::encode), for text that goes inside a file.
+    pub fn encode_fragment(self, text: &str) -> Option<Vec<u8>> {
+        // encoding_rs reads UTF-16, but does not write it.
+        if self.is_utf16() {
+            let to_bytes = if self.charset == UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes };
+            return Some(text.encode_utf16().flat_map(to_bytes).collect());
+        }
+        let (bytes, _, lacks_a_character) = self.charset.encode(text);
+        if lacks_a_character { None } else { Some(bytes.into_owned()) }
     }
 }
 
-fn narrow(bytes: &[u8]) -> Cow<'_, str> {
-    str::from_utf8(bytes).map(Cow::Borrowed).unwrap_or_else(|_| {
-        let chunks = bytes.utf8_chunks();
-        chunks
-            .flat_map(|chunk| chunk.valid().chars().chain(chunk.invalid().iter().copied().map(from_windows)))
-            .collect()
-    })
+/// The text of a whole file, without its byte-order mark.
+pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    let encoding = Encoding::announced(bytes);
+    let bytes = &bytes[encoding.bom_length..];
+    if encoding.is_utf16() { encoding.charset.decode_without_bom_handling(bytes).0 } else { decode_fragment(bytes) }
 }
 
-/// The character that Windows-1252 has at `byte`.
-pub(crate) fn from_windows(byte: u8) -> char {
-    byte.checked_sub(0x80).and_then(|index| WINDOWS_HIGH.chars().nth(index.into())).unwrap_or(byte.into())
+/// The text of a name inside a binary file, or of some bytes of a [`Stream`].
+pub(crate) fn decode_fragment(bytes: &[u8]) -> Cow<'_, str> {
+    if let Ok(text) = str::from_utf8(bytes) {
+        return Cow::Borrowed(text);
+    }
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        text.push_str(&WINDOWS_1252.decode_without_bom_handling(chunk.invalid()).0);
+    }
+    Cow::Owned(text)
+}
+
+/// A file of any size, for a lexer that looks for ASCII in it. Give what lies between to [`decode_fragment`].
+pub(crate) struct Stream<'a> {
+    /// The file's own bytes after the byte-order mark, or UTF-8 in place of UTF-16.
+    pub reader: Box<dyn BufRead + 'a>,
+    /// Where in the file `reader` starts; `None` for UTF-16.
+    pub offset: Option<usize>,
+}
+
+impl<'a> Stream<'a> {
+    pub fn new(mut file: impl BufRead + 'a) -> io::Result<Self> {
+        let encoding = Encoding::announced(file.fill_buf()?);
+        file.consume(encoding.bom_length);
+        if encoding.is_utf16() {
+            let decoder = DecodeReaderBytesBuilder::new().encoding(Some(encoding.charset)).build(file);
+            return Ok(Self { reader: Box::new(BufReader::with_capacity(256 << 10, decoder)), offset: None });
+        }
+        Ok(Self { reader: Box::new(file), offset: Some(encoding.bom_length) })
+    }
+}
+
+/// The reader of a [`Stream`] over `file`; `None` if the file is binary.
+pub(crate) fn reader<'a>(mut file: impl BufRead + 'a) -> io::Result<Option<Box<dyn BufRead + 'a>>> {
+    if is_binary(file.fill_buf()?) {
+        return Ok(None);
+    }
+    Ok(Some(Stream::new(file)?.reader))
+}
+
+/// Whether the file that starts with `head` is not text.
+pub(crate) fn is_binary(head: &[u8]) -> bool {
+    let head = &head[..head.len().min(BINARY_TEST_LENGTH)];
+    if Encoding::announced(head).is_utf16() {
+        head.as_chunks::<2>().0.contains(&[0, 0])
+    } else {
+        memchr::memchr(0, head).is_some()
+    }
 }
 
 /// What text copied from a web page often has in place of a space.

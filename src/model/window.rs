@@ -1,6 +1,6 @@
-//! Reads text of any size in bounded memory, whatever its encoding.
+//! Searches text of any size in bounded memory, one overlapping window at a time.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead};
 use std::ops::Range;
 
 use memchr::memmem;
@@ -9,58 +9,6 @@ use memchr::memmem;
 const CHUNK: usize = 256 << 10;
 /// How far a [`Window`] can see on either side of a match. No path or reference is longer.
 const MARGIN: usize = 4 << 10;
-/// A NUL byte this near the start marks a file as binary, as it does for git.
-const SNIFFED: usize = 8000;
-
-/// `reader` as UTF-8 without a byte-order mark; `None` if it is not text.
-pub(crate) fn as_text<'a>(mut reader: impl BufRead + 'a) -> io::Result<Option<Box<dyn BufRead + 'a>>> {
-    type Unit = fn([u8; 2]) -> u16;
-    let head = reader.fill_buf()?;
-    let head = &head[..head.len().min(SNIFFED)];
-    let (mark, unit): (usize, Option<Unit>) = match head {
-        [0xEF, 0xBB, 0xBF, ..] => (3, None),
-        [0xFF, 0xFE, ..] => (2, Some(u16::from_le_bytes)),
-        [0xFE, 0xFF, ..] => (2, Some(u16::from_be_bytes)),
-        [1..=127, 0, 1..=127, 0, ..] => (0, Some(u16::from_le_bytes)),
-        [0, 1..=127, 0, 1..=127, ..] => (0, Some(u16::from_be_bytes)),
-        _ => (0, None),
-    };
-    let has_nul = match unit {
-        None => memchr::memchr(0, head).is_some(),
-        Some(_) => head.as_chunks::<2>().0.contains(&[0, 0]),
-    };
-    if has_nul {
-        return Ok(None);
-    }
-    reader.consume(mark);
-    Ok(Some(match unit {
-        None => Box::new(reader),
-        Some(unit) => Box::new(BufReader::new(Utf16 { reader, unit, decoded: io::Cursor::default(), held: None })),
-    }))
-}
-
-/// Transcodes UTF-16 to UTF-8.
-struct Utf16<R> {
-    reader: R,
-    unit: fn([u8; 2]) -> u16,
-    decoded: io::Cursor<String>,
-    /// The first half of a surrogate pair that ended the last piece.
-    held: Option<u16>,
-}
-
-impl<R: Read> Read for Utf16<R> {
-    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
-        if self.decoded.fill_buf()?.is_empty() {
-            let mut raw = Vec::new();
-            (&mut self.reader).take(CHUNK as u64).read_to_end(&mut raw)?;
-            let fresh = raw.as_chunks::<2>().0.iter().copied().map(self.unit);
-            let mut units: Vec<u16> = self.held.take().into_iter().chain(fresh).collect();
-            self.held = units.pop_if(|last| (0xD800..0xDC00).contains(last));
-            self.decoded = io::Cursor::new(String::from_utf16_lossy(&units));
-        }
-        self.decoded.read(into)
-    }
-}
 
 /// A piece of a stream, with a margin of the neighbouring bytes on both sides.
 pub(crate) struct Window<'a> {

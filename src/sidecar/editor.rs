@@ -3,11 +3,11 @@
 //! Each edit is made twice, to the text and to the meaning. The text is handed out only if it
 //! parses to that meaning, so a form that the splicer misjudges is refused, never damaged.
 
-use super::encoding::Encoding;
 use super::node::Node;
 use super::parse;
 use super::splice::Splicer;
 use crate::config::names::same_name;
+use crate::model::text::{Encoding, decode};
 use crate::model::{Fault, Guid, Reference, Settings, Sidecar, SidecarFormat, Value};
 
 const EDITED_KEYS: [&str; 7] =
@@ -25,7 +25,8 @@ pub(crate) struct Editor {
 impl Editor {
     pub fn new(format: SidecarFormat, bytes: &[u8]) -> Result<Self, Fault> {
         let meaning = parse(format, bytes)?;
-        let (text, encoding) = Encoding::decode(bytes);
+        let text = decode(bytes);
+        let encoding = Encoding::of(bytes);
         if encoding.encode(&text).is_none_or(|again| again != bytes) {
             return Err(Fault::new(
                 None,

@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use super::encoding::Encoding;
 use super::parse;
-use crate::model::text::NO_BREAK_SPACE;
+use crate::model::text::{Encoding, NO_BREAK_SPACE, decode};
 use crate::model::{Fault, Guid, SidecarFormat, Value};
 
 /// A new sidecar. It holds no hash, time or path, so it is the same on every machine.
@@ -24,7 +23,8 @@ pub(crate) fn with_guid(format: SidecarFormat, bytes: &[u8], guid: Guid) -> Resu
     /// Each try is a whole parse, and only a comment or a dependency can repeat the GUID.
     const MAX_TRIES: usize = 64;
 
-    let (text, encoding) = Encoding::decode(bytes);
+    let text = decode(bytes);
+    let encoding = Encoding::of(bytes);
     let is_reversible = encoding.encode(&text).is_some_and(|again| again == bytes);
     let replace = |span: Range<usize>| {
         let new = respell(guid, &text[span.clone()]);

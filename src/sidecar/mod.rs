@@ -4,7 +4,6 @@
 
 mod editor;
 mod effective;
-mod encoding;
 mod identity;
 mod layout;
 mod node;

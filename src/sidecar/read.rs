@@ -2,11 +2,10 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::encoding::Encoding;
 use super::identity::{claims, guid_key, guids_in};
 use super::node::Node;
 use crate::config::names::same_name;
-use crate::model::text::{NO_BREAK_SPACE, conflict_line, is_lfs_pointer};
+use crate::model::text::{NO_BREAK_SPACE, conflict_line, decode, is_lfs_pointer};
 use crate::model::{DEFAULT_VARIANT, Fault, Guid, Reference, Settings, Sidecar, SidecarFormat};
 
 const MAX_BYTES: usize = 16 << 20;
@@ -22,7 +21,7 @@ pub(crate) fn parse(format: SidecarFormat, bytes: &[u8]) -> Result<Sidecar, Faul
     {
         return Ok(sidecar);
     }
-    let (text, _) = Encoding::decode(bytes);
+    let text = decode(bytes);
     parse_text(format, &text).map_err(|fault| {
         let mut guids = claims(format, &text).map(|(_, guid)| guid);
         let guid = guids.next().filter(|&first| guids.all(|other| other == first));
@@ -33,7 +32,7 @@ pub(crate) fn parse(format: SidecarFormat, bytes: &[u8]) -> Result<Sidecar, Faul
 /// Whose a `.meta` file in a native project is. `None` means that it is no sidecar at all.
 pub(crate) fn sniff_meta(bytes: &[u8]) -> Option<SidecarFormat> {
     const UNITY: &str = "fileFormatVersion:";
-    let (text, _) = Encoding::decode(bytes);
+    let text = decode(bytes);
     let text = text.trim_matches(|letter: char| letter == '\0' || letter.is_whitespace());
     if text.is_empty() {
         return Some(SidecarFormat::Json);

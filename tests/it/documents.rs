@@ -163,3 +163,19 @@ fn every_expected_edge_of_the_corpus_is_found_and_no_source_changes() {
     assert_eq!(sync_until_nothing_is_read(db, &options).unchanged, first.assets);
     assert!(project.snapshot() == synced);
 }
+
+#[test]
+fn one_name_has_one_decoding_in_every_format() {
+    let project = TestProject::new();
+    project.write("Assets/Bob\u{2019}s caf\u{e9}.txt", "named by all");
+    project.write("Assets/a.mtl", b"newmtl m\nmap_Kd Bob\x92s caf\xe9.txt\n");
+    project.write("Assets/b.tmx", b"<map><imagelayer><image source=\"Bob\x92s caf\xe9.txt\"/></imagelayer></map>");
+    project.write("Assets/c.glsl", b"#include \"Bob\x92s caf\xe9.txt\"\n");
+    // Half of this name was typed in an editor that saves UTF-8, and half in one that does not.
+    project.write("Assets/d.mtl", b"newmtl m\nmap_Kd Bob\x92s caf\xc3\xa9.txt\n");
+    project.sync();
+
+    let users = project.db().users("Assets/Bob\u{2019}s caf\u{e9}.txt").unwrap();
+    let paths: Vec<_> = users.iter().map(|user| user.path.as_str()).collect();
+    assert_eq!(paths, ["Assets/a.mtl", "Assets/b.tmx", "Assets/c.glsl", "Assets/d.mtl"]);
+}

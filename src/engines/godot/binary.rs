@@ -6,7 +6,7 @@ use super::compressed::Blocks;
 use super::external_resource;
 use super::text::Mentions;
 use crate::engines::fields::{Fields, report_damage};
-use crate::engines::stream::slide;
+use crate::model::window::slide;
 use crate::model::{Guid, ProblemCode, ProjectKind, Scan};
 
 const PLAIN: &[u8] = b"RSRC";

@@ -6,7 +6,8 @@ use std::io::{self, BufRead};
 use super::{external_resource, reference_to, unescape};
 use crate::engines::Damage;
 use crate::engines::code::{Comments, Token, tokens};
-use crate::engines::stream::{Window, slide};
+use crate::model::text::decode_fragment;
+use crate::model::window::{Window, slide};
 use crate::model::{Guid, Scan};
 
 /// Scans a `.tscn` or `.tres` of format 2, 3 or 4.
@@ -45,7 +46,7 @@ pub(crate) fn scan_text(reader: &mut dyn BufRead, scan: &mut Scan) -> io::Result
 
 /// The value of `name="…"` in a tag.
 fn attribute(tag: &[u8], name: &str) -> Option<String> {
-    let tag = String::from_utf8_lossy(tag);
+    let tag = decode_fragment(tag);
     let tokens: Vec<_> = tokens(&tag, Comments::Hash).map(|(token, _)| token).collect();
     tokens.windows(3).find_map(|three| match three {
         [Token::Word(key), Token::Mark(b'='), Token::Text(value)] if *key == name => Some(unescape(value)),
@@ -82,7 +83,7 @@ impl Mentions {
                 _ => b"\"'\\[]()<>, \t",
             };
             let mention = window.rest_of_line(start).split(|byte| closers.contains(byte)).next().unwrap_or_default();
-            let Ok(mention) = str::from_utf8(mention) else { continue };
+            let mention = &*decode_fragment(mention);
             if self.seen.len() < Scan::MAX_REFERENCES
                 && self.seen.insert(mention.to_owned())
                 && let Some(mut reference) = reference_to(mention)

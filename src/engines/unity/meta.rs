@@ -2,7 +2,7 @@
 
 use super::pointers::{GUID_KEYS, keyed_guids};
 use crate::engines::refuse_conflict;
-use crate::engines::stream::Window;
+use crate::model::window::Window;
 use crate::model::{Fault, Guid, Scan, Sidecar};
 
 pub(in crate::engines) fn read_meta(text: &str) -> Result<Sidecar, Fault> {

@@ -1,7 +1,7 @@
 //! Finds the GUIDs that follow a key such as `guid`, in YAML, JSON, escaped JSON and URLs alike.
 
 use super::is_built_in;
-use crate::engines::stream::Window;
+use crate::model::window::Window;
 use crate::model::{Guid, Reference};
 
 const DIGITS: usize = 32;

@@ -5,8 +5,9 @@ use std::io::{self, BufRead};
 
 use super::meta::unescape;
 use super::pointers::{GUID_KEYS, Keyed, keyed_guids};
-use crate::engines::stream::{Window, slide};
 use crate::engines::{Damage, report_cut_short};
+use crate::model::text::decode_fragment;
+use crate::model::window::{Window, slide};
 use crate::model::{Guid, PathHint, Reference, Scan};
 
 /// Scans Unity's YAML.
@@ -74,7 +75,7 @@ fn path_value(window: &Window<'_>, at: usize) -> Option<String> {
     if !(lead.ends_with(b": ") || lead.ends_with(b"- ")) || lead.ends_with(b"m_Address: ") {
         return None;
     }
-    let path = unescape(str::from_utf8(window.rest_of_line(at)).ok()?.trim_end().trim_end_matches(['"', '\'']));
+    let path = unescape(decode_fragment(window.rest_of_line(at)).trim_end().trim_end_matches(['"', '\'']));
     path.rsplit('/').next().is_some_and(|name| name.contains('.')).then_some(path)
 }
 

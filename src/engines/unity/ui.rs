@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use percent_encoding::percent_decode_str;
 
 use super::is_built_in;
-use crate::engines::stream::Window;
+use crate::model::text::decode_fragment;
+use crate::model::window::Window;
 use crate::model::{Guid, PathHint, Reference, Scan};
 
 /// What stands before a URL. A `project:` URL counts wherever it is.
@@ -40,7 +41,7 @@ fn urls(text: &str) -> Vec<Reference> {
     let read = |start| {
         let closer = window.before(start).last().copied().filter(|byte| b"\"'".contains(byte)).unwrap_or(b')');
         let url = window.rest_of_line(start).split(|&byte| byte == closer).next().unwrap_or_default();
-        Some(url_reference(String::from_utf8_lossy(url).trim())?.on_line(window.line_at(start)))
+        Some(url_reference(decode_fragment(url).trim())?.on_line(window.line_at(start)))
     };
     starts.into_iter().filter_map(read).collect()
 }

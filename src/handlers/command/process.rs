@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use super::MAX_OUTPUT;
 use super::arguments::Files;
 use crate::import::{CookContext, ImportError};
+use crate::model::text::decode_fragment;
 use crate::tree::os;
 
 /// How much of what a failed program printed is shown.
@@ -82,5 +83,5 @@ fn wait(
 fn beginning(path: &str) -> io::Result<String> {
     let mut bytes = Vec::new();
     File::open(path)?.take(SHOWN_BYTES).read_to_end(&mut bytes)?;
-    Ok(if bytes.contains(&0) { String::new() } else { String::from_utf8_lossy(&bytes).trim().to_owned() })
+    Ok(if bytes.contains(&0) { String::new() } else { decode_fragment(&bytes).trim().to_owned() })
 }

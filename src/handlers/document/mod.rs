@@ -13,9 +13,8 @@ use std::sync::Arc;
 
 pub(crate) use types::asset_type;
 
-use crate::engines::stream;
 use crate::import::{Handler, ImportError, ScanContext};
-use crate::model::{AssetType, Scan};
+use crate::model::{AssetType, Scan, text};
 
 pub(super) fn handlers() -> Vec<Arc<dyn Handler>> {
     vec![Arc::new(DocumentHandler)]
@@ -49,7 +48,7 @@ impl Handler for DocumentHandler {
 /// Adds a reference for each GUID outside a comment. Binary files and prose have none.
 pub(crate) fn scan_guids(source: &mut ScanContext<'_>, scan: &mut Scan) -> Result<(), ImportError> {
     let (extension, keys, size) = (source.extension(), source.reference_keys(), source.size());
-    let Some(mut reader) = stream::as_text(source.reader()?)? else { return Ok(()) };
+    let Some(mut reader) = text::reader(source.reader()?)? else { return Ok(()) };
     let head = reader.fill_buf()?;
     let is_all_here = head.len() as u64 == size;
     if is_all_here && !words::may_hold_guid(head) {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::document;
-use crate::engines::{code, godot, report_unknown_content, stream};
+use crate::engines::{code, godot, report_unknown_content};
 use crate::import::{Handler, ImportError, ScanContext};
 use crate::model::{AssetType, Scan, text};
 
@@ -64,7 +64,7 @@ impl Handler for GodotHandler {
 /// Scans a text file. Returns whether it is a scene or resource.
 fn scan_text(source: &mut ScanContext<'_>, scan: &mut Scan) -> Result<bool, ImportError> {
     let extension = source.extension();
-    let Some(mut reader) = stream::as_text(source.reader()?)? else { return Ok(false) };
+    let Some(mut reader) = text::reader(source.reader()?)? else { return Ok(false) };
     let head = reader.fill_buf()?.trim_ascii_start();
     // Comments or merge markers may come before the header.
     let reach = if RESOURCES.contains(&extension) { 4096 } else { 4 };

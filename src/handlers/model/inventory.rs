@@ -1,7 +1,5 @@
 //! What a scan learns of any model, whatever its format: its parts and its size.
 
-use std::borrow::Cow;
-
 use crate::import::ImportError;
 use crate::model::Scan;
 
@@ -63,11 +61,6 @@ pub(super) fn check_part_count(count: usize) -> Result<(), ImportError> {
         return Err(ImportError::failed("it has more than 1,000,000 objects\nSplit it into several models."));
     }
     Ok(())
-}
-
-/// A name or path from a format that states no encoding: UTF-8, or else Latin-1.
-pub(super) fn legacy_text(bytes: &[u8]) -> Cow<'_, str> {
-    std::str::from_utf8(bytes).map_or_else(|_| bytes.iter().copied().map(char::from).collect(), Cow::Borrowed)
 }
 
 /// The error for a source that breaks the rules of its format.

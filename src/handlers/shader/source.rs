@@ -35,16 +35,15 @@ pub(super) struct Line<'a> {
 
 impl Source {
     pub fn new(bytes: &[u8], language: Language) -> Self {
-        let is_wide = bytes.iter().take(4).any(|byte| matches!(byte, 0 | 0xFE | 0xFF));
-        let mut bytes = if is_wide { text::decode(bytes).into_owned().into_bytes() } else { bytes.to_vec() };
-        if bytes.starts_with("\u{FEFF}".as_bytes()) {
-            bytes[..3].fill(b' ');
-        }
+        let encoding = text::Encoding::of(bytes);
+        let mut bytes =
+            if encoding.is_utf16() { text::decode(bytes).into_owned().into_bytes() } else { bytes.to_vec() };
+        // Spaces in place of the byte-order mark keep the offsets.
+        bytes[..encoding.utf8_bom_length()].fill(b' ');
         blank_comments(&mut bytes, language);
-        match String::from_utf8(bytes) {
-            Ok(text) => Self { text, language, is_in_place: !is_wide },
-            Err(error) => Self { text: String::from_utf8_lossy(error.as_bytes()).into(), language, is_in_place: false },
-        }
+        let text = text::decode_fragment(&bytes).into_owned();
+        let is_in_place = !encoding.is_utf16() && text.len() == bytes.len();
+        Self { text, language, is_in_place }
     }
 
     pub fn lines(&self) -> impl Iterator<Item = Line<'_>> {

@@ -6,8 +6,8 @@ use std::io::{self, BufRead};
 use serde_json::value::RawValue;
 
 use super::{Found, Role};
-use crate::engines::stream;
 use crate::model::Escaping;
+use crate::model::window;
 
 /// How deep groups of layers may nest.
 const DEEPEST: u32 = 64;
@@ -33,7 +33,7 @@ type Object<'a> = BTreeMap<String, &'a RawValue>;
 pub(super) fn may_be_tiled(reader: &mut dyn BufRead) -> io::Result<bool> {
     let words: [&[u8]; 4] = [b"\"tilewidth\"", b"\"tilesets\"", b"\"template\"", b"\"fileName\""];
     let mut has_word = false;
-    stream::slide(reader, |window| has_word = has_word || words.iter().any(|word| window.find(word).next().is_some()))?;
+    window::slide(reader, |window| has_word = has_word || words.iter().any(|word| window.find(word).next().is_some()))?;
     Ok(has_word)
 }
 

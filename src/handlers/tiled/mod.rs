@@ -8,8 +8,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::document;
-use crate::engines::stream::{self, Window};
 use crate::import::{Handler, ImportError, ScanContext};
+use crate::model::window::Window;
 use crate::model::{AssetType, Escaping, PathHint, Reference, Scan, text};
 
 pub(super) fn handlers() -> Vec<Arc<dyn Handler>> {
@@ -46,7 +46,7 @@ impl Handler for TiledHandler {
 /// Adds the references of a file whose content shows that Tiled wrote it.
 pub(super) fn scan_if_tiled(source: &mut ScanContext<'_>, scan: &mut Scan) -> Result<(), ImportError> {
     let is_shared_extension = matches!(source.extension(), "json" | "xml" | "world");
-    let Some(mut reader) = stream::as_text(source.reader()?)? else { return Ok(()) };
+    let Some(mut reader) = text::reader(source.reader()?)? else { return Ok(()) };
     let is_tiled = match reader.fill_buf()?.trim_ascii_start() {
         head @ [b'<', ..] => xml::is_tiled(head),
         [b'{', ..] => json::may_be_tiled(&mut reader)?,

@@ -5,10 +5,11 @@ use quick_xml::events::{BytesStart, Event};
 
 use super::{Found, Role};
 use crate::model::Escaping;
+use crate::model::text::decode_fragment;
 
 /// Whether the document that starts with `head` has one of Tiled's root elements.
 pub(super) fn is_tiled(head: &[u8]) -> bool {
-    let head = String::from_utf8_lossy(&head[..head.len().min(4096)]);
+    let head = decode_fragment(&head[..head.len().min(4096)]);
     let mut reader = Reader::from_str(&head);
     loop {
         match reader.read_event() {

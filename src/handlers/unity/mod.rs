@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::document;
-use crate::engines::{code, report_unknown_content, stream, unity};
+use crate::engines::{code, report_unknown_content, unity};
 use crate::import::{Handler, ImportError, ScanContext};
 use crate::model::{AssetType, Scan, text};
 
@@ -64,7 +64,7 @@ impl Handler for UnityHandler {
 /// Returns whether it is one.
 fn scan_serialized(source: &mut ScanContext<'_>, scan: &mut Scan) -> Result<bool, ImportError> {
     let (extension, size) = (source.extension(), source.size());
-    if let Some(mut reader) = stream::as_text(source.reader()?)? {
+    if let Some(mut reader) = text::reader(source.reader()?)? {
         let head = reader.fill_buf()?.trim_ascii_start();
         let is_yaml = head.starts_with(b"%YAML") || head.starts_with(b"--- !u!");
         match head {

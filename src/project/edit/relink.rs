@@ -13,6 +13,7 @@ use super::{Editing, spelling};
 use crate::catalog::Reader;
 use crate::import::{MAX_WHOLE_FILE, ScanContext, guarded};
 use crate::model::record::Record;
+use crate::model::text::decode_fragment;
 use crate::model::{AssetPath, Fingerprint, PathHint, Problem, ProblemCode, Reference, Result, relative};
 use crate::project::pass::decode_scan;
 
@@ -149,8 +150,7 @@ impl<'a> Relocation<'a> {
         for each in broken {
             let Some(span) = each.reference.span else { continue };
             let old = bytes.get(span.start as usize..span.end as usize).unwrap_or_default();
-            let new =
-                spelling::path_like(&self.route(each, path.folder())?, &String::from_utf8_lossy(old), span.escaping);
+            let new = spelling::path_like(&self.route(each, path.folder())?, &decode_fragment(old), span.escaping);
             splices.push((span.start as usize, old.to_vec(), new.into_bytes()));
         }
         splices.sort_unstable();

@@ -13,8 +13,8 @@ mod text;
 
 pub(super) use read::read;
 
-use super::inventory::legacy_text;
 use crate::import::{ImportError, ScanContext};
+use crate::model::text::decode_fragment;
 use crate::model::{PathHint, Reference, Scan};
 
 pub(super) fn scan(source: &mut ScanContext<'_>) -> Result<Scan, ImportError> {
@@ -38,7 +38,7 @@ struct FileName {
 
 impl FileName {
     fn new(relative: &[u8], absolute: &[u8]) -> Self {
-        Self { relative: legacy_text(relative).into_owned(), absolute: legacy_text(absolute).into_owned() }
+        Self { relative: decode_fragment(relative).into_owned(), absolute: decode_fragment(absolute).into_owned() }
     }
 
     fn paths(&self) -> impl Iterator<Item = &str> {

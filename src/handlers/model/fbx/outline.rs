@@ -7,9 +7,10 @@ use std::hash::BuildHasher;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::FileName;
-use crate::handlers::model::inventory::{Inventory, Part, check_part_count, legacy_text};
+use crate::handlers::model::inventory::{Inventory, Part, check_part_count};
 use crate::import::ImportError;
 use crate::model::Scan;
+use crate::model::text::decode_fragment;
 
 /// Longer strings are cut: they are neither names nor paths.
 pub(super) const MAX_VALUE: usize = 4096;
@@ -179,11 +180,11 @@ impl Outline {
             (Some(Record::Vertices), Some(object)) => object.vertices = found.count / 3,
             (Some(Record::Polygons), Some(object)) => object.triangles = found.count,
             (Some(Record::RelativePath), Some(object)) if !first.is_empty() => {
-                object.file.relative = legacy_text(first).into_owned();
+                object.file.relative = decode_fragment(first).into_owned();
                 object.line = found.line;
             }
             (Some(Record::AbsolutePath), Some(object)) => {
-                object.file.absolute = legacy_text(first).into_owned();
+                object.file.absolute = decode_fragment(first).into_owned();
                 object.line = object.line.or(found.line);
             }
             (Some(Record::Content), Some(object)) => object.has_content = found.count > 0,
@@ -258,7 +259,7 @@ impl Outline {
 
 /// Binary files write `name\0\x01Class`, and text files `Class::name`.
 fn object_name(written: &[u8]) -> String {
-    let written = String::from_utf8_lossy(written);
+    let written = decode_fragment(written);
     let binary = written.split_once("\0\u{1}").map(|(name, _)| name);
     binary.or_else(|| Some(written.split_once("::")?.1)).unwrap_or(&written).to_owned()
 }

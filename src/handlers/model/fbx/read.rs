@@ -9,6 +9,7 @@ use crate::handlers::model::document::{Allowance, Mesh, Model};
 use crate::handlers::model::inventory::damaged;
 use crate::handlers::model::json;
 use crate::import::{CookContext, ImportError};
+use crate::model::text::Encoding;
 
 pub(in crate::handlers::model) fn read(context: &mut CookContext<'_>) -> Result<Model, ImportError> {
     let scene = load(context.source())?;
@@ -57,7 +58,7 @@ fn load(bytes: &[u8]) -> Result<ufbx::SceneRoot, ImportError> {
         use_blender_pbr_material: true,
         ..Default::default()
     };
-    ufbx::load_memory(bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes), options).map_err(explain)
+    ufbx::load_memory(&bytes[Encoding::of(bytes).utf8_bom_length()..], options).map_err(explain)
 }
 
 /// An array's header can claim any length, so ufbx gets memory in proportion to its input.

@@ -6,6 +6,7 @@ use crate::handlers::model::inventory::check_part_count;
 use crate::handlers::model::surface::{ImageUse, Map, Slot, Surface};
 use crate::import::ImportError;
 use crate::model::AssetPath;
+use crate::model::text::decode_fragment;
 
 /// A material being read. Its statements may come in any order.
 struct Draft {
@@ -41,7 +42,7 @@ pub(in crate::handlers::model) fn read_mtl(path: &AssetPath, mut bytes: &[u8]) -
 
 impl Draft {
     fn apply(&mut self, path: &AssetPath, statement: &Statement<'_>) {
-        let keyword = String::from_utf8_lossy(statement.keyword).to_ascii_lowercase();
+        let keyword = decode_fragment(statement.keyword).to_ascii_lowercase();
         if let Some(texture) = file_names::texture(statement) {
             let map = Map {
                 image: ImageUse::File(path.clone(), texture.reference),

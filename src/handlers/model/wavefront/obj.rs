@@ -142,7 +142,7 @@ impl Obj {
     fn add_element(&mut self, statement: &Statement<'_>, topology: Topology) -> Result<(), ImportError> {
         let corners = statement.words().map(|word| {
             self.corner(word).ok_or_else(|| {
-                let word: String = text::decode(word).chars().take(40).collect();
+                let word: String = text::decode_fragment(word).chars().take(40).collect();
                 damaged(format!("line {}: `{word}` is not the number of a vertex", statement.line))
             })
         });

@@ -1,16 +1,14 @@
 //! Splits an OBJ or MTL stream into statements, keeping each one's place in the file.
 
 use std::borrow::Cow;
-use std::io::{BufRead, Read};
+use std::io::BufRead;
 use std::ops::Range;
 
-use crate::handlers::model::inventory::{damaged, legacy_text};
+use crate::handlers::model::inventory::damaged;
 use crate::import::ImportError;
 use crate::model::{Escaping, PathHint, Reference, text};
 
 const MAX_STATEMENT: usize = 16 << 20;
-/// UTF-16 is converted in memory, not streamed.
-const MAX_UTF16: u64 = 1 << 30;
 
 /// A keyword and its arguments. Where a line is continued, spaces stand for the `\` and the line end.
 pub(super) struct Statement<'a> {
@@ -25,7 +23,7 @@ pub(super) struct Statement<'a> {
 impl<'a> Statement<'a> {
     /// The arguments as one name, which may hold spaces and `#`.
     pub fn name(&self) -> Cow<'a, str> {
-        legacy_text(self.rest)
+        text::decode_fragment(self.rest)
     }
 
     /// The arguments, up to a comment.
@@ -35,7 +33,7 @@ impl<'a> Statement<'a> {
 
     /// A reference to the file that this part of `rest` names.
     pub fn reference(&self, name: Range<usize>) -> Reference {
-        let written = legacy_text(&self.rest[name.clone()]);
+        let written = text::decode_fragment(&self.rest[name.clone()]);
         let hints = PathHint::authored(&written);
         let reference = Reference::to_path(written, hints).on_line(self.line);
         match self.offset {
@@ -49,20 +47,8 @@ type Visitor<'v> = dyn FnMut(&Statement<'_>) -> Result<(), ImportError> + 'v;
 
 /// Visits every statement. Lines may end in LF, CRLF or CR.
 pub(super) fn for_each(reader: &mut dyn BufRead, visit: &mut Visitor<'_>) -> Result<(), ImportError> {
-    match reader.fill_buf()? {
-        [0xEF, 0xBB, 0xBF, ..] => {
-            reader.consume(3);
-            split(reader, Some(3), visit)
-        }
-        [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [1..=127, 0, 1..=127, 0, ..] | [0, 1..=127, 0, 1..=127, ..] => {
-            let mut bytes = Vec::new();
-            if reader.take(MAX_UTF16).read_to_end(&mut bytes)? as u64 == MAX_UTF16 {
-                return Err(ImportError::failed("it is UTF-16, and larger than 1 GiB\nSave it as UTF-8."));
-            }
-            split(&mut text::decode(&bytes).as_bytes(), None, visit)
-        }
-        _ => split(reader, Some(0), visit),
-    }
+    let mut stream = text::Stream::new(reader)?;
+    split(&mut stream.reader, stream.offset, visit)
 }
 
 fn split(reader: &mut dyn BufRead, base: Option<usize>, visit: &mut Visitor<'_>) -> Result<(), ImportError> {

@@ -94,7 +94,7 @@ impl Fixer<'_> {
 
 /// Our side and theirs of a file with merge markers.
 fn conflict_sides(bytes: &[u8]) -> Option<[Vec<u8>; 2]> {
-    text::conflict_line(&String::from_utf8_lossy(bytes))?;
+    text::conflict_line(&text::decode(bytes))?;
     let (mut sides, mut takes) = ([Vec::new(), Vec::new()], [true, true]);
     for line in bytes.split_inclusive(|&byte| byte == b'\n') {
         match line.get(..7) {
