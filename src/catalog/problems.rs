@@ -22,11 +22,13 @@ impl Reader<'_> {
         self.rows("SELECT code, path, message, line FROM problems WHERE code = ?1 ORDER BY path", [code], problem)
     }
 
-    /// How many problems with `code` have a message that begins with `start`.
-    pub fn count_problems(&self, code: ProblemCode, start: &str) -> Result<i64> {
-        Ok(self
-            .value("SELECT count(*) FROM problems WHERE code = ?1 AND instr(message, ?2) = 1", (code, start))?
-            .unwrap_or(0))
+    /// The path and handler of each asset that has an `unsupported` problem.
+    pub fn handlers_of_unsupported(&self) -> Result<Vec<(AssetPath, String)>> {
+        self.rows(
+            "SELECT DISTINCT a.path, a.handler FROM problems p CROSS JOIN assets a ON a.path = p.owner WHERE p.code = ?1",
+            [ProblemCode::Unsupported],
+            |row| row.try_into(),
+        )
     }
 
     /// Each file that claims another's GUID: its path, the GUID, and the path of the one that has it.

@@ -3,6 +3,7 @@
 //! Each file here adds one group of methods. None of them knows a wire format or any SQL.
 
 mod artifacts;
+mod blind_spots;
 #[cfg(feature = "server")]
 pub(crate) mod browse;
 mod check;
@@ -23,6 +24,7 @@ mod pass;
 mod payload;
 mod problems;
 mod questions;
+mod roots;
 mod search;
 mod setup;
 mod ship;

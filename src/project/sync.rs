@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::cook::Wanted;
 use super::keys::Oracle;
-use super::pass::{LACKING_HANDLER, Mode, Request};
+use super::pass::{Mode, Request};
 use super::setup::parse_sidecar;
 use super::{AssetDb, SyncOptions};
 use crate::catalog::{self, Reader};
@@ -30,7 +30,7 @@ impl AssetDb {
         let mut report = self.pass(&self.lock_tree()?, &Request::new(Mode::Question))?.report;
         self.read(|reader| {
             report.problems = reader.problems_with(ProblemCode::Unreadable)?;
-            report.notes.extend(lacking_handlers(reader)?);
+            report.notes.extend(lacking_handlers(self.lacking_handler(reader)?.len()));
             Ok(())
         })?;
         Ok(report)
@@ -218,9 +218,8 @@ pub(super) fn request(mode: Mode, options: &SyncOptions) -> Request {
     }
 }
 
-fn lacking_handlers(reader: &Reader) -> Result<Option<String>> {
-    let count = reader.count_problems(ProblemCode::Unsupported, LACKING_HANDLER)?;
+fn lacking_handlers(count: usize) -> Option<String> {
     let note =
         format!("{count} of the assets need a handler that this program lacks, so its answers may be incomplete");
-    Ok((count > 0).then_some(note))
+    (count > 0).then_some(note)
 }

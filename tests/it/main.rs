@@ -3,6 +3,7 @@
 mod support;
 
 mod audio;
+mod blind_spots;
 mod capi;
 mod checks;
 mod cli;

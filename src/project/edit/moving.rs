@@ -1,6 +1,6 @@
 //! `mv`: new paths for files and folders, with their GUIDs kept and the paths to them mended.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::destination::Originals;
 use super::draft::sidecar_trouble;
@@ -9,11 +9,14 @@ use super::relink::Relocation;
 use super::select::{Selected, select};
 use super::{EditOptions, Edited, Editing, Step, StepKind, refused};
 use crate::catalog::{Reader, Wait, path_key};
+use crate::config::Pattern;
 use crate::model::graph::Direction;
 use crate::model::listing::is_within;
 use crate::model::record::{Identity, Record};
-use crate::model::{AssetPath, AssetRef, Problem, ProblemCode, Result, join};
+use crate::model::{AssetPath, AssetRef, Guid, Problem, ProblemCode, Result, Severity, join};
 use crate::project::AssetDb;
+use crate::project::blind_spots::Scope;
+use crate::project::roots::Root;
 use crate::project::setup::CONFIG_FILE;
 
 impl AssetDb {
@@ -74,7 +77,9 @@ impl Editing<'_> {
         let pairs = || sources.iter().map(|source| &source.path).zip(&destinations);
         let relocation = Relocation::new(self, reader, pairs(), Originals::Leave);
 
-        let mut problems = self.roots_left_behind(&sources, &relocation);
+        let mut problems = self.globs_left_behind(&sources, &relocation);
+        problems.extend(self.roots_lost(reader, &sources, &relocation)?);
+        problems.extend(self.hidden_users(reader, &sources, &relocation)?);
         let mut patches = Vec::new();
         for id in self.holders(reader, &sources, &relocation)? {
             if let Some(holder) = reader.record(id)? {
@@ -130,13 +135,48 @@ impl Editing<'_> {
         Ok(holders)
     }
 
+    /// A warning for each file that may hold a path which this move breaks, but could not be read.
+    fn hidden_users(&self, reader: &Reader, sources: &[Selected], relocation: &Relocation) -> Result<Vec<Problem>> {
+        let mut warnings = Vec::new();
+        for spot in self.db.blind_spots(reader)? {
+            let path = relocation.new_path(spot.user.as_str());
+            let mut moved = sources.iter().flat_map(|source| &source.assets);
+            let may_break = path.folder() != spot.user.folder()
+                || moved.any(|asset| spot.may_hide_use_of(&asset.path, asset.asset_type));
+            if may_break && spot.scope != Scope::AnyGuid {
+                let message = format!("any path in it that this move breaks is not repaired: {}", spot.problem.message);
+                warnings
+                    .push(Problem { severity: Severity::Warning, ..Problem::new(spot.problem.code, path, message) });
+            }
+        }
+        Ok(warnings)
+    }
+
+    /// A warning for each glob or folder in `roots` that a moved file no longer matches.
+    fn roots_lost(&self, reader: &Reader, sources: &[Selected], relocation: &Relocation) -> Result<Vec<Problem>> {
+        let config = &self.setup.config;
+        let globs: Vec<_> =
+            config.roots.iter().filter_map(|entry| Pattern::new(entry, &config.source_directories).ok()).collect();
+        let mut warnings = BTreeMap::new();
+        for Root { path, entry, .. } in self.db.roots(reader)?.found {
+            let Some(entry) = entry else { continue };
+            let new = relocation.new_path(path.as_str());
+            let is_still_root =
+                new == path || entry.parse::<Guid>().is_ok() || globs.iter().any(|glob| glob.matches(new.as_str()));
+            if !is_still_root && path_that_leaves(&entry, sources).is_none() {
+                let message = format!("`{entry}` does not match {new}, which is no longer a root\nAdd it to `roots`.");
+                warnings.entry(entry).or_insert(Problem::new(ProblemCode::MissingReference, CONFIG_FILE, message));
+            }
+        }
+        Ok(warnings.into_values().collect())
+    }
+
     /// The entries of `roots` and the rules in `Assets.toml` that spell out a path that goes away.
-    fn roots_left_behind(&self, sources: &[Selected], relocation: &Relocation) -> Vec<Problem> {
+    fn globs_left_behind(&self, sources: &[Selected], relocation: &Relocation) -> Vec<Problem> {
         let config = &self.setup.config;
         let written = config.roots.iter().chain(config.rules.iter().map(|rule| &rule.glob));
-        let paths = written.filter_map(|text| join("", text));
-        paths
-            .filter(|path| sources.iter().any(|source| is_within(path, source.path.as_str())))
+        written
+            .filter_map(|glob| path_that_leaves(glob, sources))
             .map(|path| {
                 let message =
                     format!("`{path}` no longer matches anything\nChange it to {}.", relocation.new_path(&path));
@@ -144,4 +184,9 @@ impl Editing<'_> {
             })
             .collect()
     }
+}
+
+/// `glob` as a path, if it starts with that of one of `sources`.
+fn path_that_leaves(glob: &str, sources: &[Selected]) -> Option<String> {
+    join("", glob).filter(|path| sources.iter().any(|source| is_within(path, source.path.as_str())))
 }

@@ -9,9 +9,8 @@ use super::select::{Contents, Selected, ancestors, select};
 use super::{EditOptions, Edited, Editing, Step, StepKind, refused};
 use crate::catalog::{Ending, Reader};
 use crate::model::graph::Direction;
-use crate::model::{AssetPath, AssetRef, AssetType, Error, Guid, Problem, ProblemCode, Result, join};
+use crate::model::{AssetPath, AssetRef, Error, Problem, ProblemCode, Result};
 use crate::project::AssetDb;
-use crate::project::pass::LACKING_HANDLER;
 use crate::project::setup::CONFIG_FILE;
 use crate::tree::write;
 
@@ -52,7 +51,7 @@ impl AssetDb {
             let uses = editing.uses_from_outside(reader, &selected)?;
             match (options.force, uses.is_empty()) {
                 (true, _) => {}
-                (false, true) => require_all_uses_known(reader, &selected)?,
+                (false, true) => require_all_uses_known(self, reader, &selected)?,
                 (false, false) => return refused(refusal(&uses)),
             }
             Ok((selected, uses))
@@ -77,9 +76,6 @@ impl Editing<'_> {
     fn uses_from_outside(&self, reader: &Reader, selected: &[Selected]) -> Result<Vec<Use>> {
         let assets = || selected.iter().flat_map(|each| &each.assets);
         let leaving: HashSet<_> = assets().map(|asset| &asset.path).collect();
-        let roots = &self.setup.config.roots;
-        let root_paths: HashSet<_> = roots.iter().filter_map(|root| join("", root)).collect();
-        let root_guids: HashSet<Guid> = roots.iter().filter_map(|root| root.parse().ok()).collect();
         let mut uses = Vec::new();
         for asset in assets() {
             let mut edges = reader.edges(Some((asset.id, Direction::Users)))?;
@@ -90,10 +86,11 @@ impl Editing<'_> {
                 line: edge.line,
                 asset: edge.to,
             }));
-            if root_paths.contains(asset.path.as_str()) || root_guids.contains(&asset.guid) {
-                uses.push(Use { file: CONFIG_FILE.to_owned(), line: None, asset: asset.path.clone() });
-            }
         }
+        let mut roots = self.db.roots(reader)?.found;
+        roots.retain(|root| leaving.contains(&root.path));
+        roots.dedup_by_key(|root| root.id);
+        uses.extend(roots.into_iter().map(|root| Use { file: CONFIG_FILE.to_owned(), line: None, asset: root.path }));
         Ok(uses)
     }
 
@@ -155,21 +152,15 @@ impl Editing<'_> {
 }
 
 /// Refuses while a file that stays may hold references that could not be read.
-fn require_all_uses_known(reader: &Reader, selected: &[Selected]) -> Result<()> {
+fn require_all_uses_known(db: &AssetDb, reader: &Reader, selected: &[Selected]) -> Result<()> {
     let going: HashSet<_> = selected.iter().map(|each| each.path.as_str()).collect();
-    for problem in reader.stored_problems()? {
-        let hides_references = match problem.code {
-            ProblemCode::Unreadable | ProblemCode::LfsPointer | ProblemCode::ImportFailed => true,
-            ProblemCode::Unsupported => problem.message.starts_with(LACKING_HANDLER),
-            _ => false,
-        };
-        if !hides_references || ancestors(&problem.path).any(|path| going.contains(path)) {
-            continue;
-        }
-        let asset_type = reader.record_at(&problem.path)?.map(|asset| asset.asset_type);
-        if !matches!(asset_type, Some(AssetType::Texture | AssetType::Audio | AssetType::Font)) {
+    for spot in db.blind_spots(reader)? {
+        let stays = !ancestors(spot.user.as_str()).any(|path| going.contains(path));
+        let mut assets = selected.iter().flat_map(|each| &each.assets);
+        if stays && assets.any(|asset| spot.may_hide_use_of(&asset.path, asset.asset_type)) {
+            let problem = spot.problem;
             return refused(format!(
-                "not every use can be known, so nothing is removed\n{problem}\nMend that first, or pass --force."
+                "not every use can be known, so nothing is removed\n{problem}\nFix that first, or pass --force."
             ));
         }
     }

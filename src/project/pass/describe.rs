@@ -9,9 +9,6 @@ use crate::model::{AssetPath, AssetType, Hash, Problem, ProblemCode, ProjectKind
 use crate::project::setup::{CONFIG_FILE, Choice, Profile};
 use crate::reconcile::{Decision, Seen};
 
-/// How the message about a handler that this program lacks begins.
-pub(crate) const LACKING_HANDLER: &str = "this program has no handler";
-
 impl Pass<'_> {
     /// `previous` is the record that had the decided GUID, at whatever path.
     pub(super) fn describe(
@@ -115,7 +112,7 @@ impl Pass<'_> {
         let hint = near_miss(name, self.setup.handlers.names()).map(|meant| format!("; did you mean `{meant}`?"));
         let hint = hint.unwrap_or_default();
         let message = format!(
-            "{LACKING_HANDLER} `{name}`, so the asset's references and artifact are left as they are{hint}\n\
+            "this program has no handler `{name}`, so the asset's references and artifact are left as they are{hint}\n\
              Sync with the program that has it. If it is retired, name another in the sidecar, or run `assetdb sync --rehash`."
         );
         Problem::new(ProblemCode::Unsupported, path, message)

@@ -16,7 +16,6 @@ mod scan;
 
 use std::sync::LazyLock;
 
-pub(crate) use describe::LACKING_HANDLER;
 pub(crate) use events::dependents;
 pub(crate) use read::MAX_SIDECAR;
 pub(crate) use scan::decode_scan;

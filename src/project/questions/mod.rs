@@ -12,7 +12,6 @@ mod losses;
 mod markdown;
 mod packages;
 mod revisions;
-mod roots;
 mod since;
 mod size;
 mod survey;

@@ -1,7 +1,7 @@
 //! What no root reaches. People delete from this list, so whatever is in doubt is set apart.
 
 use super::doubts::{Doubt, Doubts};
-use super::survey::{Survey, mark};
+use super::survey::mark;
 use crate::catalog::questions::Node;
 use crate::model::{Asset, AssetPath, AssetRef, AssetType, Problem, ProblemCode, ProjectKind, Result, named_enum};
 use crate::project::AssetDb;
@@ -82,8 +82,9 @@ impl AssetDb {
         let (files, setup) = (self.files(), self.setup()?);
         self.with_survey(|survey| {
             let given = roots.iter().map(|&root| survey.reader.resolve(root)).collect::<Result<Vec<_>>>()?;
-            let starts = if given.is_empty() { self.roots(survey)? } else { given };
-            let mut answer = Unused { incomplete: blind_spots(survey)?, ..Unused::default() };
+            let starts = if given.is_empty() { self.roots(survey.reader)?.ids()? } else { given };
+            let incomplete = self.blind_spots(survey.reader)?.into_iter().map(|spot| spot.problem).collect();
+            let mut answer = Unused { incomplete, ..Unused::default() };
             answer.roots.extend(starts.iter().map(|&id| survey.node(id).path.clone()));
             answer.roots.sort_unstable();
             answer.roots.dedup();
@@ -112,21 +113,6 @@ impl AssetDb {
             Ok(answer)
         })
     }
-}
-
-/// The problems that may hide references.
-fn blind_spots(survey: &Survey) -> Result<Vec<Problem>> {
-    let holds_none = |path: &str| {
-        survey.at(path).is_some_and(|node| matches!(node.asset_type, AssetType::Texture | AssetType::Audio))
-    };
-    let mut problems = survey.reader.stored_problems()?;
-    problems.retain(|problem| match problem.code {
-        ProblemCode::Unreadable | ProblemCode::LfsPointer | ProblemCode::BadSidecar => true,
-        ProblemCode::Unsupported | ProblemCode::ImportFailed => !holds_none(&problem.path),
-        _ => false,
-    });
-    problems.sort_unstable();
-    Ok(problems)
 }
 
 fn no_roots(kind: ProjectKind) -> Problem {

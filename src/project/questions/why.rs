@@ -33,7 +33,7 @@ impl AssetDb {
     /// As [`why`](Self::why) and [`unused`](Self::unused).
     pub fn why_used<'a>(&self, asset: impl Into<AssetRef<'a>>) -> Result<Option<Chain>> {
         let asset = asset.into();
-        self.with_survey(|survey| shortest(survey, &self.roots(survey)?, survey.reader.resolve(asset)?))
+        self.with_survey(|survey| shortest(survey, &self.roots(survey.reader)?.ids()?, survey.reader.resolve(asset)?))
     }
 }
 

@@ -1,26 +1,32 @@
 //! What keeps an asset out of a pack, and which references a game could not follow.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::item::{Item, is_current};
 use super::select::Exclusions;
 use crate::catalog::{Outcome, Reader};
 use crate::model::{MissingReference, Problem, ProblemCode, Result, Severity, join};
 use crate::project::AssetDb;
-use crate::project::pass::LACKING_HANDLER;
 
 pub(super) struct Obstacles {
     /// By the path of the asset or folder that has them.
     faults: FxHashMap<String, Vec<Problem>>,
     /// By the id of the asset that makes them.
     missing: FxHashMap<i64, Vec<Problem>>,
+    /// By the id of the asset whose references they may hide.
+    blind_spots: FxHashMap<i64, Vec<Problem>>,
 }
 
 impl Obstacles {
     pub fn read(db: &AssetDb, reader: &Reader, exclusions: &Exclusions) -> Result<Self> {
         let mut faults = FxHashMap::<_, Vec<_>>::default();
+        let lacking_handler = FxHashSet::from_iter(db.lacking_handler(reader)?);
         for (owner, problem) in reader.problems_with_owners()? {
-            if is_fault(&problem) && !exclusions.cover(&problem.path) && !exclusions.cover(&owner) {
+            // With any of these, what the catalog holds of the asset may not be what its author meant.
+            let is_fault = problem.severity == Severity::Error
+                || problem.code == ProblemCode::LfsPointer
+                || problem.code == ProblemCode::Unsupported && lacking_handler.contains(owner.as_str());
+            if is_fault && !exclusions.cover(&problem.path) && !exclusions.cover(&owner) {
                 faults.entry(owner).or_default().push(problem);
             }
         }
@@ -39,7 +45,19 @@ impl Obstacles {
                 missing.entry(id).or_default().push(db.missing_problem(reader, reference)?);
             }
         }
-        Ok(Self { faults, missing })
+
+        let mut blind_spots = FxHashMap::<_, Vec<_>>::default();
+        for spot in db.blind_spots(reader)? {
+            if let Some(id) = reader.id_at(spot.user.as_str())? {
+                let message = format!("the pack may lack what this file needs: {}", spot.problem.message);
+                blind_spots.entry(id).or_default().push(Problem {
+                    message,
+                    severity: Severity::Warning,
+                    ..spot.problem
+                });
+            }
+        }
+        Ok(Self { faults, missing, blind_spots })
     }
 
     /// The files and folders that are `wanted`, but could not be read and so are no assets.
@@ -57,6 +75,11 @@ impl Obstacles {
     /// The references of `item`, and of what is cooked into it, that lead nowhere.
     pub fn missing_references(&self, item: &Item) -> impl Iterator<Item = Problem> {
         item.inputs.iter().chain([&item.id]).filter_map(|id| self.missing.get(id)).flatten().cloned()
+    }
+
+    /// A warning for each place in `item`, or in what is cooked into it, that may hide references.
+    pub fn blind_spots(&self, item: &Item) -> impl Iterator<Item = Problem> {
+        item.inputs.iter().chain([&item.id]).filter_map(|id| self.blind_spots.get(id)).flatten().cloned()
     }
 
     /// Why `item` cannot be shipped in `variants`; nothing if it can.
@@ -81,13 +104,6 @@ impl Obstacles {
         };
         variants.iter().filter(|_| item.entry.is_cooked).find_map(failure).into_iter().collect()
     }
-}
-
-/// Whether what the catalog holds of an asset with this problem may not be what its author meant.
-fn is_fault(problem: &Problem) -> bool {
-    problem.severity == Severity::Error
-        || problem.code == ProblemCode::LfsPointer
-        || problem.message.starts_with(LACKING_HANDLER)
 }
 
 /// Whether what a reference names would not have been shipped even if it were there.

@@ -35,7 +35,8 @@ pub struct PackReport {
     pub by_type: BTreeMap<AssetType, PackSize>,
     /// What each folder's own files take.
     pub by_folder: BTreeMap<String, PackSize>,
-    /// What was cooked first. Its problems are those that [`PackOptions::allow_missing`] let pass.
+    /// What was cooked first. Its problems are those that [`PackOptions::allow_missing`] let pass, and the
+    /// packed files whose references could not all be read.
     pub cooking: Report,
 }
 
@@ -99,6 +100,7 @@ impl AssetDb {
         if cooking.has_errors() {
             return Ok(Err(cooking));
         }
+        cooking.problems.extend(selection.warnings);
 
         if selection.unsaved > 0 {
             cooking.notes.push(format!(

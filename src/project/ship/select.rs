@@ -8,9 +8,9 @@ use super::obstacles::Obstacles;
 use crate::catalog::Reader;
 use crate::config::{Config, Pattern};
 use crate::model::record::Identity;
-use crate::model::{AssetRef, Error, Guid, Problem, Result};
+use crate::model::{Error, Guid, Problem, Result};
 use crate::project::AssetDb;
-use crate::project::setup::CONFIG_FILE;
+use crate::project::roots::find_files;
 
 /// The assets that `--exclude` names.
 pub(super) struct Exclusions(Vec<Pattern>);
@@ -33,6 +33,8 @@ pub(super) struct Selection {
     pub stale: Vec<i64>,
     /// Why an asset that was reached is left out, or a reference dropped. Sorted.
     pub obstacles: Vec<Problem>,
+    /// The blind spots among the items, which may need assets that are not shipped. Sorted.
+    pub warnings: Vec<Problem>,
     /// How many of the items have a GUID that no sidecar holds yet.
     pub unsaved: usize,
 }
@@ -47,8 +49,8 @@ pub(super) fn select(db: &AssetDb, reader: &Reader, options: &PackOptions, varia
     let is_everything = options.everything || roots.is_empty();
     let mut pending = match options.roots.as_slice() {
         _ if is_everything => reader.file_paths()?.into_iter().map(|(id, _)| id).collect(),
-        [] => db.configured_roots(reader)?,
-        given => find_roots(reader, given, config)?,
+        [] => db.roots(reader)?.ids()?,
+        given => find_files(reader, given, config)?,
     };
     let globs: Vec<_> = roots.iter().filter_map(|root| pattern(root, config).ok()).collect();
     let is_root = |path: &str| is_everything || globs.iter().any(|glob| glob.matches(path));
@@ -65,10 +67,13 @@ pub(super) fn select(db: &AssetDb, reader: &Reader, options: &PackOptions, varia
         pending.extend(&item.needs);
         selection.stale.extend(item.is_stale(variants).then_some(id));
         selection.obstacles.extend(obstacles.missing_references(&item));
-        item.inputs = Vec::new();
-        match obstacles.against(&item, variants) {
-            faults if faults.is_empty() => selection.items.push(item),
-            faults => selection.obstacles.extend(faults),
+        let faults = obstacles.against(&item, variants);
+        if faults.is_empty() {
+            selection.warnings.extend(obstacles.blind_spots(&item));
+            item.inputs = Vec::new();
+            selection.items.push(item);
+        } else {
+            selection.obstacles.extend(faults);
         }
     }
 
@@ -79,44 +84,9 @@ pub(super) fn select(db: &AssetDb, reader: &Reader, options: &PackOptions, varia
     selection.unsaved = selection.items.iter().filter(|item| unsettled.contains(&item.entry.path)).count();
     selection.obstacles.sort_unstable();
     selection.obstacles.dedup();
+    selection.warnings.sort_unstable();
+    selection.warnings.dedup();
     Ok(selection)
-}
-
-impl AssetDb {
-    /// The files that `roots` in `Assets.toml` names. An entry that names none is an error.
-    pub(in crate::project) fn configured_roots(&self, reader: &Reader) -> Result<Vec<i64>> {
-        let config = &self.setup()?.config;
-        find_roots(reader, &config.roots, config).map_err(|error| match error {
-            Error::NotFound { .. } | Error::Invalid(_) => {
-                Error::Config { path: self.root().join(CONFIG_FILE), message: format!("in `roots`: {error}") }
-            }
-            error => error,
-        })
-    }
-}
-
-/// The files that `roots` name, each as an asset, a folder or a glob.
-fn find_roots(reader: &Reader, roots: &[String], config: &Config) -> Result<Vec<i64>> {
-    let files = if roots.is_empty() { Vec::new() } else { reader.file_paths()? };
-    let file_ids: FxHashSet<_> = files.iter().map(|(id, _)| *id).collect();
-    let mut ids = Vec::new();
-    for root in roots {
-        let before = ids.len();
-        let exact = reader.resolve(AssetRef::Text(root));
-        match exact {
-            // Unity's folders are assets too, and stand for what they hold.
-            Ok(id) if file_ids.contains(&id) => ids.push(id),
-            Ok(_) | Err(Error::NotFound { .. }) => {
-                let glob = pattern(root, config)?;
-                ids.extend(files.iter().filter(|(_, path)| glob.matches(path.as_str())).map(|(id, _)| id));
-            }
-            Err(error) => return Err(error),
-        }
-        if ids.len() == before {
-            exact?;
-        }
-    }
-    Ok(ids)
 }
 
 fn pattern(glob: &str, config: &Config) -> Result<Pattern> {
