@@ -19,6 +19,21 @@ use std::sync::Arc;
 use crate::import::Handler;
 use crate::model::ProjectKind;
 
+/// The handlers that a feature adds and that find references, each with its extensions. In a build
+/// without the feature such files must not pass for documents that refer to nothing.
+pub(crate) const OPTIONAL: [(&str, &[&str]); 3] = [
+    ("ModelAssetHandler", &["gltf", "glb", "obj", "fbx"]),
+    ("MaterialLibraryHandler", &["mtl"]),
+    (
+        "ShaderAssetHandler",
+        &[
+            "wgsl", "glsl", "vert", "vs", "vsh", "frag", "fs", "fsh", "comp", "geom", "tesc", "tese", "rgen", "rchit",
+            "rahit", "rmiss", "rint", "glsli", "glslh", "glslinc", "wgsli", "inc", "hlsl", "hlsli", "fx", "fxh",
+            "cginc", "slang", "metal", "usf",
+        ],
+    ),
+];
+
 /// The handlers that every kind of project has. Where two take one extension, the later wins; the
 /// last one that lists `*` takes every file that is left.
 pub(crate) fn common() -> Vec<Arc<dyn Handler>> {
@@ -41,5 +56,18 @@ pub(crate) fn of_engine(kind: ProjectKind) -> Vec<Arc<dyn Handler>> {
         ProjectKind::Native => Vec::new(),
         ProjectKind::Unity => unity::handlers(),
         ProjectKind::Godot => godot::handlers(),
+    }
+}
+
+#[cfg(all(test, feature = "default"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_list_of_optional_handlers_has_their_real_extensions() {
+        for (name, extensions) in OPTIONAL {
+            let handler = common().into_iter().find(|handler| handler.name() == name).unwrap();
+            assert_eq!(handler.extensions(), extensions);
+        }
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use crate::handlers;
 use crate::import::Handler;
 use crate::import::key::encode;
 use crate::model::{Hash, Setting};
@@ -72,6 +73,8 @@ pub(crate) struct Handlers {
     all: Vec<Registered>,
     by_name: HashMap<String, usize>,
     by_extension: HashMap<String, usize>,
+    /// By extension, the built-in handlers that this build lacks.
+    absent: HashMap<&'static str, &'static str>,
 }
 
 impl Handlers {
@@ -99,6 +102,21 @@ impl Handlers {
             default_settings: Default::default(),
             signature,
         });
+    }
+
+    /// Reserves the extensions of each built-in handler that was not added, unless another has taken them.
+    pub fn note_absent(&mut self) {
+        for (name, extensions) in handlers::OPTIONAL {
+            if self.named(name).is_none() {
+                let free = extensions.iter().filter(|&&extension| !self.by_extension.contains_key(extension));
+                self.absent.extend(free.map(|&extension| (extension, name)));
+            }
+        }
+    }
+
+    /// The name of the built-in handler that would take this extension, if this build had it.
+    pub fn absent_for(&self, extension: &str) -> Option<&'static str> {
+        self.absent.get(extension).copied()
     }
 
     pub fn named(&self, name: &str) -> Option<&Registered> {

@@ -129,6 +129,7 @@ impl AssetDb {
         for spec in config.commands.iter().filter(|_| is_native) {
             add(handlers::command::handler(spec, commands_allowed), Origin::Command);
         }
+        all.note_absent();
         all
     }
 }
@@ -172,6 +173,7 @@ impl<'a> Profile<'a> {
         let absent =
             || previous.filter(|old| ScanKey(old.scan_key).is_from_code() && handlers.named(&old.handler).is_none());
         let name = own.or_else(ruled).or_else(|| absent().map(|old| old.handler.as_str()));
+        let name = name.or_else(|| handlers.absent_for(extension));
         let found = name.map_or_else(|| handlers.for_extension(extension), |name| handlers.named(name));
         found.map_or_else(|| Choice::Lack(name.unwrap_or_default().to_owned()), Choice::Have)
     }

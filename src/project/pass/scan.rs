@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::Pass;
 use super::read::Trouble;
+use crate::handlers::document::asset_type;
 use crate::import::key::{decode, encode};
 use crate::import::{ImportError, ScanContext, guarded};
 use crate::model::record::Record;
@@ -80,7 +81,9 @@ impl Pass<'_> {
         let choice = profile.handler(&extension, previous);
         let (name, asset_type) = match &choice {
             Choice::Have(handler) => (handler.name.clone(), handler.handler.asset_type(&extension)),
-            Choice::Lack(name) => (name.as_str().into(), previous.map_or(AssetType::Other, |old| old.asset_type)),
+            Choice::Lack(name) => {
+                (name.as_str().into(), previous.map_or_else(|| asset_type(&extension), |old| old.asset_type))
+            }
         };
         let stored = |content| {
             let blank = Scanned::unscanned(content, name.clone(), asset_type);
