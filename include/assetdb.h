@@ -107,7 +107,8 @@ typedef struct assetdb_asset { /* assetdb_asset_free, unless it is in a list */
     const char *status; /* "new", "stale", "up-to-date" or "failed". */
     const char *const *labels;
     size_t label_count;
-    uint64_t size; /* Of the source, in bytes. */
+    uint64_t size;           /* Of the source, in bytes. */
+    uint32_t guid_is_stable; /* 1 if the GUID is on disk, and so is safe to store. */
 } assetdb_asset;
 
 typedef struct assetdb_list { /* assetdb_list_free */
@@ -117,7 +118,8 @@ typedef struct assetdb_list { /* assetdb_list_free */
 
 /* Looks up a GUID or a path. A sub-asset's GUID gives its parent. */
 assetdb_status assetdb_find(const assetdb_project *project, const char *asset, assetdb_asset **out);
-/* Like assetdb_find, but first catalogues a file that was just written, and saves its GUID. */
+/* Like assetdb_find, but first catalogues a file that was just written, and saves its GUID.
+ * It gives ASSETDB_REFUSED rather than a GUID that may still change. */
 assetdb_status assetdb_ensure(const assetdb_project *project, const char *path, assetdb_asset **out);
 void assetdb_asset_free(assetdb_asset *asset);
 

@@ -18,6 +18,7 @@ struct Asset {
     status: Text,
     labels: Array<Text>,
     size: u64,
+    guid_is_stable: u32,
 }
 
 impl From<model::Asset> for Asset {
@@ -31,6 +32,7 @@ impl From<model::Asset> for Asset {
             status: Text::new(asset.status),
             labels: Array::of_text(asset.labels),
             size: asset.size,
+            guid_is_stable: asset.guid_is_stable.into(),
         }
     }
 }

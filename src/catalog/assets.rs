@@ -13,7 +13,10 @@ macro_rules! select_assets {
                 CASE WHEN i.asset_id IS NULL THEN 'up-to-date'
                      WHEN i.wanted_key IS i.done_key THEN iif(i.outcome = 1, 'up-to-date', 'failed')
                      WHEN i.outcome = 5 THEN 'failed'
-                     WHEN i.outcome = 0 THEN 'new' ELSE 'stale' END AS status
+                     WHEN i.outcome = 0 THEN 'new' ELSE 'stale' END AS status,
+                (SELECT identity = 0 FROM asset_details WHERE id = a.id)
+                    AND NOT EXISTS (SELECT 1 FROM problems INDEXED BY idx_problem_owner
+                                    WHERE owner = a.path AND code = 'bad-sidecar')
              FROM assets a LEFT JOIN imports i ON i.asset_id = a.id AND i.variant = '' ",
             $rest
         )
@@ -37,6 +40,7 @@ impl Reader<'_> {
         Ok(Asset {
             guid,
             guid_text: row.get::<_, Option<String>>(1)?.unwrap_or_else(|| guid.spelled(self.kind)),
+            guid_is_stable: row.get(9)?,
             path: row.get(2)?,
             asset_type: row.get(3)?,
             handler: row.get(4)?,

@@ -30,6 +30,14 @@ impl Reader<'_> {
 }
 
 impl Writer<'_> {
+    /// Forgets that the asset with this GUID began as a copy.
+    pub fn forget_original_of(&self, copy: Guid) -> Result<()> {
+        self.run(
+            "UPDATE asset_details SET copied_from = NULL WHERE id = (SELECT id FROM assets WHERE guid = ?1)",
+            [copy],
+        )
+    }
+
     /// Forgets which assets began as copies of `original`.
     pub fn disown_copies(&self, original: Guid) -> Result<()> {
         self.run("UPDATE asset_details SET copied_from = NULL WHERE copied_from = ?1", [original])

@@ -78,6 +78,9 @@ pub struct Asset {
     pub guid: Guid,
     /// The GUID as the project's engine spells it.
     pub guid_text: String,
+    /// Whether the GUID is on disk, and so is safe to store in another file. It is not while the
+    /// asset has no sidecar, has a damaged one, or has one whose GUID another file claims.
+    pub guid_is_stable: bool,
     /// Where it is.
     pub path: AssetPath,
     /// What it is.

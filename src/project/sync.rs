@@ -8,9 +8,8 @@ use super::keys::Oracle;
 use super::pass::{Mode, Request};
 use super::setup::parse_sidecar;
 use super::{AssetDb, SyncOptions};
-use crate::catalog::{self, Reader};
+use crate::catalog::{self, Ending, Reader};
 use crate::config::names::suggestion;
-use crate::model::record::Identity;
 use crate::model::{AssetPath, AssetRef, Change, ChangeKind, Error, Guid, ProblemCode, Report, Result};
 use crate::tree::git::Git;
 
@@ -121,23 +120,27 @@ impl AssetDb {
     /// The GUID of the file at `path`, which is catalogued and given a sidecar now if it has none.
     ///
     /// # Errors
-    /// [`Error::NotFound`] if there is no such file or it is ignored, and [`Error::Refused`] if
-    /// something holds back its GUID.
+    /// [`Error::NotFound`] if there is no such file or it is ignored, and [`Error::Refused`] rather
+    /// than a GUID that is not [stable](crate::Asset::guid_is_stable).
     pub fn ensure_guid(&self, path: &str) -> Result<Guid> {
         let path = AssetPath::new(path)?;
         let lock = self.lock_tree()?;
-        let record =
-            || self.read(|reader| reader.locate(path.as_str())?.map_or(Ok(None), |found| reader.record(found.id)));
-        self.pass_over(&lock, [&path], Mode::Sync)?;
-        match record()? {
-            Some(asset) if matches!(asset.identity, Identity::Provisional | Identity::Contested) => {
-                Err(Error::Refused(format!(
-                    "{path} has no GUID of its own yet; `assetdb status` says why, and `assetdb fix` settles it"
-                )))
-            }
-            Some(asset) => Ok(asset.guid),
-            None => self.asset(&path).map(|asset| asset.guid),
+        if self.pass_over(&lock, [&path], Mode::Sync)?.waits_for_git
+            && Git::find(self.root()).is_some_and(|git| git.wait_until_unlocked(PATIENCE_WITH_GIT))
+        {
+            self.pass_over(&lock, [&path], Mode::Sync)?;
         }
+        let asset = self.asset(&path)?;
+        if !asset.guid_is_stable {
+            let problems = self.info(&asset)?.problems;
+            let causes: String = problems.iter().map(|problem| format!("\n{problem}")).collect();
+            return Err(Error::Refused(format!("{path} has no GUID of its own yet{causes}")));
+        }
+        // A copy takes over the GUID of an original that vanishes, unless its own has been handed out.
+        if self.read(|reader| reader.record_at(asset.path.as_str()))?.is_some_and(|copy| copy.copied_from.is_some()) {
+            self.0.library.catalog().write(Ending::Commit, |writer| writer.forget_original_of(asset.guid))?;
+        }
+        Ok(asset.guid)
     }
 
     /// The names of the variants that `Assets.toml` and the sidecars declare, sorted.

@@ -64,6 +64,8 @@ pub(crate) struct SubAsset {
 pub(crate) struct Info {
     #[serde(flatten)]
     pub asset: Asset,
+    /// Whether the GUID is in a readable sidecar, and so is safe to store in another file.
+    pub guid_is_stable: bool,
     /// The effective settings.
     #[cfg_attr(feature = "server", schema(value_type = Object))]
     pub settings: model::Settings,
@@ -91,6 +93,7 @@ impl Info {
         let sub_asset =
             |part: model::SubAsset| SubAsset { guid: db.spell(part.guid), name: part.name, kind: part.kind };
         Self {
+            guid_is_stable: info.asset.guid_is_stable,
             asset: info.asset.into(),
             settings: info.settings,
             settings_from: info.settings_from,

@@ -406,3 +406,32 @@ fn the_portable_file_operations_give_the_same_project() {
     };
     assert_eq!(run(true), run(false));
 }
+
+#[test]
+fn ensure_guid_never_gives_a_guid_that_will_change() {
+    let project = TestProject::new();
+    project.write("Assets/pointer.dat", "version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 9\n");
+    project.write("Assets/damaged.dat", "a").write("Assets/damaged.dat.gmeta", "guid: [");
+    for (path, remedy) in [("Assets/pointer.dat", "git lfs pull"), ("Assets/damaged.dat", "assetdb fix")] {
+        let Err(assetdb::Error::Refused(message)) = project.db().ensure_guid(path) else { panic!("{path}") };
+        assert!(message.contains(remedy), "{message}");
+        assert_eq!(project.json(&["info", path])["guid_is_stable"], false);
+    }
+
+    project.write("Assets/pointer.dat", "the content");
+    project.db().refresh().unwrap();
+    assert!(!project.db().asset("Assets/pointer.dat").unwrap().guid_is_stable, "no sidecar holds it yet");
+    let guid = project.db().ensure_guid("Assets/pointer.dat").unwrap();
+    assert!(project.db().asset(guid).unwrap().guid_is_stable);
+    assert_eq!(project.fresh_clone().synced().guid("Assets/pointer.dat"), guid);
+}
+
+#[test]
+fn a_copy_whose_guid_was_handed_out_keeps_it_when_the_original_goes() {
+    let project = TestProject::with(["Assets/a/skin.txt"]).synced();
+    let copy = project.copy_dir("Assets/a", "Assets/b").db().ensure_guid("Assets/b/skin.txt").unwrap();
+
+    project.remove("Assets/a").sync();
+
+    assert_eq!(project.guid("Assets/b/skin.txt"), copy);
+}
