@@ -69,3 +69,26 @@ fn nothing_is_written_over_the_source_or_in_a_container_that_cannot_hold_it() {
     assert_eq!(project.read("Assets/a.png"), png(16, 16, 1));
     assert!(!project.exists("a.dds"));
 }
+
+#[test]
+fn no_source_and_no_sidecar_is_ever_overwritten() {
+    let project = project().synced();
+    project.write("Assets/not yet seen.txt", "new").cli(&["pack", "--all", "-o", "pack"]).assert().success();
+    std::fs::hard_link(project.path("Assets/a.png"), project.outside("hard")).unwrap();
+    let mut targets =
+        vec!["Assets/a.png", "Assets/a.txt.gmeta", "Assets/a.txt.meta", "Assets/not yet seen.txt", "Assets.toml"];
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink(project.path("Assets/a.png"), project.outside("soft")).unwrap();
+        targets.push("../soft");
+    }
+    let before = project.snapshot();
+
+    for target in targets {
+        project.cli(&["extract", "Assets/a.txt", "-o", target]).assert().code(1);
+        project.cli(&["extract", "Assets/a.txt", "--pack", "pack", "-o", target]).assert().code(1);
+    }
+    project.cli(&["extract", "Assets/a.txt", "-o", "../hard"]).assert().success();
+
+    assert!(project.snapshot() == before);
+}

@@ -5,9 +5,12 @@ use std::fs;
 use std::path::Path;
 
 use crate::format::PayloadType;
-use crate::model::{AssetPath, AssetRef, Error, Result};
-use crate::project::AssetDb;
+use crate::model::{AssetPath, AssetRef, Error, Result, SidecarFormat};
+use crate::project::setup::CONFIG_FILE;
+use crate::project::{AssetDb, OpenOptions, Storage};
+use crate::registry;
 use crate::runtime::Vfs;
+use crate::tree::{IGNORE_FILE, os, write};
 
 /// The file that [`AssetDb::extract`] or [`extract_packed`] wrote.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -27,8 +30,8 @@ impl AssetDb {
     /// A name that ends in `.dds` or `.ktx2` picks a texture's container. The texels stay as they are.
     ///
     /// # Errors
-    /// As for [`payload`](Self::payload), and [`Error::Refused`] if `to` is the asset's own source
-    /// or names a container that cannot hold it.
+    /// As for [`payload`](Self::payload), and [`Error::Refused`] if `to` is a source or a sidecar
+    /// of any project, or names a container that cannot hold the payload.
     pub fn extract<'a>(
         &self,
         asset: impl Into<AssetRef<'a>>,
@@ -36,12 +39,6 @@ impl AssetDb {
         to: impl AsRef<Path>,
     ) -> Result<Extracted> {
         let (asset, to) = (self.asset(asset)?, to.as_ref());
-        if to
-            .canonicalize()
-            .is_ok_and(|to| self.root().join(&asset.path).canonicalize().is_ok_and(|source| source == to))
-        {
-            return Err(Error::Refused(format!("{} is the source itself; choose another file to write", asset.path)));
-        }
         let payload = self.payload(&asset, variant)?;
         save(asset.path, payload.payload_type, &payload.bytes, to)
     }
@@ -50,7 +47,7 @@ impl AssetDb {
 /// As [`AssetDb::extract`], from the packs mounted in `packs`. It needs no project.
 ///
 /// # Errors
-/// As for [`Vfs::read`], and [`Error::Refused`] if `to` names a container that cannot hold the payload.
+/// As for [`Vfs::read`], and [`Error::Refused`] as for [`AssetDb::extract`].
 pub fn extract_packed<'a>(
     packs: &Vfs,
     asset: impl Into<AssetRef<'a>>,
@@ -64,6 +61,7 @@ pub fn extract_packed<'a>(
 }
 
 fn save(asset: AssetPath, stored_as: PayloadType, payload: &[u8], to: &Path) -> Result<Extracted> {
+    refuse_project_file(to)?;
     let is_named =
         |container: &PayloadType| to.extension().is_some_and(|name| name.eq_ignore_ascii_case(container.as_str()));
     let payload_type = [PayloadType::KTX2, PayloadType::DDS].into_iter().find(is_named).unwrap_or(stored_as);
@@ -75,12 +73,55 @@ fn save(asset: AssetPath, stored_as: PayloadType, payload: &[u8], to: &Path) -> 
             ))
         })?),
     };
-    // Written in place, not by rename, so that a link, a pipe or a device stays what it is.
-    to.parent()
-        .map_or(Ok(()), fs::create_dir_all)
-        .and_then(|()| fs::write(to, &bytes))
-        .map_err(Error::io("write", to))?;
+    write_file(to, &bytes).map_err(Error::io("write", to))?;
     Ok(Extracted { asset, payload_type, size: bytes.len() as u64 })
+}
+
+/// Refuses to write over a file that a project keeps, under the name given or where its links lead.
+fn refuse_project_file(to: &Path) -> Result<()> {
+    let given = std::path::absolute(to).map_err(Error::io("write", to))?;
+    if is_project_file(&given) || is_project_file(&os::resolved(to)) {
+        let to = to.display();
+        return Err(Error::Refused(format!("{to} is one of a project's own files; choose another file to write")));
+    }
+    Ok(())
+}
+
+fn is_project_file(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let suffixes = SidecarFormat::ALL.map(SidecarFormat::suffix);
+    // Even a new file of such a name would be read as a damaged sidecar.
+    let would_be_sidecar =
+        |suffix: &&str| name.strip_suffix(suffix).is_some_and(|owner| path.with_file_name(owner).exists());
+    if suffixes.iter().any(would_be_sidecar) {
+        return true;
+    }
+    if !path.is_file() {
+        return false;
+    }
+    let has_sidecar = suffixes.iter().any(|suffix| path.with_file_name(format!("{name}{suffix}")).exists());
+    has_sidecar || [CONFIG_FILE, IGNORE_FILE, registry::FILE].contains(&&*name) || is_among_sources(path)
+}
+
+/// Whether `path` lies in a source directory of any project above it.
+fn is_among_sources(path: &Path) -> bool {
+    path.ancestors().skip(1).any(|folder| {
+        let Ok(db) = OpenOptions::new().storage(Storage::Memory).open(folder) else { return false };
+        // With a broken configuration, any folder of the project may hold sources.
+        let Ok(setup) = db.setup() else { return true };
+        setup.layout.roots.iter().any(|root| path.starts_with(db.root().join(root)))
+    })
+}
+
+fn write_file(to: &Path, bytes: &[u8]) -> std::io::Result<()> {
+    // A file is replaced, since a hard link may make it a source too. A pipe or a device is written to.
+    if to.is_file() {
+        return write::replace(&os::canonical(to)?, bytes);
+    }
+    if let Some(folder) = to.parent() {
+        fs::create_dir_all(folder)?;
+    }
+    fs::write(to, bytes)
 }
 
 #[cfg(feature = "textures")]

@@ -1,7 +1,7 @@
 //! Packing, from the diff pass to the report.
 
 use std::collections::BTreeMap;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
@@ -153,30 +153,18 @@ impl AssetDb {
     }
 
     fn check_destination(&self, dir: &Path, bases: &[PathBuf]) -> Result<()> {
-        let (real, shown) = (resolved(dir), dir.display());
-        if self.reload_setup()?.layout.roots.iter().any(|root| real.starts_with(resolved(&self.root().join(root)))) {
+        let (real, shown) = (os::resolved(dir), dir.display());
+        if self.reload_setup()?.layout.roots.iter().any(|root| real.starts_with(os::resolved(&self.root().join(root))))
+        {
             return Err(Error::Refused(format!(
                 "{shown} is among the project's sources; put the pack in another folder"
             )));
         }
-        if bases.iter().any(|base| resolved(base) == real) {
+        if bases.iter().any(|base| os::resolved(base) == real) {
             return Err(Error::Refused(format!(
                 "a patch in {shown} would replace its own base; choose another folder"
             )));
         }
         Ok(())
     }
-}
-
-/// Where a path leads through links and `..`, though its last folders may not exist yet.
-fn resolved(path: &Path) -> PathBuf {
-    let mut real = PathBuf::new();
-    for part in std::path::absolute(path).unwrap_or_else(|_| path.to_owned()).components() {
-        match part {
-            Component::ParentDir => drop(real.pop()),
-            Component::Normal(name) => real = os::canonical(&real.join(name)).unwrap_or_else(|_| real.join(name)),
-            other => real.push(other),
-        }
-    }
-    real
 }

@@ -120,3 +120,17 @@ pub(crate) fn kill_group(child: &mut Child) -> io::Result<()> {
     }
     child.kill()
 }
+
+/// Where a path leads through links and `..`, though its last folders may not exist yet.
+pub(crate) fn resolved(path: &Path) -> PathBuf {
+    use std::path::Component;
+    let mut real = PathBuf::new();
+    for part in std::path::absolute(path).unwrap_or_else(|_| path.to_owned()).components() {
+        match part {
+            Component::ParentDir => drop(real.pop()),
+            Component::Normal(name) => real = canonical(&real.join(name)).unwrap_or_else(|_| real.join(name)),
+            other => real.push(other),
+        }
+    }
+    real
+}
