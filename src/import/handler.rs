@@ -10,7 +10,7 @@ use crate::model::{AssetType, Scan, Setting, Settings, panic_message};
 ///
 /// [`scan`](Self::scan) is cheap and runs during the diff pass; [`cook`](Self::cook) is costly and
 /// runs on the worker pool. Both read only through their context, and must give the same result
-/// for the same input. A panic in either fails that asset alone.
+/// for the same input. A panic in any method fails only the assets that it concerns.
 ///
 /// ```
 /// # let folder = tempfile::tempdir()?;

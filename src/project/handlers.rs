@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use crate::handlers;
-use crate::import::Handler;
 use crate::import::key::encode;
-use crate::model::{Hash, Setting};
+use crate::import::{Handler, ImportError, guarded};
+use crate::model::{AssetType, Error, Hash, Result, Scan, Setting, Settings};
 
 /// Raise this when the encoding of a stored scan changes.
 const SCAN_FORMAT: u32 = 1;
@@ -23,22 +23,81 @@ pub(crate) enum Origin {
 }
 
 /// A handler, with the answers that would otherwise be asked of it for every file.
+///
+/// All calls of a handler's code go through here, so that a panic in it fails only an asset.
 pub(crate) struct Registered {
     pub name: Arc<str>,
-    pub handler: Arc<dyn Handler>,
     pub origin: Origin,
-    pub settings: Vec<Setting>,
-    pub configuration: String,
-    /// Whether it cooks in this project.
-    pub cooks: bool,
+    pub traits: Traits,
     /// Its effective settings as JSON where nothing overrides them.
     pub default_settings: std::sync::OnceLock<Arc<str>>,
+    handler: Arc<dyn Handler>,
+    extensions: Vec<String>,
+    /// Set if it panicked when it was asked for its traits. Each of its assets fails with this.
+    failure: Option<ImportError>,
     signature: Hash,
 }
 
+/// What a handler says of itself.
+#[derive(Debug, Default)]
+pub(crate) struct Traits {
+    pub version: u32,
+    pub configuration: String,
+    pub settings: Vec<Setting>,
+    pub settings_version: u32,
+    /// Whether it cooks in this project.
+    pub cooks: bool,
+    pub draws: bool,
+}
+
 impl Registered {
+    fn new(handler: Arc<dyn Handler>, origin: Origin, may_cook: bool, reference_keys: &[String]) -> Result<Self> {
+        // Without these two, no one can say which assets should fail.
+        let (name, extensions) = guarded("a handler", || {
+            let normal = |extension: &str| extension.trim_start_matches('.').to_ascii_lowercase();
+            Ok((Arc::<str>::from(handler.name()), handler.extensions().into_iter().map(normal).collect()))
+        })
+        .map_err(|error| Error::invalid(error.to_string()))?;
+        let traits = guarded(&name, || {
+            Ok(Traits {
+                version: handler.version(),
+                configuration: handler.configuration(),
+                settings: handler.settings(),
+                settings_version: handler.settings_version(),
+                cooks: may_cook && handler.cooks(),
+                draws: handler.draws(),
+            })
+        });
+        let failure = traits.as_ref().err().cloned();
+        let traits = traits.unwrap_or_default();
+        let signature =
+            Hash::of(&encode(&(SCAN_FORMAT, &*name, traits.version, &traits.configuration, reference_keys)));
+        Ok(Self { name, origin, traits, default_settings: Default::default(), handler, extensions, failure, signature })
+    }
+
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// Runs any of the handler's methods.
+    pub fn call<T>(&self, work: impl FnOnce(&dyn Handler) -> Result<T, ImportError>) -> Result<T, ImportError> {
+        match &self.failure {
+            Some(failure) => Err(failure.clone()),
+            None => guarded(&self.name, || work(&*self.handler)),
+        }
+    }
+
+    pub fn asset_type(&self, extension: &str) -> Result<AssetType, ImportError> {
+        self.call(|handler| Ok(handler.asset_type(extension)))
+    }
+
+    pub fn memory_needed(&self, source_size: u64, scan: &Scan) -> Result<u64, ImportError> {
+        self.call(|handler| Ok(handler.memory_needed(source_size, scan)))
+    }
+
+    pub fn migrate(&self, from: u32, settings: &mut Settings) -> Result<(), String> {
+        self.call(|handler| handler.migrate(from, settings).map_err(ImportError::Failed))
+            .map_err(|error| error.to_string())
     }
 
     /// Changes whenever a file with this extension might scan differently.
@@ -79,29 +138,23 @@ pub(crate) struct Handlers {
 
 impl Handlers {
     /// Adds a handler, which outranks the earlier ones for its name and extensions.
-    pub fn add(&mut self, handler: Arc<dyn Handler>, origin: Origin, may_cook: bool, reference_keys: &[String]) {
-        let configuration = handler.configuration();
-        let settings = handler.settings();
-        let signature =
-            Hash::of(&encode(&(SCAN_FORMAT, handler.name(), handler.version(), &configuration, reference_keys)));
+    pub fn add(
+        &mut self,
+        handler: Arc<dyn Handler>,
+        origin: Origin,
+        may_cook: bool,
+        reference_keys: &[String],
+    ) -> Result<()> {
+        let handler = Registered::new(handler, origin, may_cook, reference_keys)?;
         let index = self.all.len();
         if let Some(replaced) = self.by_name.insert(handler.name().to_owned(), index) {
             self.by_extension.values_mut().filter(|taken| **taken == replaced).for_each(|taken| *taken = index);
         }
-        for extension in handler.extensions() {
-            self.by_extension.insert(extension.trim_start_matches('.').to_ascii_lowercase(), index);
+        for extension in &handler.extensions {
+            self.by_extension.insert(extension.clone(), index);
         }
-        let cooks = may_cook && handler.cooks();
-        self.all.push(Registered {
-            name: handler.name().into(),
-            handler,
-            origin,
-            settings,
-            configuration,
-            cooks,
-            default_settings: Default::default(),
-            signature,
-        });
+        self.all.push(handler);
+        Ok(())
     }
 
     /// Reserves the extensions of each built-in handler that was not added, unless another has taken them.
@@ -133,16 +186,7 @@ impl Handlers {
 
     /// Changes whenever any asset might be handled differently.
     pub fn fingerprint(&self) -> Hash {
-        let describe = |each: &Registered| {
-            let handler = &each.handler;
-            encode(&(
-                each.signature,
-                handler.extensions(),
-                handler.settings_version(),
-                each.cooks,
-                format!("{:?}", each.settings),
-            ))
-        };
+        let describe = |each: &Registered| encode(&(each.signature, &each.extensions, format!("{:?}", each.traits)));
         Hash::of(&self.all.iter().flat_map(describe).collect::<Vec<_>>())
     }
 }

@@ -57,7 +57,7 @@ impl AssetDb {
             let profile = setup.profile(&record.path, record.sidecar.as_ref());
             let (effective, schema) = match profile.handler(&record.path.extension(), Some(&record)) {
                 Choice::Have(handler) if self.kind() == ProjectKind::Native => {
-                    (profile.settings(handler, ""), handler.settings.clone())
+                    (profile.settings(handler, ""), handler.traits.settings.clone())
                 }
                 _ => Default::default(),
             };

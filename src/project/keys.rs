@@ -121,8 +121,8 @@ impl Setup {
 fn recipe(asset: &Record, profile: &Profile, handler: &Registered, variant: &str) -> Result<Recipe, String> {
     Ok(Recipe {
         handler: handler.name().to_owned(),
-        version: handler.handler.version(),
-        configuration: handler.configuration.clone(),
+        version: handler.traits.version,
+        configuration: handler.traits.configuration.clone(),
         extension: asset.path.extension(),
         settings: profile.settings_json(handler, variant)?.to_string(),
         source: asset.content,
@@ -161,7 +161,7 @@ impl Keyer<'_> {
         };
 
         let mut variants = BTreeSet::new();
-        if handler.cooks && !self.scan.skip_cook {
+        if handler.traits.cooks && !self.scan.skip_cook {
             let is_declared = |name: &&String| {
                 self.oracle.setup.config.variants.contains_key(*name)
                     || self.profile.sidecar.variants.contains_key(*name)
@@ -182,11 +182,12 @@ impl Keyer<'_> {
                 outcome => outcome,
             };
             let old = existing.iter().find(|import| import.variant == variant);
-            match recipe {
-                Ok(recipe) => {
-                    keyed.stale.extend(self.want(writer, handler, variant, recipe.base_key(), old, &mut trail)?)
+            match (recipe, handler.memory_needed(asset.content.size, self.scan)) {
+                (Ok(recipe), Ok(cost)) => {
+                    keyed.stale.extend(self.want(writer, cost, variant, recipe.base_key(), old, &mut trail)?)
                 }
-                Err(message) => writer.block(asset.id, variant, &message)?,
+                (Err(message), _) => writer.block(asset.id, variant, &message)?,
+                (_, Err(panic)) => writer.block(asset.id, variant, &panic.to_string())?,
             }
         }
         if !existing.is_empty() {
@@ -199,7 +200,7 @@ impl Keyer<'_> {
     fn want(
         &self,
         writer: &Writer,
-        handler: &Registered,
+        cost: u64,
         variant: &str,
         base: Hash,
         old: Option<&Import>,
@@ -208,7 +209,6 @@ impl Keyer<'_> {
         let asset = self.oracle.asset;
         let asked = old.map(last_inputs).unwrap_or_default();
         let wanted = self.oracle.answers(writer, asked.0.keys(), trail)?.full_key(base);
-        let cost = handler.handler.memory_needed(asset.content.size, self.scan);
         if old.is_none_or(|old| old.wanted_key != wanted) {
             writer.want(asset.id, variant, base, wanted, cost)?;
         }

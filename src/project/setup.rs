@@ -79,7 +79,7 @@ impl AssetDb {
         let config = Config::parse(&text).map_err(bad_config)?;
         let layout = self.layout(&config, &*files).map_err(bad_config)?;
         let (source, commands_allowed) = (source(&config)?, is_allowed(&config));
-        let handlers = self.handlers(&config, commands_allowed);
+        let handlers = self.handlers(&config, commands_allowed)?;
         let fingerprint = number(Hash::of(&encode(&(source, handlers.fingerprint(), self.kind()))));
         Ok(Arc::clone(cached.insert(Arc::new(Setup {
             config,
@@ -117,20 +117,20 @@ impl AssetDb {
         Ok(Layout { kind: self.kind(), roots, follow_links: config.follow_links, excluded })
     }
 
-    fn handlers(&self, config: &Config, commands_allowed: bool) -> Handlers {
+    fn handlers(&self, config: &Config, commands_allowed: bool) -> Result<Handlers> {
         let is_native = self.kind() == ProjectKind::Native;
         let mut all = Handlers::default();
         let mut add = |handler, origin| all.add(handler, origin, is_native, &config.reference_keys);
         handlers::common()
             .into_iter()
-            .for_each(|handler| add(handler, if is_native { Origin::Code } else { Origin::Borrowed }));
-        handlers::of_engine(self.kind()).into_iter().for_each(|handler| add(handler, Origin::Code));
-        self.custom_handlers().iter().for_each(|handler| add(Arc::clone(handler), Origin::Code));
+            .try_for_each(|handler| add(handler, if is_native { Origin::Code } else { Origin::Borrowed }))?;
+        handlers::of_engine(self.kind()).into_iter().try_for_each(|handler| add(handler, Origin::Code))?;
+        self.custom_handlers().iter().try_for_each(|handler| add(Arc::clone(handler), Origin::Code))?;
         for spec in config.commands.iter().filter(|_| is_native) {
-            add(handlers::command::handler(spec, commands_allowed), Origin::Command);
+            add(handlers::command::handler(spec, commands_allowed), Origin::Command)?;
         }
         all.note_absent();
-        all
+        Ok(all)
     }
 }
 
@@ -186,9 +186,9 @@ impl<'a> Profile<'a> {
 
     /// The settings for `variant`, which is empty for the default one.
     pub fn settings(&self, handler: &Registered, variant: &str) -> Effective {
-        let migrate = |from, settings: &mut _| handler.handler.migrate(from, settings);
+        let migrate = |from, settings: &mut _| handler.migrate(from, settings);
         let schema =
-            Schema { settings: &handler.settings, version: handler.handler.settings_version(), migrate: &migrate };
+            Schema { settings: &handler.traits.settings, version: handler.traits.settings_version, migrate: &migrate };
         let variant = (!variant.is_empty()).then(|| (variant, self.setup.config.variants.get(variant)));
         sidecar::effective(&schema, &self.rules, &self.sidecar, self.format, variant)
     }

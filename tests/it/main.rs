@@ -21,6 +21,7 @@ mod imports;
 mod library;
 mod models;
 mod packs;
+mod panics;
 mod questions;
 mod releases;
 mod runtime;

@@ -51,7 +51,8 @@ impl AssetDb {
 /// settings of other handlers.
 fn unknown_settings(setup: &Setup) -> Vec<Problem> {
     let handlers = setup.handlers.names().filter_map(|name| setup.handlers.named(name));
-    let known: Vec<_> = handlers.flat_map(|handler| &handler.settings).map(|setting| setting.name.as_str()).collect();
+    let known: Vec<_> =
+        handlers.flat_map(|handler| &handler.traits.settings).map(|setting| setting.name.as_str()).collect();
     let rules = setup.config.rules.iter().map(|rule| (format!("the rule for `{}`", rule.glob), &rule.settings));
     let variants = setup.config.variants.iter().map(|(name, settings)| (format!("the variant `{name}`"), settings));
     let mut problems = Vec::new();

@@ -12,7 +12,7 @@ use super::reuse::Trailer;
 use crate::catalog::{Import, Outcome};
 use crate::format::Artifact;
 use crate::import::key::{Recipe, Recorded, decode, encode};
-use crate::import::{CookContext, ImportError, guarded};
+use crate::import::{CookContext, ImportError};
 use crate::model::record::Record;
 use crate::model::{AssetPath, Fingerprint, Hash, Result, Settings};
 use crate::project::handlers::Registered;
@@ -157,7 +157,7 @@ impl<'a> Attempt<'a> {
         let surroundings = Surroundings::new(run.db, &run.setup, &*run.files, &is_unwanted);
         let settings: Settings = serde_json::from_str(&self.recipe.settings).unwrap_or_default();
         let mut context = CookContext::new(&asset.path, asset.guid, &source, &settings, &surroundings);
-        let cooked = guarded(self.handler.name(), || self.handler.handler.cook(&mut context));
+        let cooked = self.handler.call(|handler| handler.cook(&mut context));
         let trailer = Trailer { base: self.base, recorded: context.into_recorded() };
         drop(source);
         let bytes = cooked.map(|cooked| {

@@ -6,9 +6,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use crate::import::key::Recorded;
-use crate::import::{
-    CookContext, Handler, ImportError, Input, Inputs, MAX_WHOLE_FILE, Share, check_whole_size, guarded,
-};
+use crate::import::{CookContext, Handler, ImportError, Input, Inputs, MAX_WHOLE_FILE, Share, check_whole_size};
 use crate::model::record::Record;
 use crate::model::{AssetPath, Error, Guid, Result};
 use crate::project::AssetDb;
@@ -111,13 +109,13 @@ impl AssetDb {
             Choice::Have(handler) => handler,
             Choice::Lack(name) => return Err(failed(format!("this program has no handler `{name}`"))),
         };
-        let _memory =
-            self.reserve_memory(&setup, handler.handler.memory_needed(asset.content.size, &decode_scan(&asset.scan)));
+        let cost = handler.memory_needed(asset.content.size, &decode_scan(&asset.scan));
+        let _memory = self.reserve_memory(&setup, cost.map_err(|error| failed(error.to_string()))?);
         let source = read_source(&*files, asset).map_err(|error| failed(error.to_string()))?;
         let settings = profile.settings(handler, variant).settings;
         let surroundings = Surroundings::new(self, &setup, &*files, &|| false);
         let mut context = CookContext::new(&asset.path, asset.guid, &source, &settings, &surroundings);
-        let result = guarded(handler.name(), || work(&*handler.handler, &mut context));
+        let result = handler.call(|handler| work(handler, &mut context));
         Ok((result.map_err(|error| failed(error.to_string()))?, context.into_recorded()))
     }
 }

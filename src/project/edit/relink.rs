@@ -11,7 +11,7 @@ use super::destination::Originals;
 use super::select::ancestors;
 use super::{Editing, spelling};
 use crate::catalog::Reader;
-use crate::import::{MAX_WHOLE_FILE, ScanContext, guarded};
+use crate::import::{MAX_WHOLE_FILE, ScanContext};
 use crate::model::record::Record;
 use crate::model::text::decode_fragment;
 use crate::model::{AssetPath, Fingerprint, PathHint, Problem, ProblemCode, Reference, Result, relative};
@@ -160,7 +160,7 @@ impl<'a> Relocation<'a> {
 
         let extension = holder.path.extension();
         let mut source = ScanContext::new(&extension, &mended).with_reference_keys(&setup.config.reference_keys);
-        let found = guarded(registered.name(), || registered.handler.scan(&mut source)).unwrap_or_default().references;
+        let found = registered.call(|handler| handler.scan(&mut source)).unwrap_or_default().references;
         for each in broken {
             let hints = found.get(each.index).map_or(&[][..], |reference| &reference.paths);
             if !self.leads_to(hints, path.folder(), &each.target)? {

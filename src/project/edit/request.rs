@@ -98,7 +98,7 @@ impl Editing<'_> {
             let is_known = assets.iter().any(|asset| {
                 let sidecar = self.setup.profile(&asset.path, asset.sidecar.as_ref()).sidecar;
                 let mut written = sidecar.variants.values().chain([&sidecar.settings]).flat_map(|all| all.0.keys());
-                let settings = self.handler_after(asset, edit).map_or(&[][..], |handler| &handler.settings);
+                let settings = self.handler_after(asset, edit).map_or(&[][..], |handler| &handler.traits.settings);
                 for setting in settings.iter().map(|setting| setting.name.as_str()) {
                     known.extend((!known.contains(&setting)).then_some(setting));
                 }

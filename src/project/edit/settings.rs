@@ -15,7 +15,7 @@ pub(super) fn edit_settings(
     edit: &SidecarEdit,
     editor: &mut Editor,
 ) -> Result<(), Obstacle> {
-    let declared = |name: &str| handler?.settings.iter().find(|setting| same_name(&setting.name, name));
+    let declared = |name: &str| handler?.traits.settings.iter().find(|setting| same_name(&setting.name, name));
     if let Some(handler) = handler.filter(|_| edit.settings.iter().any(|(name, _)| declared(name).is_some())) {
         migrate(handler, editor)?;
     }
@@ -48,13 +48,13 @@ fn checked(setting: &Setting, value: &Value, edit: &SidecarEdit) -> Result<Value
 
 /// Brings older settings up to the handler's version, since a sidecar has one version for them all.
 fn migrate(handler: &Registered, editor: &mut Editor) -> Result<(), Obstacle> {
-    let (old, version) = (editor.meaning().clone(), handler.handler.settings_version());
+    let (old, version) = (editor.meaning().clone(), handler.traits.settings_version);
     let from = old.handler_version.unwrap_or(1);
     if from == version {
         return Ok(());
     }
-    let step = |from, settings: &mut _| handler.handler.migrate(from, settings);
-    let schema = Schema { settings: &handler.settings, version, migrate: &step };
+    let step = |from, settings: &mut _| handler.migrate(from, settings);
+    let schema = Schema { settings: &handler.traits.settings, version, migrate: &step };
     let variants = old.variants.iter().map(|(name, settings)| (Some(name.as_str()), settings));
     for (variant, settings) in [(None, &old.settings)].into_iter().chain(variants) {
         if settings.0.is_empty() && from < version {

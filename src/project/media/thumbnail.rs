@@ -44,9 +44,9 @@ impl AssetDb {
         let record = self.read(|reader| reader.record(reader.resolve(asset)?))?;
         let setup = self.setup()?;
         let drawer = record.as_ref().and_then(|record| setup.handlers.named(&record.handler));
-        let Some((record, drawer)) = record.zip(drawer.filter(|each| each.handler.draws())) else { return Ok(None) };
+        let Some((record, drawer)) = record.zip(drawer.filter(|each| each.traits.draws)) else { return Ok(None) };
         self.check_on_disk()?;
-        let handler = (drawer.name(), drawer.handler.version(), &drawer.configuration);
+        let handler = (drawer.name(), drawer.traits.version, &drawer.traits.configuration);
         let key = |source| Hash::of(&encode(&(SIZE, handler, record.path.extension(), record.settings_hash, source)));
 
         let path = self.thumbnail_path(record.guid);

@@ -40,7 +40,7 @@ impl Pass<'_> {
         let settings_hash = match &choice {
             Some(Choice::Have(handler)) if self.db.kind() == ProjectKind::Native => {
                 problems.extend(self.setting_problems(&profile, handler, &path, sidecar_path));
-                let json = (!handler.settings.is_empty()).then(|| profile.settings_json(handler, ""));
+                let json = (!handler.traits.settings.is_empty()).then(|| profile.settings_json(handler, ""));
                 json.map(|json| json.map_or_else(|error| Hash::of(error.as_bytes()), |json| Hash::of(json.as_bytes())))
             }
             Some(Choice::Lack(name)) => {

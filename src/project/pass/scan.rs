@@ -7,7 +7,7 @@ use super::Pass;
 use super::read::Trouble;
 use crate::handlers::document::asset_type;
 use crate::import::key::{decode, encode};
-use crate::import::{ImportError, ScanContext, guarded};
+use crate::import::{ImportError, ScanContext};
 use crate::model::record::Record;
 use crate::model::{AssetPath, AssetType, Fingerprint, Guid, ProblemCode, Scan, text};
 use crate::project::handlers::{Origin, Registered, ScanKey};
@@ -80,7 +80,7 @@ impl Pass<'_> {
         let previous = previous.filter(|_| !self.request.rehash);
         let choice = profile.handler(&extension, previous);
         let (name, asset_type) = match &choice {
-            Choice::Have(handler) => (handler.name.clone(), handler.handler.asset_type(&extension)),
+            Choice::Have(handler) => (handler.name.clone(), handler.asset_type(&extension).unwrap_or(AssetType::Other)),
             Choice::Lack(name) => {
                 (name.as_str().into(), previous.map_or_else(|| asset_type(&extension), |old| old.asset_type))
             }
@@ -133,8 +133,11 @@ impl Pass<'_> {
             Content::Large(file, size) => ScanContext::over_file(extension, file, *size),
         };
         let mut context = context.with_reference_keys(&self.setup.config.reference_keys);
-        match guarded(handler.name(), || handler.handler.scan(&mut context)) {
+        match handler.asset_type(extension).and_then(|_| handler.call(|handler| handler.scan(&mut context))) {
             Ok(mut scan) => {
+                if let (true, Err(panic)) = (handler.traits.cooks, handler.memory_needed(context.size(), &scan)) {
+                    scan.report(ProblemCode::ImportFailed, None, panic.to_string());
+                }
                 if handler.origin == Origin::Borrowed {
                     scan.references.iter_mut().for_each(|reference| reference.required = false);
                 }
@@ -143,7 +146,7 @@ impl Pass<'_> {
             Err(ImportError::Transient(message)) => {
                 return Err(io::Error::other(message.lines().next().unwrap_or_default()));
             }
-            Err(ImportError::Failed(message)) if handler.cooks => {
+            Err(ImportError::Failed(message)) if handler.traits.cooks => {
                 failed.report(ProblemCode::ImportFailed, None, message)
             }
             // An engine may well read what a borrowed handler cannot.

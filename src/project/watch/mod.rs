@@ -6,6 +6,7 @@
 mod changes;
 mod subscriptions;
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::thread::JoinHandle;
@@ -17,10 +18,11 @@ use parking_lot::Mutex;
 use super::cook::Wanted;
 use super::{AssetDb, Cancel, SyncOptions};
 use crate::catalog::{Ending, Stale};
-use crate::model::{Error, Event, EventKind, Report, Result};
+use crate::model::{Error, Event, EventKind, Report, Result, panic_message};
 
 /// Events wait in the catalog beyond this many, so a slow listener costs no memory.
 const EVENT_BUFFER: usize = 1024;
+/// One more place is kept free, for the notice that the watcher has stopped.
 const NOTICE_BUFFER: usize = 64;
 const URGENT_BUFFER: usize = 1024;
 /// How long to wait before trying again after an error.
@@ -85,7 +87,8 @@ impl Watcher {
     }
 
     /// What the user should hear that is about no asset, such as a broken `Assets.toml`. The
-    /// watcher carries on by itself once the cause is gone.
+    /// watcher carries on by itself once the cause is gone. If it has to stop, a last notice says
+    /// why, and both channels disconnect.
     pub fn notices(&self) -> &Receiver<Notice> {
         &self.notices
     }
@@ -166,7 +169,7 @@ impl AssetDb {
         options.sync.cancel = cancel.clone();
 
         let ((alive, stopped), (notify, notices), (publish, events)) =
-            (bounded(0), bounded(NOTICE_BUFFER), bounded(EVENT_BUFFER));
+            (bounded(0), bounded(NOTICE_BUFFER + 1), bounded(EVENT_BUFFER));
         let watching = Arc::new(Watching {
             db: self.clone(),
             options,
@@ -183,7 +186,8 @@ impl AssetDb {
         let mut watcher = Watcher { events, notices, cancel, alive: Some(alive), threads: Vec::new() };
         let mut spawn = |name: &str, work: Box<dyn FnOnce(&Watching) + Send>| {
             let watching = Arc::clone(&watching);
-            let thread = std::thread::Builder::new().name(format!("assetdb-{name}")).spawn(move || work(&watching));
+            let thread =
+                std::thread::Builder::new().name(format!("assetdb-{name}")).spawn(move || watching.supervise(work));
             thread.map(|thread| watcher.threads.push(thread)).map_err(Error::io("watch", self.root()))
         };
         spawn("changes", Box::new(Watching::follow_changes))?;
@@ -194,6 +198,21 @@ impl AssetDb {
 }
 
 impl Watching {
+    /// Runs the work of one thread. If that panics, the listeners are told and the other threads
+    /// end too, which disconnects both channels.
+    fn supervise(&self, work: impl FnOnce(&Self)) {
+        let Err(panic) = catch_unwind(AssertUnwindSafe(|| work(self))) else { return };
+        let cause = panic_message(&*panic);
+        let message = format!(
+            "the watcher has stopped after a panic: {cause}\nChanges are not followed until it is started again."
+        );
+        let _ = self.notices.try_send(Notice { message });
+        self.options.sync.cancel.cancel();
+        for bell in [&self.changes, &self.imports, &self.news] {
+            bell.ring();
+        }
+    }
+
     /// Waits for `bell`, or at most `limit`. `None` once the watcher is stopping, else whether it rang.
     fn wait(&self, bell: &Bell, limit: Option<Duration>) -> Option<bool> {
         let timeout = limit.map_or_else(crossbeam_channel::never, crossbeam_channel::after);
@@ -208,7 +227,7 @@ impl Watching {
     /// Says a thing once, however often it comes up in a row.
     fn notify(&self, notice: String) {
         let mut last = self.last_notice.lock();
-        if *last != notice && !self.options.sync.cancel.is_cancelled() {
+        if *last != notice && self.notices.len() < NOTICE_BUFFER && !self.options.sync.cancel.is_cancelled() {
             last.clone_from(&notice);
             let _ = self.notices.try_send(Notice { message: notice });
         }
