@@ -4,13 +4,15 @@
 //! is UTF-8, and the bytes in it that are not valid UTF-8 are Windows-1252.
 
 use std::borrow::Cow;
-use std::io::{self, BufRead, BufReader};
+use std::io::{self, BufRead, BufReader, Cursor, Read};
 
 use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 /// A NUL this near the start marks a file as binary, as it does for git.
 const BINARY_TEST_LENGTH: usize = 8000;
+/// The least that the first buffer of a [`Stream`] holds, unless the file is shorter.
+const HEAD_LENGTH: u64 = 256 << 10;
 
 /// How a file's text is stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -98,8 +100,11 @@ impl<'a> Stream<'a> {
         let encoding = Encoding::announced(file.fill_buf()?);
         file.consume(encoding.bom_length);
         if encoding.is_utf16() {
-            let decoder = DecodeReaderBytesBuilder::new().encoding(Some(encoding.charset)).build(file);
-            return Ok(Self { reader: Box::new(BufReader::with_capacity(256 << 10, decoder)), offset: None });
+            let mut decoder = DecodeReaderBytesBuilder::new().encoding(Some(encoding.charset)).build(file);
+            // Callers judge a file by its first buffer, and the decoder's first read is only a few bytes.
+            let mut head = Vec::new();
+            decoder.by_ref().take(HEAD_LENGTH).read_to_end(&mut head)?;
+            return Ok(Self { reader: Box::new(Cursor::new(head).chain(BufReader::new(decoder))), offset: None });
         }
         Ok(Self { reader: Box::new(file), offset: Some(encoding.bom_length) })
     }
