@@ -59,9 +59,21 @@ mod wire;
 #[cfg(feature = "catalog")]
 pub use crossbeam_channel;
 pub use format::{ArtifactHeader, PayloadType};
-pub use model::*;
+pub use model::{
+    Asset, AssetPath, AssetRef, AssetType, Edge, EdgeKind, Error, Event, EventKind, Guid, Hash, Problem, ProblemCode,
+    ProjectKind, Result, Severity, Status, SubAsset,
+};
 #[cfg(feature = "catalog")]
-pub use project::*;
+pub use model::{
+    Change, ChangeKind, Direction, Escaping, MissingReference, PathHint, Reference, Report, Scan, Setting, SettingKind,
+    Settings, Span, Value,
+};
+#[cfg(feature = "catalog")]
+pub use project::{
+    AssetChange, AssetDb, Branch, Cancel, Chain, EditOptions, Edited, Extracted, FixOptions, Impact, Info, LooseSource,
+    Notice, OpenOptions, PackOptions, PackReport, PackSize, Payload, Progress, ProjectCommand, Reason, SetApart,
+    SidecarEdit, Size, Step, StepKind, Storage, SyncOptions, Unused, WatchOptions, Watcher, extract_packed,
+};
 
 /// Compiles the manual's examples.
 #[cfg(all(doctest, feature = "catalog"))]
