@@ -14,6 +14,8 @@
 #![cfg_attr(not(feature = "default"), allow(dead_code, unused_imports))]
 
 #[cfg(feature = "catalog")]
+mod analysis;
+#[cfg(feature = "catalog")]
 mod cache;
 #[cfg(feature = "capi")]
 mod capi;
@@ -23,6 +25,14 @@ mod catalog;
 pub mod cli;
 #[cfg(feature = "catalog")]
 mod config;
+#[cfg(feature = "catalog")]
+mod cook;
+#[cfg(feature = "catalog")]
+mod db;
+#[cfg(feature = "catalog")]
+mod documents;
+#[cfg(feature = "catalog")]
+mod edit;
 #[cfg(feature = "catalog")]
 mod engines;
 mod format;
@@ -39,21 +49,31 @@ mod model;
 #[cfg(feature = "catalog")]
 mod pack;
 #[cfg(feature = "catalog")]
-mod project;
+mod pass;
 #[cfg(feature = "catalog")]
 mod query;
 #[cfg(feature = "catalog")]
 mod reconcile;
 #[cfg(feature = "catalog")]
 mod registry;
+#[cfg(feature = "catalog")]
+mod revisions;
 #[cfg(feature = "runtime")]
 pub mod runtime;
 #[cfg(feature = "catalog")]
+mod ship;
+#[cfg(feature = "catalog")]
 mod sidecar;
 #[cfg(feature = "catalog")]
+mod snapshot;
+#[cfg(feature = "catalog")]
+mod sync;
+#[cfg(feature = "catalog")]
 mod tree;
-#[cfg(any(feature = "cli", feature = "server", feature = "capi"))]
+#[cfg(feature = "catalog")]
 mod wire;
+#[cfg(feature = "catalog")]
+mod workspace;
 
 /// The channels of [`Watcher`] are this crate's, for a `select!` with channels of your own.
 #[cfg(feature = "catalog")]
@@ -69,10 +89,24 @@ pub use model::{
     Settings, Span, Value,
 };
 #[cfg(feature = "catalog")]
-pub use project::{
-    AssetChange, AssetDb, Branch, Cancel, Chain, EditOptions, Edited, Extracted, FixOptions, Impact, Info, LooseSource,
-    Notice, OpenOptions, PackOptions, PackReport, PackSize, Payload, Progress, ProjectCommand, Reason, SetApart,
-    SidecarEdit, Size, Step, StepKind, Storage, SyncOptions, Unused, WatchOptions, Watcher, extract_packed,
+pub use {
+    analysis::info::Info,
+    analysis::size::{Branch, Size},
+    analysis::unused::{SetApart, Unused},
+    analysis::why::Chain,
+    db::{AssetDb, OpenOptions},
+    edit::{EditOptions, Edited, FixOptions, SidecarEdit, Step, StepKind},
+    model::{Cancel, Progress, Reason, SyncOptions},
+    revisions::impact::{AssetChange, Impact},
+    ship::extract::{Extracted, extract_packed},
+    ship::loose::LooseSource,
+    ship::options::PackOptions,
+    ship::pack::PackReport,
+    ship::payload::Payload,
+    ship::write::PackSize,
+    sync::watch::{Notice, WatchOptions, Watcher},
+    workspace::Storage,
+    workspace::trust::ProjectCommand,
 };
 
 /// Compiles the manual's examples.

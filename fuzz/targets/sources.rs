@@ -5,16 +5,16 @@ use std::sync::Arc;
 
 use super::Target;
 use crate::format::PayloadType;
-use crate::handlers;
 use crate::import::{CookContext, Handler, ImportError, Input, Inputs, ScanContext};
 use crate::model::{AssetPath, Guid, PathHint, ProjectKind, Settings};
 use crate::runtime::Model;
+use crate::{engines, handlers};
 
 /// A cook that asks for more is refused or run alone, and here it would only be slow.
 const MAX_COOK_MEMORY: u64 = 64 << 20;
 
 fn handler_for(kind: ProjectKind, extension: &str) -> Option<Arc<dyn Handler>> {
-    let all = [handlers::common(), handlers::of_engine(kind)].concat();
+    let all = [handlers::common(), engines::of(kind).handlers()].concat();
     let taking = |name| all.iter().rfind(|handler| handler.extensions().contains(&name));
     taking(extension).or_else(|| taking("*")).map(Arc::clone)
 }

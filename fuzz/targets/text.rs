@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::Target;
 use crate::config::Config;
+use crate::model::record::SidecarText;
 use crate::model::{AssetPath, Guid, SidecarFormat};
 use crate::query::{Candidate, Query};
 use crate::sidecar::{self, Editor};
@@ -38,7 +39,9 @@ pub(super) fn sidecar(format: SidecarFormat) -> Target {
 
 pub(super) fn engine_sidecar(format: SidecarFormat) -> Target {
     Box::new(move |bytes| {
-        if engines::read_sidecar(format, bytes).is_ok() && format == SidecarFormat::Unity {
+        if engines::parse_sidecar(&SidecarText { format, bytes: bytes.to_vec() }).is_ok()
+            && format == SidecarFormat::Unity
+        {
             let _ = sidecar::with_guid(format, bytes, NEW_GUID);
         }
     })

@@ -1,6 +1,6 @@
 //! The cache that a team shares: verification, retries, and when to give up on it.
 //!
-//! Trouble here never fails a sync. It gives one warning, and the work is done locally.
+//! SidecarError here never fails a sync. It gives one warning, and the work is done locally.
 
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};

@@ -8,10 +8,10 @@ use super::project::{Project, SYNC_NO_IMPORT, db};
 use super::status::{Out, Status, close, deliver, produce};
 use super::values::{Array, Text, known_flags, required};
 use crate::model::{self, Error};
-use crate::project::{self, AssetDb, Notice, SyncOptions, WatchOptions};
+use crate::{AssetDb, Notice, SyncOptions, WatchOptions};
 
 struct Watcher {
-    live: project::Watcher,
+    live: crate::Watcher,
     db: AssetDb,
 }
 

@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use super::status::{Out, Status, close, guard, produce};
 use super::values::{Argument, Array, Text, known_flags, required};
 use crate::model::{self, Result};
-use crate::project::{AssetDb, Cancel, OpenOptions, SyncOptions};
+use crate::{AssetDb, Cancel, OpenOptions, SyncOptions};
 
 pub(super) const SYNC_NO_IMPORT: u32 = 1;
 const SYNC_REHASH: u32 = 2;

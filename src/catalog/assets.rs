@@ -3,7 +3,7 @@
 use rusqlite::Row;
 
 use super::{Reader, columns, path_key};
-use crate::model::{Asset, AssetPath, Fingerprint, Guid, Result, SubAsset, fold};
+use crate::model::{Asset, AssetId, AssetPath, Fingerprint, Guid, Result, SubAsset, fold};
 
 /// A query for [`Reader::asset_from`], over `assets a` and its default import `i`, ending in `$rest`.
 macro_rules! select_assets {
@@ -27,7 +27,7 @@ pub(super) use select_assets;
 /// The asset that a path leads to.
 #[derive(Clone, Debug)]
 pub(crate) struct Located {
-    pub id: i64,
+    pub id: AssetId,
     pub guid: Guid,
     pub path: AssetPath,
     pub content: Fingerprint,
@@ -39,7 +39,7 @@ impl Reader<'_> {
         let content = columns::fingerprint(row, 5)?;
         Ok(Asset {
             guid,
-            guid_text: row.get::<_, Option<String>>(1)?.unwrap_or_else(|| guid.spelled(self.kind)),
+            guid_text: row.get::<_, Option<String>>(1)?.unwrap_or_else(|| guid.spelled(self.id_format)),
             guid_is_stable: row.get(9)?,
             path: row.get(2)?,
             asset_type: row.get(3)?,
@@ -51,7 +51,7 @@ impl Reader<'_> {
         })
     }
 
-    pub fn asset(&self, id: i64) -> Result<Option<Asset>> {
+    pub fn asset(&self, id: AssetId) -> Result<Option<Asset>> {
         self.row(select_assets!("WHERE a.id = ?1"), [id], |row| self.asset_from(row))
     }
 
@@ -60,12 +60,12 @@ impl Reader<'_> {
     }
 
     /// The assets with these ids, in the order given.
-    pub fn assets(&self, ids: impl IntoIterator<Item = i64>) -> Result<Vec<Asset>> {
+    pub fn assets(&self, ids: impl IntoIterator<Item = AssetId>) -> Result<Vec<Asset>> {
         ids.into_iter().filter_map(|id| self.asset(id).transpose()).collect()
     }
 
     /// The assets with these ids, by path.
-    pub fn assets_by_path(&self, ids: impl IntoIterator<Item = i64>) -> Result<Vec<Asset>> {
+    pub fn assets_by_path(&self, ids: impl IntoIterator<Item = AssetId>) -> Result<Vec<Asset>> {
         let mut assets = self.assets(ids)?;
         assets.sort_unstable_by(|a, b| a.path.cmp(&b.path));
         Ok(assets)
@@ -86,21 +86,29 @@ impl Reader<'_> {
         self.value("SELECT guid FROM assets WHERE path = ?1", [path])
     }
 
-    pub fn id_at(&self, path: &str) -> Result<Option<i64>> {
+    pub fn id_at(&self, path: &str) -> Result<Option<AssetId>> {
         self.value("SELECT id FROM assets WHERE path = ?1", [path])
     }
 
     /// The asset that itself has `guid`.
-    pub fn id_with(&self, guid: Guid) -> Result<Option<i64>> {
+    pub fn id_with(&self, guid: Guid) -> Result<Option<AssetId>> {
         self.value("SELECT id FROM assets WHERE guid = ?1", [guid])
     }
 
     /// The asset that has `guid` as a part or an alias; of several, the first by path.
-    pub fn parent_of(&self, guid: Guid) -> Result<Option<i64>> {
+    pub fn parent_of(&self, guid: Guid) -> Result<Option<AssetId>> {
         // Nearly always there is none or one, and SQLite takes longer to set up a sort than to look.
         let sql = "SELECT a.path, a.id FROM sub_assets s CROSS JOIN assets a ON a.id = s.asset_id WHERE s.guid = ?1";
-        let parents: Vec<(AssetPath, i64)> = self.rows(sql, [guid], |row| Ok((row.get(0)?, row.get(1)?)))?;
+        let parents: Vec<(AssetPath, AssetId)> = self.rows(sql, [guid], |row| Ok((row.get(0)?, row.get(1)?)))?;
         Ok(parents.into_iter().min().map(|(_, id)| id))
+    }
+
+    /// The asset that has `guid`, itself or as a part or an alias.
+    pub fn owner_of(&self, guid: Guid) -> Result<Option<AssetId>> {
+        match self.id_with(guid)? {
+            Some(id) => Ok(Some(id)),
+            None => self.parent_of(guid),
+        }
     }
 
     /// The asset at `path`; failing that, the first whose path differs only in case or Unicode form.
@@ -120,7 +128,7 @@ impl Reader<'_> {
         Ok(found.into_iter().filter(|asset| fold(asset.path.as_str()) == fold(path)).min_by(|a, b| a.path.cmp(&b.path)))
     }
 
-    pub fn sub_assets(&self, id: i64) -> Result<Vec<SubAsset>> {
+    pub fn sub_assets(&self, id: AssetId) -> Result<Vec<SubAsset>> {
         self.rows(
             "SELECT guid, name, kind FROM sub_assets WHERE asset_id = ?1 AND kind IS NOT NULL ORDER BY position",
             [id],

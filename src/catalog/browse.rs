@@ -1,11 +1,11 @@
-//! What the asset browser shows of the catalog: every asset in brief, labels in use, and neighbours.
+//! What the asset browser shows of the catalog: every asset in brief, labels in use, and neighbors.
 
 use super::{Reader, columns};
-use crate::model::{AssetType, Direction, EdgeKind, Result};
+use crate::model::{AssetId, AssetType, Direction, EdgeKind, Result};
 
 /// An asset, as far as folders and sizes need it.
 pub(crate) struct Brief {
-    pub id: i64,
+    pub id: AssetId,
     pub path: Box<str>,
     pub asset_type: AssetType,
     pub size: u64,
@@ -13,7 +13,7 @@ pub(crate) struct Brief {
 
 /// An asset that is one step from another.
 pub(crate) struct Adjacent {
-    pub id: i64,
+    pub id: AssetId,
     pub asset_type: AssetType,
     /// `Input` if any of the references between the two is one.
     pub kind: EdgeKind,
@@ -61,7 +61,7 @@ impl Reader<'_> {
     }
 
     /// The other assets one step from `id`, by type and then by name.
-    pub fn adjacent(&self, id: i64, direction: Direction) -> Result<Vec<Adjacent>> {
+    pub fn adjacent(&self, id: AssetId, direction: Direction) -> Result<Vec<Adjacent>> {
         let sql = match direction {
             Direction::Deps => select_adjacent!("from_id", "to_id"),
             Direction::Users => select_adjacent!("to_id", "from_id"),

@@ -6,7 +6,8 @@ use rusqlite::{Row, ToSql};
 use super::Outcome;
 use crate::model::record::{Identity, SidecarText};
 use crate::model::{
-    AssetPath, AssetType, EdgeKind, EventKind, Fingerprint, Guid, Hash, ProblemCode, SidecarFormat, Status, fold,
+    AssetId, AssetPath, AssetType, CacheId, EdgeKind, EventKind, Fingerprint, Guid, Hash, LookupKey, ProblemCode,
+    ScanKey, SidecarFormat, Status, fold,
 };
 
 macro_rules! column {
@@ -27,6 +28,7 @@ macro_rules! column {
 }
 
 column!(Guid, Hash => |this| this.as_bytes().as_slice(), |value| value.as_blob()?.try_into().ok().map(Self::from_bytes));
+column!(AssetId, CacheId, LookupKey, ScanKey => |this| this.0, |value| Some(Self(value.as_i64()?)));
 column!(AssetPath => |this| this.as_str(), |value| Some(Self::trusted(value.as_str()?)));
 column!(AssetType, EdgeKind, EventKind, ProblemCode, Status => |this| this.as_str(), |value| Self::from_name(value.as_str()?));
 column!(Identity, SidecarFormat, Outcome => |this| *this as i64, |value| {
@@ -60,15 +62,15 @@ pub(super) fn below(folder: &str) -> [String; 2] {
 }
 
 /// The same number for every case and Unicode form of `path`.
-pub(crate) fn path_key(path: &str) -> i64 {
+pub(crate) fn path_key(path: &str) -> LookupKey {
     let folded = fold(path);
     // Files of one folder share the upper half, so their index entries lie together.
     let folder = folded.rsplit_once('/').map_or("", |(folder, _)| folder);
-    (fnv(folder.as_bytes()) & !0xffff_ffff | fnv(folded.as_bytes()) & 0xffff_ffff) as i64
+    LookupKey((fnv(folder.as_bytes()) & !0xffff_ffff | fnv(folded.as_bytes()) & 0xffff_ffff) as i64)
 }
 
-pub(crate) fn guid_key(guid: Guid) -> i64 {
-    fnv(guid.as_bytes()) as i64
+pub(crate) fn guid_key(guid: Guid) -> LookupKey {
+    LookupKey(fnv(guid.as_bytes()) as i64)
 }
 
 /// FNV-1a. These keys are stored, so the function must never change; a collision costs only time.

@@ -1,6 +1,6 @@
 //! The connections to one database: readers for any number of threads, and one writer.
 //!
-//! Each is made when it is first wanted, so a process that asks one question reads the schema once
+//! Each is made when it is first wanted, so a process that asks one query reads the schema once
 //! and starts no thread.
 
 use std::path::{Path, PathBuf};
@@ -119,7 +119,7 @@ mod tests {
 
     use super::*;
     use crate::catalog::{Ending, FILE, Opened};
-    use crate::model::ProjectKind;
+    use crate::model::IdFormat;
 
     #[test]
     fn the_log_stays_short_although_someone_is_always_reading() {
@@ -127,7 +127,7 @@ mod tests {
         let file = folder.path().join(FILE);
         let mut opened = Opened::file(&file).unwrap();
         opened.migrate().unwrap();
-        let catalog = opened.into_catalog(ProjectKind::Native);
+        let catalog = opened.into_catalog(IdFormat::Uuid);
         let (is_done, log) = (AtomicBool::new(false), folder.path().join("AssetDB.sqlite-wal"));
 
         let longest = thread::scope(|scope| {

@@ -4,12 +4,12 @@ use rusqlite::{Row, params};
 
 use super::{Reader, Writer};
 use crate::model::graph::{Direction, Graph};
-use crate::model::{AssetPath, Edge, EdgeKind, Guid, MissingReference, Result, SidecarFormat};
+use crate::model::{AssetId, AssetPath, Edge, EdgeKind, Guid, LookupKey, MissingReference, Result, SidecarFormat};
 
 /// One reference, resolved or not.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Link {
-    pub to: Option<i64>,
+    pub to: Option<AssetId>,
     pub kind: EdgeKind,
     pub by_guid: bool,
     pub in_sidecar: bool,
@@ -29,7 +29,7 @@ pub(crate) enum Wait {
 }
 
 /// A reference that dangles, or that resolves only when case is ignored.
-pub(crate) struct Flawed {
+pub(crate) struct FlawedLink {
     pub reference: MissingReference,
     pub kind: EdgeKind,
     /// The project path that it names.
@@ -58,7 +58,7 @@ fn origin(row: &Row) -> rusqlite::Result<(AssetPath, AssetPath)> {
 
 impl Reader<'_> {
     /// The edges out of one asset, into one, or with `None` all of them; sorted.
-    pub fn edges(&self, of: Option<(i64, Direction)>) -> Result<Vec<Edge>> {
+    pub fn edges(&self, of: Option<(AssetId, Direction)>) -> Result<Vec<Edge>> {
         let edge = |row: &Row| {
             let (from, file) = origin(row)?;
             Ok(Edge { from, file, line: row.get(2)?, kind: row.get(3)?, to: row.get(4)?, file_id: row.get(5)? })
@@ -75,7 +75,7 @@ impl Reader<'_> {
     }
 
     /// With `was`, `now` and `external` still to be filled in.
-    pub fn flawed_references(&self, of: Option<i64>) -> Result<Vec<Flawed>> {
+    pub fn flawed_links(&self, of: Option<AssetId>) -> Result<Vec<FlawedLink>> {
         let flawed = |row: &Row| {
             let (from, file) = origin(row)?;
             let reference = MissingReference {
@@ -88,7 +88,7 @@ impl Reader<'_> {
                 now: None,
                 external: false,
             };
-            Ok(Flawed { reference, kind: row.get(3)?, found: row.get(4)?, to_path: row.get(8)? })
+            Ok(FlawedLink { reference, kind: row.get(3)?, found: row.get(4)?, to_path: row.get(8)? })
         };
         match of {
             None => self.rows(select_edges!("WHERE e.written IS NOT NULL"), [], flawed),
@@ -97,7 +97,7 @@ impl Reader<'_> {
     }
 
     /// The ids one step away.
-    pub fn neighbours(&self, id: i64, direction: Direction) -> Result<Vec<i64>> {
+    pub fn neighbors(&self, id: AssetId, direction: Direction) -> Result<Vec<AssetId>> {
         match direction {
             Direction::Deps => {
                 self.values("SELECT DISTINCT to_id FROM dependencies WHERE from_id = ?1 AND to_id IS NOT NULL", [id])
@@ -107,19 +107,19 @@ impl Reader<'_> {
     }
 
     /// The id and GUID of each direct user, and how it uses the asset.
-    pub fn uses_of(&self, id: i64) -> Result<Vec<(i64, Guid, EdgeKind)>> {
+    pub fn uses_of(&self, id: AssetId) -> Result<Vec<(AssetId, Guid, EdgeKind)>> {
         self.rows("SELECT a.id, a.guid, e.kind FROM dependencies e CROSS JOIN assets a ON a.id = e.from_id WHERE e.to_id = ?1", [id], |row| {
             Ok((row.get(0)?, row.get(1)?, row.get(2)?))
         })
     }
 
     /// Whether any asset refers to this one by its GUID.
-    pub fn is_named(&self, id: i64) -> Result<bool> {
+    pub fn is_named(&self, id: AssetId) -> Result<bool> {
         Ok(self.value::<i64>("SELECT 1 FROM dependencies WHERE to_id = ?1 AND by_guid LIMIT 1", [id])?.is_some())
     }
 
-    pub fn waiting(&self, key: i64, purpose: Wait) -> Result<Vec<i64>> {
-        self.values("SELECT asset_id FROM waits WHERE key = ?1 AND purpose = ?2", [key, purpose as i64])
+    pub fn waiting(&self, key: LookupKey, purpose: Wait) -> Result<Vec<AssetId>> {
+        self.values("SELECT asset_id FROM waits WHERE key = ?1 AND purpose = ?2", (key, purpose as i64))
     }
 
     pub(super) fn load_graph(&self) -> Result<Graph> {
@@ -132,12 +132,12 @@ impl Reader<'_> {
 }
 
 impl Writer<'_> {
-    pub fn clear_links(&self, id: i64) -> Result<()> {
+    pub fn clear_links(&self, id: AssetId) -> Result<()> {
         self.run("DELETE FROM dependencies WHERE from_id = ?1", [id])?;
         self.clear_waits(id, Wait::Link)
     }
 
-    pub fn add_links(&self, id: i64, links: &[Link]) -> Result<()> {
+    pub fn add_links(&self, id: AssetId, links: &[Link]) -> Result<()> {
         for (link, position) in links.iter().zip(0..) {
             self.run(
                 "INSERT INTO dependencies VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)",
@@ -159,12 +159,12 @@ impl Writer<'_> {
         Ok(())
     }
 
-    pub fn clear_waits(&self, id: i64, purpose: Wait) -> Result<()> {
-        self.run("DELETE FROM waits WHERE asset_id = ?1 AND purpose = ?2", [id, purpose as i64])
+    pub fn clear_waits(&self, id: AssetId, purpose: Wait) -> Result<()> {
+        self.run("DELETE FROM waits WHERE asset_id = ?1 AND purpose = ?2", (id, purpose as i64))
     }
 
-    pub fn add_waits(&self, id: i64, purpose: Wait, keys: &[i64]) -> Result<()> {
+    pub fn add_waits(&self, id: AssetId, purpose: Wait, keys: &[LookupKey]) -> Result<()> {
         keys.iter()
-            .try_for_each(|&key| self.run("INSERT OR IGNORE INTO waits VALUES (?1, ?2, ?3)", [key, purpose as i64, id]))
+            .try_for_each(|&key| self.run("INSERT OR IGNORE INTO waits VALUES (?1, ?2, ?3)", (key, purpose as i64, id)))
     }
 }

@@ -3,7 +3,7 @@
 use rusqlite::{Row, params};
 
 use super::{Reader, Writer, columns, path_key};
-use crate::model::record::{Departed, Orphan};
+use crate::model::record::{FormerAsset, Orphan};
 use crate::model::{AssetPath, Fingerprint, Guid, Result};
 
 macro_rules! select_tombstones {
@@ -12,8 +12,8 @@ macro_rules! select_tombstones {
     };
 }
 
-fn departed(row: &Row) -> rusqlite::Result<Departed> {
-    Ok(Departed {
+fn former(row: &Row) -> rusqlite::Result<FormerAsset> {
+    Ok(FormerAsset {
         guid: row.get(0)?,
         path: row.get(1)?,
         content: columns::fingerprint(row, 2)?,
@@ -23,22 +23,22 @@ fn departed(row: &Row) -> rusqlite::Result<Departed> {
 
 impl Reader<'_> {
     /// What had `guid`, and if that was a part of an asset, which.
-    pub fn tombstone(&self, guid: Guid) -> Result<Option<(Departed, Option<String>)>> {
-        self.row(select_tombstones!("WHERE guid = ?1"), [guid], |row| Ok((departed(row)?, row.get(6)?)))
+    pub fn tombstone(&self, guid: Guid) -> Result<Option<(FormerAsset, Option<String>)>> {
+        self.row(select_tombstones!("WHERE guid = ?1"), [guid], |row| Ok((former(row)?, row.get(6)?)))
     }
 
     /// The last asset to have left `path`.
-    pub fn tombstone_at(&self, path: &str) -> Result<Option<Departed>> {
+    pub fn tombstone_at(&self, path: &str) -> Result<Option<FormerAsset>> {
         self.row(
             select_tombstones!("WHERE path_key = ?1 AND path = ?2 AND part IS NULL ORDER BY rowid DESC LIMIT 1"),
             (path_key(path), path),
-            departed,
+            former,
         )
     }
 
     /// The latest first.
-    pub fn tombstones_with(&self, content: Fingerprint) -> Result<Vec<Departed>> {
-        self.rows(select_tombstones!("WHERE hash = ?1 AND part IS NULL ORDER BY rowid DESC"), [content.hash], departed)
+    pub fn tombstones_with(&self, content: Fingerprint) -> Result<Vec<FormerAsset>> {
+        self.rows(select_tombstones!("WHERE hash = ?1 AND part IS NULL ORDER BY rowid DESC"), [content.hash], former)
     }
 
     pub fn has_tombstones(&self) -> Result<bool> {
@@ -64,7 +64,7 @@ impl Reader<'_> {
 
 impl Writer<'_> {
     /// Leaves a tombstone for an asset, or with `part` for one of its sub-assets.
-    pub fn bury(&self, old: &Departed, part: Option<&str>) -> Result<()> {
+    pub fn add_tombstone(&self, old: &FormerAsset, part: Option<&str>) -> Result<()> {
         let sidecar = old.sidecar.as_ref();
         self.run(
             "INSERT OR REPLACE INTO tombstones VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, unixepoch())",
@@ -81,7 +81,7 @@ impl Writer<'_> {
         )
     }
 
-    pub fn unbury(&self, guid: Guid) -> Result<()> {
+    pub fn remove_tombstone(&self, guid: Guid) -> Result<()> {
         self.run("DELETE FROM tombstones WHERE guid = ?1", [guid])
     }
 

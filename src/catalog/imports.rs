@@ -3,7 +3,7 @@
 use rusqlite::{Row, params};
 
 use super::{Reader, Writer};
-use crate::model::{AssetPath, Guid, Hash, Result};
+use crate::model::{AssetId, AssetPath, CacheId, Guid, Hash, Result};
 
 /// How the last attempt ended. The numbers are stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,20 +54,20 @@ pub(crate) struct Attempt<'a> {
     pub message: Option<String>,
     pub reason: &'a str,
     pub duration_ms: u32,
-    pub shared_with: Option<i64>,
+    pub shared_with: Option<CacheId>,
     pub recipe: &'a [u8],
     pub inputs: &'a [u8],
 }
 
 /// An import that has work to do.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Stale {
-    pub id: i64,
+pub(crate) struct StaleImport {
+    pub id: AssetId,
     pub variant: String,
     pub cost: u64,
 }
 
-impl Stale {
+impl StaleImport {
     /// How long it will take, in no particular unit. Even the smallest has a file to write.
     pub fn work(&self) -> u64 {
         self.cost.saturating_add(64 << 10)
@@ -101,20 +101,20 @@ fn import(row: &Row) -> rusqlite::Result<Import> {
     })
 }
 
-fn stale(row: &Row) -> rusqlite::Result<Stale> {
-    Ok(Stale { id: row.get(0)?, variant: row.get(1)?, cost: row.get::<_, i64>(2)? as u64 })
+fn stale(row: &Row) -> rusqlite::Result<StaleImport> {
+    Ok(StaleImport { id: row.get(0)?, variant: row.get(1)?, cost: row.get::<_, i64>(2)? as u64 })
 }
 
 impl Reader<'_> {
-    pub fn import(&self, id: i64, variant: &str) -> Result<Option<Import>> {
+    pub fn import(&self, id: AssetId, variant: &str) -> Result<Option<Import>> {
         self.row(select_imports!("WHERE asset_id = ?1 AND variant = ?2"), (id, variant), import)
     }
 
-    pub fn imports_of(&self, id: i64) -> Result<Vec<Import>> {
+    pub fn imports_of(&self, id: AssetId) -> Result<Vec<Import>> {
         self.rows(select_imports!("WHERE asset_id = ?1"), [id], import)
     }
 
-    pub fn stale_imports(&self, variant: &str) -> Result<Vec<Stale>> {
+    pub fn stale_imports(&self, variant: &str) -> Result<Vec<StaleImport>> {
         self.rows(
             "SELECT asset_id, variant, cost FROM imports WHERE wanted_key IS NOT done_key AND variant = ?1",
             [variant],
@@ -123,7 +123,7 @@ impl Reader<'_> {
     }
 
     /// The finished imports that the team cache with this key is not known to have.
-    pub fn unshared_imports(&self, variant: &str, cache: i64) -> Result<Vec<Stale>> {
+    pub fn unshared_imports(&self, variant: &str, cache: CacheId) -> Result<Vec<StaleImport>> {
         self.rows(
             "SELECT asset_id, variant, cost FROM imports WHERE +variant = ?1 AND outcome = 1 AND wanted_key = done_key AND shared_with IS NOT ?2",
             (variant, cache),
@@ -132,7 +132,7 @@ impl Reader<'_> {
     }
 
     /// Every import of a variant, in an order that is the same on every machine.
-    pub fn imports_by_path(&self, variant: &str) -> Result<Vec<Stale>> {
+    pub fn imports_by_path(&self, variant: &str) -> Result<Vec<StaleImport>> {
         self.rows(
             "SELECT i.asset_id, i.variant, i.cost FROM assets a CROSS JOIN imports i ON i.asset_id = a.id AND i.variant = ?1 ORDER BY a.path",
             [variant],
@@ -141,7 +141,7 @@ impl Reader<'_> {
     }
 
     /// The assets that are cooked but have no row for `variant` yet.
-    pub fn lacking_variant(&self, variant: &str) -> Result<Vec<i64>> {
+    pub fn lacking_variant(&self, variant: &str) -> Result<Vec<AssetId>> {
         self.values(
             "SELECT asset_id FROM imports d WHERE variant = ''
              AND NOT EXISTS (SELECT 1 FROM imports WHERE asset_id = d.asset_id AND variant = ?1)",
@@ -150,7 +150,7 @@ impl Reader<'_> {
     }
 
     /// The id, GUID, variant and key of each import that should have an artifact.
-    pub fn cooked(&self) -> Result<Vec<(i64, Guid, String, Hash)>> {
+    pub fn cooked(&self) -> Result<Vec<(AssetId, Guid, String, Hash)>> {
         self.rows(
             "SELECT a.id, a.guid, i.variant, i.done_key FROM imports i CROSS JOIN assets a ON a.id = i.asset_id
              WHERE i.outcome = 1 AND i.done_key IS NOT NULL",
@@ -179,7 +179,7 @@ impl Reader<'_> {
 
 impl Writer<'_> {
     /// Sets the key that an import should have, making its row if need be.
-    pub fn want(&self, id: i64, variant: &str, base: Hash, wanted: Hash, cost: u64) -> Result<()> {
+    pub fn want(&self, id: AssetId, variant: &str, base: Hash, wanted: Hash, cost: u64) -> Result<()> {
         self.run(
             "INSERT INTO imports (asset_id, variant, base_key, wanted_key, outcome, cost) VALUES (?1, ?2, ?3, ?4, 0, ?5)
              ON CONFLICT DO UPDATE SET base_key = ?3, wanted_key = ?4, cost = ?5",
@@ -188,7 +188,7 @@ impl Writer<'_> {
     }
 
     /// Marks an import as one that cannot be tried, until it is wanted under another key.
-    pub fn block(&self, id: i64, variant: &str, message: &str) -> Result<()> {
+    pub fn block(&self, id: AssetId, variant: &str, message: &str) -> Result<()> {
         self.want(id, variant, Hash::default(), Hash::default(), 0)?;
         self.run(
             "UPDATE imports SET done_key = wanted_key, outcome = 4, message = ?3 WHERE asset_id = ?1 AND variant = ?2",
@@ -196,7 +196,7 @@ impl Writer<'_> {
         )
     }
 
-    pub fn finish(&self, id: i64, variant: &str, attempt: &Attempt) -> Result<()> {
+    pub fn finish(&self, id: AssetId, variant: &str, attempt: &Attempt) -> Result<()> {
         self.run(
             "UPDATE imports SET wanted_key = ?3, done_key = iif(?4 = 5, NULL, ?3), outcome = ?4, message = ?5, reason = ?6,
                     duration_ms = ?7, shared_with = ?8, recipe = ?9, inputs = ?10, imported_at = iif(?4 = 1, unixepoch(), imported_at)
@@ -208,7 +208,7 @@ impl Writer<'_> {
         )
     }
 
-    pub fn mark_shared(&self, id: i64, variant: &str, key: Hash, cache: i64) -> Result<()> {
+    pub fn mark_shared(&self, id: AssetId, variant: &str, key: Hash, cache: CacheId) -> Result<()> {
         self.run(
             "UPDATE imports SET shared_with = ?4 WHERE asset_id = ?1 AND variant = ?2 AND done_key = ?3",
             (id, variant, key, cache),
@@ -216,14 +216,14 @@ impl Writer<'_> {
     }
 
     /// Makes a finished import stale, because its artifact is lost.
-    pub fn undo_import(&self, id: i64, variant: &str) -> Result<()> {
+    pub fn undo_import(&self, id: AssetId, variant: &str) -> Result<()> {
         self.run(
             "UPDATE imports SET done_key = NULL WHERE asset_id = ?1 AND variant = ?2 AND outcome = 1",
             (id, variant),
         )
     }
 
-    pub fn remove_import(&self, id: i64, variant: &str) -> Result<()> {
+    pub fn remove_import(&self, id: AssetId, variant: &str) -> Result<()> {
         self.run("DELETE FROM imports WHERE asset_id = ?1 AND variant = ?2", (id, variant))
     }
 }

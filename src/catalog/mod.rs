@@ -3,6 +3,7 @@
 //! WAL mode; one writer, whose transactions are short and never span an import; readers on a pool.
 //! It stores what it is given, and decides nothing.
 
+pub(crate) mod analysis;
 mod assets;
 #[cfg(feature = "server")]
 pub(crate) mod browse;
@@ -18,7 +19,7 @@ mod listings;
 mod open;
 pub(crate) mod packing;
 mod problems;
-pub(crate) mod questions;
+mod project_graph;
 mod records;
 pub(crate) mod search;
 
@@ -30,31 +31,32 @@ use std::sync::Arc;
 pub(crate) use assets::Located;
 pub(crate) use bulk::Table;
 pub(crate) use columns::{guid_key, path_key};
-pub(crate) use edges::{Flawed, Link, Wait};
+pub(crate) use edges::{FlawedLink, Link, Wait};
 pub(crate) use events::EVENTS_KEPT;
-pub(crate) use imports::{Attempt, Import, Outcome, Stale};
+pub(crate) use imports::{Attempt, Import, Outcome, StaleImport};
 pub(crate) use open::Opened;
 use parking_lot::Mutex;
+pub(crate) use project_graph::{AssetSet, ProjectGraph};
 use rusqlite::types::FromSql;
 use rusqlite::{Connection, ErrorCode, OptionalExtension, Params, Row, ToSql, TransactionBehavior, TransactionState};
 
 use crate::model::graph::Graph;
-use crate::model::{Error, ProjectKind, Result};
+use crate::model::{Error, IdFormat, Result};
 
 /// The name of the database file.
 pub(crate) const FILE: &str = "AssetDB.sqlite";
 
 pub(crate) struct Catalog {
-    kind: ProjectKind,
+    id_format: IdFormat,
     connections: connections::Connections,
     /// With the generation that it was built from.
     graph: Mutex<Option<(i64, Arc<Graph>)>>,
 }
 
-/// A connection to ask questions of.
+/// A connection to run queries on.
 pub(crate) struct Reader<'a> {
     sql: &'a Connection,
-    kind: ProjectKind,
+    id_format: IdFormat,
     catalog: &'a Catalog,
 }
 
@@ -85,13 +87,13 @@ impl Catalog {
     pub fn read<T>(&self, ask: impl FnOnce(&Reader) -> Result<T>) -> Result<T> {
         self.connections.with_reader(|connection| {
             let snapshot = connection.transaction()?;
-            ask(&Reader { sql: &snapshot, kind: self.kind, catalog: self })
+            ask(&Reader { sql: &snapshot, id_format: self.id_format, catalog: self })
         })
     }
 
     /// As [`read`](Self::read) without the snapshot, which would double the cost of one statement.
     pub fn peek<T>(&self, ask: impl FnOnce(&Reader) -> Result<T>) -> Result<T> {
-        self.connections.with_reader(|sql| ask(&Reader { sql, kind: self.kind, catalog: self }))
+        self.connections.with_reader(|sql| ask(&Reader { sql, id_format: self.id_format, catalog: self }))
     }
 
     /// Runs `change` in one transaction. An error rolls it back.
@@ -99,7 +101,7 @@ impl Catalog {
         let mut connection = self.connections.writer()?;
         let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         let writer = Writer {
-            reader: Reader { sql: &transaction, kind: self.kind, catalog: self },
+            reader: Reader { sql: &transaction, id_format: self.id_format, catalog: self },
             text_index: RefCell::default(),
         };
         let result = change(&writer)?;
@@ -162,6 +164,10 @@ impl Reader<'_> {
         Ok(self.fact(Fact::Configuration)?.is_some())
     }
 
+    pub fn check_indexed(&self) -> Result<()> {
+        if self.is_indexed()? { Ok(()) } else { Err(Error::NotIndexed) }
+    }
+
     fn rows<T>(&self, sql: &str, params: impl Params, map: impl FnMut(&Row) -> rusqlite::Result<T>) -> Result<Vec<T>> {
         Ok(self.sql.prepare_cached(sql)?.query_map(params, map)?.collect::<rusqlite::Result<_>>()?)
     }
@@ -204,7 +210,7 @@ impl From<rusqlite::Error> for Error {
             },
             Some(ErrorCode::DiskFull) => Self::Catalog(format!("{error}; free some space, then run the command again")),
             Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen) => {
-                Self::Catalog(format!("{error}; make its folder writable, or choose another with --library"))
+                Self::Catalog(format!("{error}; make the library folder writable, or choose another"))
             }
             _ => Self::Catalog(error.to_string()),
         }

@@ -8,7 +8,7 @@ use rusqlite_migration::{M, Migrations};
 
 use super::connections::Connections;
 use super::{Catalog, FILE};
-use crate::model::{Error, Guid, ProjectKind, Result};
+use crate::model::{Error, Guid, IdFormat, Result};
 
 /// Released migrations never change. A new schema is a new one at the end.
 const MIGRATIONS: [&str; 1] = [include_str!("../../migrations/01-catalog/up.sql")];
@@ -60,8 +60,8 @@ impl Opened {
         self.connections.with_reader(|reader| Ok(reader.query_row("SELECT count(*) FROM meta", [], |_| Ok(()))?))
     }
 
-    pub fn into_catalog(self, kind: ProjectKind) -> Catalog {
-        Catalog { kind, connections: self.connections, graph: Mutex::default() }
+    pub fn into_catalog(self, id_format: IdFormat) -> Catalog {
+        Catalog { id_format, connections: self.connections, graph: Mutex::default() }
     }
 }
 

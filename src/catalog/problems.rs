@@ -32,7 +32,7 @@ impl Reader<'_> {
     }
 
     /// Each file that claims another's GUID: its path, the GUID, and the path of the one that has it.
-    pub fn contests(&self) -> Result<Vec<(AssetPath, Guid, AssetPath)>> {
+    pub fn duplicate_guids(&self) -> Result<Vec<(AssetPath, Guid, AssetPath)>> {
         self.rows(
             "SELECT a.path, d.claimed_guid, keeper.path FROM asset_details d
              CROSS JOIN assets a ON a.id = d.id CROSS JOIN assets keeper ON keeper.guid = d.claimed_guid

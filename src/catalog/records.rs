@@ -4,7 +4,7 @@ use rusqlite::{Row, params};
 
 use super::{Reader, Writer, columns, path_key};
 use crate::model::record::{Identity, Record};
-use crate::model::{AssetPath, Guid, Result, SubAsset, fold};
+use crate::model::{AssetId, AssetPath, Guid, Result, SubAsset, fold};
 
 macro_rules! select_records {
     ($rest:literal) => {
@@ -42,21 +42,26 @@ fn record_from(row: &Row) -> rusqlite::Result<Record> {
 /// the index are gathered and made together at the end of the transaction.
 #[derive(Default)]
 pub(super) struct TextIndexChanges {
-    removed: Vec<(i64, [String; 3])>,
-    added: Vec<i64>,
+    removed: Vec<(AssetId, [String; 3])>,
+    added: Vec<AssetId>,
 }
 
 impl Reader<'_> {
-    pub fn record(&self, id: i64) -> Result<Option<Record>> {
+    pub fn record(&self, id: AssetId) -> Result<Option<Record>> {
         self.row(select_records!("WHERE a.id = ?1"), [id], record_from)
     }
 
-    pub fn records_between(&self, first: i64, last: i64) -> Result<Vec<Record>> {
+    pub fn records_between(&self, first: AssetId, last: AssetId) -> Result<Vec<Record>> {
         self.rows(select_records!("WHERE a.id BETWEEN ?1 AND ?2 ORDER BY a.id"), [first, last], record_from)
     }
 
     pub fn record_at(&self, path: &str) -> Result<Option<Record>> {
         self.row(select_records!("WHERE a.path = ?1"), [path], record_from)
+    }
+
+    /// Of the asset that itself has `guid`.
+    pub fn record_with(&self, guid: Guid) -> Result<Option<Record>> {
+        self.row(select_records!("WHERE a.guid = ?1"), [guid], record_from)
     }
 
     /// The assets whose identity is at least as far from settled as `from`.
@@ -76,12 +81,12 @@ impl Reader<'_> {
     }
 
     /// The assets whose sidecar holds this text anywhere.
-    pub fn sidecars_holding(&self, text: &str) -> Result<Vec<i64>> {
+    pub fn sidecars_holding(&self, text: &str) -> Result<Vec<AssetId>> {
         self.values("SELECT id FROM asset_details WHERE instr(sidecar, ?1)", [text.as_bytes()])
     }
 
-    pub fn last_id(&self) -> Result<i64> {
-        Ok(self.value("SELECT coalesce(max(id), 0) FROM assets", [])?.unwrap_or(0))
+    pub fn last_id(&self) -> Result<AssetId> {
+        Ok(self.value("SELECT coalesce(max(id), 0) FROM assets", [])?.unwrap_or_default())
     }
 }
 
@@ -130,9 +135,8 @@ impl Writer<'_> {
         Ok(())
     }
 
-    /// Takes out an asset's own rows, so that it can be inserted anew. Taking out every changed
-    /// asset before inserting any is what lets two paths swap.
-    pub fn lift(&self, id: i64) -> Result<()> {
+    /// Takes out an asset's own rows, so that it can be inserted anew.
+    pub fn remove_rows(&self, id: AssetId) -> Result<()> {
         let text = self.row("SELECT name, folder, tags FROM assets WHERE id = ?1", [id], |row| {
             Ok([row.get(0)?, row.get(1)?, row.get(2)?])
         })?;
@@ -142,8 +146,8 @@ impl Writer<'_> {
     }
 
     /// Removes an asset and all that is its own. Edges into it stay until their sources are linked again.
-    pub fn delete(&self, id: i64) -> Result<()> {
-        self.lift(id)?;
+    pub fn delete(&self, id: AssetId) -> Result<()> {
+        self.remove_rows(id)?;
         self.run("DELETE FROM dependencies WHERE from_id = ?1", [id])?;
         for sql in [
             "DELETE FROM sub_assets WHERE asset_id = ?1",
@@ -155,11 +159,11 @@ impl Writer<'_> {
         Ok(())
     }
 
-    pub fn clear_parts(&self, id: i64) -> Result<()> {
+    pub fn clear_parts(&self, id: AssetId) -> Result<()> {
         self.run("DELETE FROM sub_assets WHERE asset_id = ?1", [id])
     }
 
-    pub fn add_parts(&self, id: i64, parts: &[SubAsset], aliases: &[Guid]) -> Result<()> {
+    pub fn add_parts(&self, id: AssetId, parts: &[SubAsset], aliases: &[Guid]) -> Result<()> {
         let parts = parts.iter().map(|part| (part.guid, Some(part.kind.as_str()), part.name.as_str()));
         for ((guid, kind, name), position) in parts.chain(aliases.iter().map(|&alias| (alias, None, ""))).zip(0..) {
             self.run("INSERT INTO sub_assets VALUES (?1, ?2, ?3, ?4, ?5)", params![id, position, guid, kind, name])?;
@@ -181,7 +185,7 @@ impl Writer<'_> {
             self.run(
                 "INSERT INTO assets_fts (rowid, name, folder, tags)
                  SELECT a.id, a.name, a.folder, a.tags FROM json_each(?1) j CROSS JOIN assets a ON a.id = j.value",
-                [serde_json::to_string(&added).unwrap_or_default()],
+                [serde_json::to_string(&Vec::from_iter(added.iter().map(|id| id.0))).unwrap_or_default()],
             )?;
         }
         Ok(())

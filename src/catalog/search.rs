@@ -18,7 +18,7 @@ use rustc_hash::FxHashSet;
 use self::probe::Probe;
 use super::Reader;
 use super::assets::select_assets;
-use crate::model::{Asset, Guid, Result, Status};
+use crate::model::{Asset, AssetId, Guid, Result, Status};
 use crate::query::{Candidate, Place, Query, Relation, Test};
 
 /// With more words than this, probing for each costs more than ranking every asset.
@@ -27,7 +27,7 @@ const MAX_PROBED_WORDS: usize = 8;
 const EVERY_ASSET: &str = "SELECT id, name, folder, tags, type, size, properties, path FROM assets";
 const ONE_ASSET: &str = "SELECT id, name, folder, tags, type, size, properties, path FROM assets WHERE id = ?1";
 
-type Ids = FxHashSet<i64>;
+type Ids = FxHashSet<AssetId>;
 
 impl Reader<'_> {
     /// The matches from `offset` on, best first.
@@ -63,14 +63,14 @@ impl Reader<'_> {
             ") CROSS JOIN assets USING (guid) WHERE status <> 'up-to-date'"
         );
         let wanted = match relation {
-            Relation::Uses(guid) => return Ok(Ids::from_iter(self.values::<i64>(USERS, [guid])?)),
+            Relation::Uses(guid) => return Ok(Ids::from_iter(self.values::<AssetId>(USERS, [guid])?)),
             Relation::Is(status) => status,
         };
-        let unsettled: Vec<(i64, Status)> = self.rows(UNSETTLED, [], |row| row.try_into())?;
+        let unsettled: Vec<(AssetId, Status)> = self.rows(UNSETTLED, [], |row| row.try_into())?;
         if wanted != Status::UpToDate {
             return Ok(unsettled.into_iter().filter(|&(_, status)| status == wanted).map(|(id, _)| id).collect());
         }
-        let mut ids = Ids::from_iter(self.values::<i64>("SELECT id FROM assets", [])?);
+        let mut ids = Ids::from_iter(self.values::<AssetId>("SELECT id FROM assets", [])?);
         for (id, _) in unsettled {
             ids.remove(&id);
         }
@@ -83,7 +83,7 @@ struct Hit {
     rank: u32,
     name: String,
     path: String,
-    id: i64,
+    id: AssetId,
 }
 
 /// The best matches among the assets looked at so far.
@@ -178,7 +178,7 @@ impl<'a> Ranking<'a> {
         worst.is_some_and(|worst| (worst.rank, worst.name.as_str()) < (rank, name))
     }
 
-    fn look_up(&mut self, ids: impl IntoIterator<Item = i64>) -> Result<()> {
+    fn look_up(&mut self, ids: impl IntoIterator<Item = AssetId>) -> Result<()> {
         let mut statement = self.sql.prepare_cached(ONE_ASSET)?;
         for id in ids {
             if self.seen.insert(id)

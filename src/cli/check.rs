@@ -6,8 +6,8 @@ use serde_json::json;
 
 use super::human::{counted, grouped};
 use super::{Context, Exit};
+use crate::Storage;
 use crate::model::{Problem, ProblemCode, Result, Severity};
-use crate::project::Storage;
 use crate::wire;
 
 #[derive(clap::Args)]

@@ -4,12 +4,12 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use super::Exit;
 use super::human::counted;
 use super::interrupt::Interrupt;
 use super::output::Output;
+use super::{Exit, advice};
 use crate::model::{Asset, AssetPath, ProblemCode, Result, join};
-use crate::project::{AssetDb, OpenOptions, Storage, SyncOptions};
+use crate::{AssetDb, OpenOptions, Storage, SyncOptions};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Global options")]
@@ -74,10 +74,13 @@ impl Context {
         if let Some(child) = self.isolated_import() {
             options = options.isolate(child);
         }
-        options.open(&self.dir)
+        options.open(&self.dir).map_err(|error| match advice::for_opening(&error) {
+            Some(advice) => advice::added_to(error, advice),
+            None => error,
+        })
     }
 
-    /// Opens the project for a question: after a diff pass, unless `--cached` was given.
+    /// Opens the project for a query: after a diff pass, unless `--cached` was given.
     pub fn fresh(&self) -> Result<AssetDb> {
         let db = self.open()?;
         if !self.cached {

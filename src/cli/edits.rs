@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use super::{Context, Exit};
-use crate::model::{AssetRef, Error, Guid, ProjectKind, Result};
-use crate::project::{AssetDb, EditOptions, Edited, FixOptions, SidecarEdit, Step, StepKind, Storage};
+use super::{Context, Exit, advice};
+use crate::model::{AssetRef, Error, Guid, Result};
 use crate::wire;
+use crate::{AssetDb, EditOptions, Edited, FixOptions, SidecarEdit, Step, StepKind, Storage};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -109,7 +109,7 @@ impl Context {
     /// A dry run makes no library, and nor does an edit that is bound to be refused.
     fn open_for_edit(&self, is_dry_run: bool) -> Result<AssetDb> {
         let db = self.open_with(Storage::DiskIfPresent)?;
-        if is_dry_run || db.kind() != ProjectKind::Native { Ok(db) } else { self.open() }
+        if is_dry_run || !db.is_editable() { Ok(db) } else { self.open() }
     }
 }
 
@@ -138,13 +138,26 @@ impl Command {
             Self::Rm { assets, force, mode } => {
                 let db = mode.open(context)?;
                 let names = targets(context, &db, &assets);
-                Ok(show(context, db.rm_with(&references(&names), &mode.options().force(force))?, mode))
+                let remove = |options| db.rm_with(&references(&names), &options);
+                match remove(mode.options().force(force)) {
+                    Ok(edited) => Ok(show(context, edited, mode)),
+                    Err(refusal @ Error::Refused(_))
+                        if !force && remove(EditOptions::new().force(true).dry_run(true)).is_ok() =>
+                    {
+                        Err(advice::added_to(refusal, advice::FORCE))
+                    }
+                    Err(error) => Err(error),
+                }
             }
             Self::Fix { keep, orphans, mode } => {
                 let db = mode.open(context)?;
                 let options = FixOptions::new().dry_run(mode.dry_run).orphans(orphans);
                 let options = targets(context, &db, &keep).iter().fold(options, |options, path| options.keep(path));
-                Ok(show(context, db.fix(&options)?, mode))
+                let edited = db.fix(&options)?;
+                let is_undecided = edited.has_errors();
+                let exit = show(context, edited, mode);
+                context.out.hint(is_undecided.then_some(advice::FIX));
+                Ok(exit)
             }
             Self::Lock => Ok(show(context, context.open_for_edit(false)?.lock()?, Mode { dry_run: false })),
         }

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use super::output::Output;
 use super::{Context, Exit};
+use crate::AssetDb;
 use crate::model::{Asset, Direction, Guid, Result};
-use crate::project::AssetDb;
 
 /// Below this depth a number stands for further indentation, whose total would grow as the square.
 const MAX_INDENT: usize = 24;
@@ -47,13 +47,13 @@ impl Command {
                 Direction::Users => db.all_users(&asset)?,
             });
         } else {
-            context.out.assets(neighbours(&db, asset.guid, direction)?);
+            context.out.assets(neighbors(&db, asset.guid, direction)?);
         }
         Ok(Exit::Done)
     }
 }
 
-fn neighbours(db: &AssetDb, asset: Guid, direction: Direction) -> Result<Vec<Asset>> {
+fn neighbors(db: &AssetDb, asset: Guid, direction: Direction) -> Result<Vec<Asset>> {
     match direction {
         Direction::Deps => db.deps(asset),
         Direction::Users => db.users(asset),
@@ -64,7 +64,7 @@ fn neighbours(db: &AssetDb, asset: Guid, direction: Direction) -> Result<Vec<Ass
 fn draw_tree(out: &Output, db: &AssetDb, root: &Asset, direction: Direction) -> Result<()> {
     out.line(&root.path);
     let mut unfolded = HashSet::from([root.guid]);
-    let mut levels = vec![neighbours(db, root.guid, direction)?.into_iter()];
+    let mut levels = vec![neighbors(db, root.guid, direction)?.into_iter()];
     while let Some(level) = levels.last_mut().filter(|_| !out.is_closed()) {
         let Some(asset) = level.next() else {
             levels.pop();
@@ -82,7 +82,7 @@ fn draw_tree(out: &Output, db: &AssetDb, root: &Asset, direction: Direction) -> 
             continue;
         }
         out.captioned(indent + branch, &asset.path);
-        let below = neighbours(db, asset.guid, direction)?;
+        let below = neighbors(db, asset.guid, direction)?;
         if !below.is_empty() {
             unfolded.insert(asset.guid);
             levels.push(below.into_iter());

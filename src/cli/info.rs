@@ -21,7 +21,7 @@ impl Info {
         let asset = context.asset(&db, &self.asset)?;
         let info = db.info(&asset)?;
         let problems = info.problems.clone();
-        // A file that has no picture, even a broken one, still has all the rest to show.
+        // A file that has no image, even a broken one, still has all the rest to show.
         let thumbnail = db.thumbnail(&asset).ok().flatten();
         let info = wire::Info::new(&db, info, thumbnail);
         if out.is_json() {

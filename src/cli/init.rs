@@ -1,8 +1,8 @@
 //! `init`.
 
 use super::{Context, Exit};
+use crate::AssetDb;
 use crate::model::Result;
-use crate::project::AssetDb;
 
 pub(super) fn run(context: &Context) -> Result<Exit> {
     let (written, out) = (AssetDb::init(context.dir())?, &context.out);

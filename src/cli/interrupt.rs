@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 use crossbeam_channel::Receiver;
 
 use super::Exit;
-use crate::project::Cancel;
+use crate::Cancel;
 
 pub(super) struct Interrupt {
     cancel: Cancel,

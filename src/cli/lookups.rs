@@ -2,6 +2,7 @@
 
 use super::human::grouped;
 use super::{Context, Exit};
+use crate::analysis::search::Search;
 use crate::model::Result;
 
 /// How many matches a terminal shows when no limit is given. A script always gets them all.
@@ -63,9 +64,9 @@ impl Command {
             Self::Search { query, more, limit } => {
                 let query = more.iter().fold(query, |query, term| query + " " + term);
                 let cut = (limit.is_none() && out.is_terminal()).then_some(SCREENFUL);
-                let search = db.prepare_search(&query, |asset| context.asset(&db, asset))?;
-                let found = search.page(0, limit.or(cut).unwrap_or(usize::MAX))?;
-                let total = if cut == Some(found.len()) { search.count()? } else { found.len() };
+                let search = Search::parse(&query, |asset| context.asset(&db, asset))?;
+                let found = db.run_search(&search, 0, limit.or(cut).unwrap_or(usize::MAX))?;
+                let total = if cut == Some(found.len()) { db.count_matches(&search)? } else { found.len() };
                 let shown = found.len();
                 out.assets(found);
                 if shown == 0 && out.is_terminal() {

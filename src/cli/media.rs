@@ -7,9 +7,9 @@ use serde_json::json;
 use super::human::{bytes, counted};
 use super::{Context, Exit};
 use crate::model::{Error, Result, Value};
-use crate::project::{ProjectCommand, Storage, extract_packed};
 use crate::runtime::{Pack, Vfs};
 use crate::wire;
+use crate::{ProjectCommand, Storage, extract_packed};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {

@@ -12,6 +12,8 @@
 //! Each file here parses arguments, calls [`AssetDb`](crate::AssetDb) and prints. None decides
 //! anything about assets.
 
+mod advice;
+mod analysis;
 mod check;
 mod completions;
 mod context;
@@ -26,7 +28,6 @@ mod lookups;
 mod media;
 mod output;
 mod progress;
-mod questions;
 #[cfg(feature = "server")]
 mod serve;
 mod ship;
@@ -38,8 +39,9 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use self::context::{Context, GlobalOptions};
+use crate::OpenOptions;
 use crate::model::{Error, Result};
-use crate::project::OpenOptions;
+use crate::wire::ErrorCode;
 
 /// Runs the command that the process's arguments name, opening projects with `options`.
 ///
@@ -91,7 +93,7 @@ enum Command {
     #[command(flatten)]
     Graph(graph::Command),
     #[command(flatten)]
-    Questions(questions::Command),
+    Analysis(analysis::Command),
     /// Print the whole catalog, sorted
     Export(export::Export),
     #[command(flatten)]
@@ -117,7 +119,7 @@ impl Command {
             Self::Lookups(command) => command.run(context),
             Self::Info(command) => command.run(context),
             Self::Graph(command) => command.run(context),
-            Self::Questions(command) => command.run(context),
+            Self::Analysis(command) => command.run(context),
             Self::Export(command) => command.run(context),
             Self::Check(command) => command.run(context),
             Self::Edits(command) => command.run(context),
@@ -143,8 +145,8 @@ impl Exit {
     }
 
     fn of(error: &Error) -> Self {
-        match error {
-            Error::NotFound { .. } | Error::Refused(_) | Error::ImportFailed { .. } => Self::No,
+        match ErrorCode::of(error) {
+            ErrorCode::NotFound | ErrorCode::Refused | ErrorCode::ImportFailed => Self::No,
             _ => Self::CannotRun,
         }
     }

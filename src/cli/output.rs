@@ -12,9 +12,9 @@ use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 
-use super::Exit;
 use super::human::{counted, duration, grouped, harmless};
 use super::progress::Bar;
+use super::{Exit, advice};
 use crate::model::{Asset, Error, Problem, Report, Severity};
 use crate::wire;
 
@@ -163,6 +163,13 @@ impl Output {
         self.say(Style::new(), "", &text.to_string());
     }
 
+    /// Names a flag that would help.
+    pub fn hint(&self, advice: Option<&str>) {
+        if let Some(advice) = advice {
+            self.say(FAINT, "hint: ", advice);
+        }
+    }
+
     pub fn warn(&self, text: impl Display) {
         let (style, word) = marking(Severity::Warning);
         self.say(style, word, &text.to_string());
@@ -182,8 +189,9 @@ impl Output {
     pub fn fail_with(&self, exit: Exit, error: &Error) -> Exit {
         self.bar.iter().for_each(Bar::end);
         self.error(error);
+        self.hint(advice::for_error(error));
         if exit == Exit::No && self.json && !self.printed.get() {
-            self.json(&wire::Failure::from(error));
+            self.json(&wire::Failure::from(error).command_line_json());
         }
         exit
     }

@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 
 use super::human::{grouped, harmless, roughly};
 use super::interrupt::Interrupt;
-use crate::project::Progress;
+use crate::Progress;
 
 const QUIET_START: Duration = Duration::from_millis(300);
 const TEMPLATE: &str = "{spinner:.cyan} {bar:24.cyan/dim} {prefix}  {wide_msg:.dim}";

@@ -12,9 +12,10 @@ use super::output::Output;
 use super::sync::ImportOptions;
 use super::{Context, Exit};
 use crate::model::{Error, Result};
-use crate::project::{AssetDb, PackOptions, PackReport, PackSize};
 use crate::runtime::{Compression, Pack};
+use crate::ship::pack::Packed;
 use crate::wire::ship as wire;
+use crate::{AssetDb, PackOptions, PackReport, PackSize};
 
 /// Sizes are added up to folders of this depth, such as `Assets/Props`. The JSON has every folder.
 const FOLDER_DEPTH: usize = 2;
@@ -92,12 +93,15 @@ impl Command {
 impl Packing {
     fn run(self, context: &Context) -> Result<Exit> {
         let (db, out) = (context.open()?, &context.out);
-        let outcome = db.pack_or_explain(&context.file(&self.output), &self.options(context, &db))?;
-        let exit = out.remarks(outcome.as_ref().map_or_else(|refusal| refusal, |report| &report.cooking));
+        let outcome = db.try_pack(&context.file(&self.output), &self.options(context, &db))?;
+        let exit = out.remarks(match &outcome {
+            Packed::Written(report) => &report.cooking,
+            Packed::Refused(refusal) => refusal,
+        });
         match outcome {
-            Ok(report) if out.is_json() => out.json(&wire::Packed::from(report)),
-            Ok(report) => print_sizes(context, &self.output, &report),
-            Err(refusal) => {
+            Packed::Written(report) if out.is_json() => out.json(&wire::Packed::from(report)),
+            Packed::Written(report) => print_sizes(context, &self.output, &report),
+            Packed::Refused(refusal) => {
                 out.error(format!(
                     "nothing was packed, because of {}\nRepair those assets, leave them out with --exclude, or pass --allow-missing.",
                     counted(refusal.problems.len() as u64, "problem")

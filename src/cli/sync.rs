@@ -5,10 +5,10 @@ use std::num::NonZeroUsize;
 use clap::builder::FalseyValueParser;
 
 use super::human::{counted, grouped};
-use super::{Context, Exit};
-use crate::model::{ChangeKind, Guid, Report, Result};
-use crate::project::{Storage, SyncOptions};
+use super::{Context, Exit, advice};
+use crate::model::{ChangeKind, Error, Guid, Report, Result};
 use crate::wire;
+use crate::{Storage, SyncOptions};
 
 /// The hidden command that tries one cook apart, after a codec took a whole process down.
 pub(super) const IMPORT_ALONE: &str = "import-alone";
@@ -101,8 +101,17 @@ impl Command {
                 if let Some((share, shares)) = shard {
                     options = options.shard(share, shares);
                 }
-                let report = context.open()?.sync_with(&options)?;
-                Ok(context.out.report(report, context.elapsed()))
+                let db = context.open()?;
+                let report = db.sync_with(&options).map_err(|error| match error {
+                    Error::Invalid(_) if shard.is_some() => advice::added_to(error, advice::SHARD),
+                    other => other,
+                })?;
+                let hints: Vec<_> = advice::for_fix(&report.problems).collect();
+                let exit = context.out.report(report, context.elapsed());
+                if db.is_editable() && !context.out.is_json() {
+                    hints.into_iter().for_each(|hint| context.out.hint(Some(hint)));
+                }
+                Ok(exit)
             }
             Self::Status { pass, variants } => {
                 let options = variants.iter().fold(pass.apply(SyncOptions::new()), SyncOptions::variant);

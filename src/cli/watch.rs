@@ -8,8 +8,8 @@ use super::interrupt::Interrupt;
 use super::sync::ImportOptions;
 use super::{Context, Exit};
 use crate::model::{Event, EventKind, Result};
-use crate::project::{AssetDb, WatchOptions};
 use crate::wire;
+use crate::{AssetDb, WatchOptions};
 
 #[derive(clap::Args)]
 pub(super) struct Watch {

@@ -74,7 +74,7 @@ impl<'a> Fields<'a> {
 /// Turns an error that the file's content caused into a problem, and passes on the machine's own.
 pub(super) fn report_damage(outcome: io::Result<()>, scan: &mut Scan) -> io::Result<()> {
     match outcome.as_ref().map_err(io::Error::kind) {
-        Err(io::ErrorKind::UnexpectedEof) => super::report_cut_short(scan, None),
+        Err(io::ErrorKind::UnexpectedEof) => super::damage::report_cut_short(scan, None),
         Err(io::ErrorKind::InvalidData) => scan.report(
             ProblemCode::Unreadable,
             None,

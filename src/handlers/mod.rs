@@ -3,8 +3,7 @@
 #[cfg(feature = "audio")]
 mod audio;
 pub(crate) mod command;
-pub(crate) mod document;
-mod godot;
+mod document;
 #[cfg(feature = "models")]
 mod model;
 #[cfg(feature = "shaders")]
@@ -12,12 +11,10 @@ mod shader;
 #[cfg(feature = "textures")]
 pub(crate) mod texture;
 mod tiled;
-mod unity;
 
 use std::sync::Arc;
 
 use crate::import::Handler;
-use crate::model::ProjectKind;
 
 /// The handlers that a feature adds and that find references, each with its extensions. In a build
 /// without the feature such files must not pass for documents that refer to nothing.
@@ -48,15 +45,6 @@ pub(crate) fn common() -> Vec<Arc<dyn Handler>> {
     #[cfg(feature = "shaders")]
     all.extend(shader::handlers());
     all
-}
-
-/// The handlers for an engine's own formats, which outrank the common ones.
-pub(crate) fn of_engine(kind: ProjectKind) -> Vec<Arc<dyn Handler>> {
-    match kind {
-        ProjectKind::Native => Vec::new(),
-        ProjectKind::Unity => unity::handlers(),
-        ProjectKind::Godot => godot::handlers(),
-    }
 }
 
 #[cfg(all(test, feature = "default"))]

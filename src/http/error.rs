@@ -1,7 +1,5 @@
 //! The one shape of every error, and the status that each cause gets.
 
-use std::io::ErrorKind;
-
 use axum::Json;
 use axum::body::to_bytes;
 use axum::http::{HeaderValue, StatusCode, header};
@@ -10,6 +8,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::model::Error;
+use crate::wire::{ErrorCode, Failure};
 
 const MAX_REJECTION_BYTES: usize = 4096;
 
@@ -37,51 +36,41 @@ struct Reason {
 }
 
 impl ApiError {
+    /// For what the service itself turns down.
     pub fn new(status: StatusCode, message: impl Into<String>) -> Self {
         let code = match status {
-            StatusCode::UNAUTHORIZED => "unauthorized",
-            StatusCode::FORBIDDEN => "forbidden",
-            StatusCode::NOT_FOUND => "not-found",
-            StatusCode::CONFLICT => "refused",
-            StatusCode::PAYLOAD_TOO_LARGE => "too-large",
-            StatusCode::SERVICE_UNAVAILABLE => "stopping",
-            _ if status.is_client_error() => "invalid",
-            _ => "internal",
+            StatusCode::UNAUTHORIZED => ErrorCode::Unauthorized,
+            StatusCode::FORBIDDEN => ErrorCode::Forbidden,
+            StatusCode::NOT_FOUND => ErrorCode::NotFound,
+            StatusCode::CONFLICT => ErrorCode::Refused,
+            StatusCode::PAYLOAD_TOO_LARGE => ErrorCode::TooLarge,
+            StatusCode::SERVICE_UNAVAILABLE => ErrorCode::Stopping,
+            _ if status.is_client_error() => ErrorCode::Invalid,
+            _ => ErrorCode::Internal,
         };
-        Self { status, error: Reason { code, message: message.into(), suggestions: Vec::new() } }
+        Self::with_status(status, Failure { code, message: message.into(), suggestions: Vec::new() })
     }
 
-    fn with_code(mut self, code: &'static str) -> Self {
-        self.error.code = code;
-        self
+    fn with_status(status: StatusCode, Failure { code, message, suggestions }: Failure) -> Self {
+        Self { status, error: Reason { code: code.service_name(), message, suggestions } }
     }
 }
 
 impl From<Error> for ApiError {
     fn from(error: Error) -> Self {
-        let message = error.to_string();
-        match error {
-            Error::NotFound { suggestions, .. } => {
-                let mut answer = Self::new(StatusCode::NOT_FOUND, message);
-                answer.error.suggestions = suggestions;
-                answer
-            }
-            Error::NotIndexed => {
-                Self::new(StatusCode::SERVICE_UNAVAILABLE, "the project is being indexed for the first time; ask again")
-                    .with_code("not-indexed")
-            }
-            Error::ImportFailed { .. } => {
-                Self::new(StatusCode::UNPROCESSABLE_ENTITY, message).with_code("import-failed")
-            }
-            Error::Io { source, .. } if source.kind() == ErrorKind::NotFound => {
-                Self::new(StatusCode::NOT_FOUND, message)
-            }
-            Error::Invalid(_) | Error::Git(_) => Self::new(StatusCode::BAD_REQUEST, message),
-            Error::Refused(_) => Self::new(StatusCode::CONFLICT, message),
-            Error::Config { .. } => Self::new(StatusCode::CONFLICT, message).with_code("config"),
-            Error::Cancelled => Self::new(StatusCode::SERVICE_UNAVAILABLE, message),
-            _ => Self::new(StatusCode::INTERNAL_SERVER_ERROR, message),
+        let mut failure = Failure::from(&error);
+        if failure.code == ErrorCode::NotIndexed {
+            failure.message = "the project is being indexed for the first time; ask again".to_owned();
         }
+        let status = match failure.code {
+            ErrorCode::NotFound | ErrorCode::FileGone => StatusCode::NOT_FOUND,
+            ErrorCode::NotIndexed | ErrorCode::Stopping => StatusCode::SERVICE_UNAVAILABLE,
+            ErrorCode::ImportFailed => StatusCode::UNPROCESSABLE_ENTITY,
+            ErrorCode::Invalid => StatusCode::BAD_REQUEST,
+            ErrorCode::Refused | ErrorCode::Config => StatusCode::CONFLICT,
+            _ => StatusCode::INTERNAL_SERVER_ERROR,
+        };
+        Self::with_status(status, failure)
     }
 }
 

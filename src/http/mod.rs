@@ -39,7 +39,7 @@ use self::access::AccessFile;
 use self::guard::Guard;
 use self::service::Service;
 use crate::model::{Error, EventKind, Result};
-use crate::project::{AssetDb, Notice, Watcher};
+use crate::{AssetDb, Notice, Watcher};
 
 /// How long requests that are under way get to finish when the server stops.
 const GRACE: Duration = Duration::from_secs(3);

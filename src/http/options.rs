@@ -3,8 +3,8 @@
 use std::io::{self, ErrorKind};
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, TcpListener};
 
+use crate::WatchOptions;
 use crate::model::{Error, Result};
-use crate::project::WatchOptions;
 
 /// Links stay good from one run to the next for as long as this port is free.
 const USUAL_PORT: u16 = 7420;

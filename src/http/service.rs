@@ -9,7 +9,7 @@ use tokio::sync::{Semaphore, watch};
 
 use super::error::{Answer, ApiError};
 use crate::model::{Error, Result};
-use crate::project::{AssetDb, Cancel, SyncOptions};
+use crate::{AssetDb, Cancel, SyncOptions};
 
 /// A script that starts the service on a new project and asks at once gets its answer, if the
 /// first diff pass ends within this time.
@@ -19,9 +19,9 @@ const FIRST_PASS_PATIENCE: Duration = Duration::from_secs(5);
 #[derive(Clone, Copy)]
 pub(super) enum Lane {
     /// Reads the catalog.
-    Question,
+    Query,
     /// Draws a thumbnail.
-    Picture,
+    Thumbnail,
     /// Reads the whole tree, or cooks.
     Heavy,
     /// Changes the project.

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use super::ImportError;
-use super::key::{Answer, Question, Recorded};
+use super::key::{Answer, InputQuery, Recorded};
 use crate::model::{AssetPath, Fingerprint, Guid, PathHint, Settings, is_absolute, relative};
 
 /// The project, as far as a cook may see it.
@@ -76,7 +76,7 @@ impl<'a> CookContext<'a> {
 
     /// The asset's own GUID, for writing it or its sub-assets' GUIDs into the payload.
     pub fn guid(&mut self) -> Guid {
-        self.recorded.insert(Question::OwnGuid, Answer::Guid(self.guid));
+        self.recorded.insert(InputQuery::OwnGuid, Answer::Guid(self.guid));
         self.guid
     }
 
@@ -91,7 +91,7 @@ impl<'a> CookContext<'a> {
         if let Some(input) = &input {
             self.found.entry(input.path.clone()).or_default().insert(paths.clone());
         }
-        self.recorded.insert(Question::Content(paths), answer);
+        self.recorded.insert(InputQuery::Content(paths), answer);
         match input {
             Some(input) if crate::model::text::is_lfs_pointer(&input.bytes) => Err(ImportError::unsupported(format!(
                 "it needs {}, which is a Git LFS pointer\nRun `git lfs pull`.",
@@ -109,7 +109,7 @@ impl<'a> CookContext<'a> {
     pub fn guid_of(&mut self, from: &AssetPath, paths: &[PathHint]) -> Result<Option<Guid>, ImportError> {
         let paths = self.seen_from_source(from, paths);
         let guid = self.inputs.guid(&self.candidates(&paths))?;
-        self.recorded.insert(Question::Guid(paths), guid.map_or(Answer::Absent, Answer::Guid));
+        self.recorded.insert(InputQuery::Guid(paths), guid.map_or(Answer::Absent, Answer::Guid));
         Ok(guid)
     }
 
@@ -128,7 +128,7 @@ impl<'a> CookContext<'a> {
 
     /// Puts the source's path in the import key, for a program that may write it into its output.
     pub(crate) fn depend_on_path(&mut self) {
-        self.recorded.insert(Question::OwnPath, Answer::Content(Fingerprint::of(self.path.as_str().as_bytes())));
+        self.recorded.insert(InputQuery::OwnPath, Answer::Content(Fingerprint::of(self.path.as_str().as_bytes())));
     }
 
     fn candidates(&self, paths: &[PathHint]) -> Vec<String> {
@@ -138,9 +138,9 @@ impl<'a> CookContext<'a> {
     /// Recording paths relative to the source lets a whole folder move without a new cook.
     fn seen_from_source(&mut self, from: &AssetPath, paths: &[PathHint]) -> Vec<PathHint> {
         let way = relative(self.path.folder(), from.folder());
-        // These questions would be others if `from` were found elsewhere, even with equal content.
+        // These queries would be others if `from` were found elsewhere, even with equal content.
         for found_by in self.found.get(from).into_iter().flatten() {
-            self.recorded.insert(Question::Place(found_by.clone()), Answer::place(self.path, from));
+            self.recorded.insert(InputQuery::Place(found_by.clone()), Answer::place(self.path, from));
         }
         let from_source = |hint: &PathHint| match hint {
             PathHint::Beside(path) if !way.is_empty() && !is_absolute(path) => {

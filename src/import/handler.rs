@@ -117,7 +117,7 @@ pub trait Handler: Send + Sync + 'static {
         false
     }
 
-    /// A PNG of the asset, at most `size` pixels on a side; `None` if it has no picture. Called
+    /// A PNG of the asset, at most `size` pixels on a side; `None` if it has no image. Called
     /// only if [`draws`](Self::draws) says so.
     ///
     /// # Errors

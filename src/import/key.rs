@@ -56,7 +56,7 @@ impl Recipe {
 
 /// Something a cook asked about the project. Paths are relative to the source.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) enum Question {
+pub(crate) enum InputQuery {
     Content(Vec<PathHint>),
     Guid(Vec<PathHint>),
     OwnGuid,
@@ -73,7 +73,7 @@ pub(crate) enum Answer {
 }
 
 impl Answer {
-    /// The answer to [`Question::Place`].
+    /// The answer to [`InputQuery::Place`].
     pub fn place(source: &AssetPath, found: &AssetPath) -> Self {
         Self::Content(Fingerprint::of(relative(source.folder(), found.folder()).as_bytes()))
     }
@@ -81,11 +81,11 @@ impl Answer {
 
 /// All that a cook asked, with the answers.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Recorded(pub BTreeMap<Question, Answer>);
+pub(crate) struct Recorded(pub BTreeMap<InputQuery, Answer>);
 
 impl Recorded {
-    pub fn insert(&mut self, question: Question, answer: Answer) {
-        self.0.insert(question, answer);
+    pub fn insert(&mut self, query: InputQuery, answer: Answer) {
+        self.0.insert(query, answer);
     }
 
     pub fn full_key(&self, base: Hash) -> Hash {
@@ -98,7 +98,7 @@ impl Recorded {
             .0
             .iter()
             .filter_map(|entry| match entry {
-                (Question::Guid(_), Answer::Guid(guid)) => Some(*guid),
+                (InputQuery::Guid(_), Answer::Guid(guid)) => Some(*guid),
                 _ => None,
             })
             .collect();
@@ -109,14 +109,14 @@ impl Recorded {
 
     /// The first answer that differs from `old`, in words.
     pub fn change_from(&self, old: &Self) -> Option<String> {
-        let (question, answer) = self.0.iter().find(|(question, answer)| old.0.get(question) != Some(answer))?;
-        let paths = match question {
-            Question::OwnGuid => return Some("its GUID changed".to_owned()),
-            Question::OwnPath => return Some("it moved".to_owned()),
-            Question::Content(paths) | Question::Guid(paths) | Question::Place(paths) => paths,
+        let (query, answer) = self.0.iter().find(|(query, answer)| old.0.get(query) != Some(answer))?;
+        let paths = match query {
+            InputQuery::OwnGuid => return Some("its GUID changed".to_owned()),
+            InputQuery::OwnPath => return Some("it moved".to_owned()),
+            InputQuery::Content(paths) | InputQuery::Guid(paths) | InputQuery::Place(paths) => paths,
         };
         let (PathHint::Beside(name) | PathHint::Root(name) | PathHint::Sources(name)) = paths.first()?;
-        Some(match (old.0.get(question), answer) {
+        Some(match (old.0.get(query), answer) {
             (_, Answer::Absent) => format!("{name} is gone"),
             (Some(Answer::Absent), _) => format!("{name} appeared"),
             (_, Answer::Guid(_)) => format!("the GUID of {name} changed"),

@@ -8,6 +8,7 @@ mod cook_context;
 mod handler;
 pub(crate) mod key;
 mod scan_context;
+pub(crate) mod trailer;
 
 pub(crate) use budget::{Budget, Share};
 pub(crate) use cook_context::Inputs;

@@ -1,4 +1,4 @@
-//! Assets and the edges between them, as questions return them.
+//! Assets and the edges between them, as queries return them.
 
 use super::{AssetPath, Guid, Hash, named_enum};
 

@@ -113,6 +113,11 @@ impl Error {
         Self::Invalid(message.into())
     }
 
+    #[cfg(feature = "catalog")]
+    pub(crate) fn refused(message: impl Into<String>) -> Self {
+        Self::Refused(message.into())
+    }
+
     /// An [`Error::Corrupt`]. `message` names the damage and the remedy.
     pub fn corrupt(path: impl AsRef<Path>, message: impl Into<String>) -> Self {
         Self::Corrupt { path: path.as_ref().to_owned(), message: message.into() }

@@ -7,6 +7,12 @@ use std::fmt;
 pub struct Hash([u8; 32]);
 
 impl Hash {
+    /// Its first eight bytes, for a column that only has to notice a change.
+    #[cfg(feature = "catalog")]
+    pub(crate) fn to_i64(self) -> i64 {
+        self.0.first_chunk().map_or(0, |bytes| i64::from_le_bytes(*bytes))
+    }
+
     /// Hashes `bytes`.
     pub fn of(bytes: &[u8]) -> Self {
         Self(blake3::hash(bytes).into())

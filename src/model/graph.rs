@@ -1,6 +1,6 @@
 //! The dependency graph in memory, for walks that would take SQL a hundred times longer.
 
-use super::{EdgeKind, Guid};
+use super::{AssetId, EdgeKind, Guid};
 
 /// Which way to follow edges.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,8 +29,12 @@ struct Adjacency {
 impl Adjacency {
     fn new(nodes: usize, edges: impl Iterator<Item = (u32, u32, EdgeKind)> + Clone) -> Self {
         let mut starts = vec![0; nodes + 1];
-        edges.clone().for_each(|(from, ..)| starts[from as usize + 1] += 1);
-        (0..nodes).for_each(|node| starts[node + 1] += starts[node]);
+        for (from, ..) in edges.clone() {
+            starts[from as usize + 1] += 1;
+        }
+        for node in 0..nodes {
+            starts[node + 1] += starts[node];
+        }
         let mut next = starts.clone();
         let mut targets = vec![(0, EdgeKind::Reference); starts[nodes] as usize];
         for (from, to, kind) in edges {
@@ -60,26 +64,26 @@ impl Graph {
         self.guids.len()
     }
 
-    pub fn guid(&self, id: i64) -> Option<Guid> {
-        *self.guids.get(id as usize)?
+    pub fn guid(&self, id: AssetId) -> Option<Guid> {
+        *self.guids.get(id.index())?
     }
 
     /// The nodes one step from `id`. One that is both an input and a reference comes twice.
-    pub fn neighbours(&self, id: i64, direction: Direction) -> impl Iterator<Item = (i64, EdgeKind)> {
+    pub fn neighbors(&self, id: AssetId, direction: Direction) -> impl Iterator<Item = (AssetId, EdgeKind)> {
         let adjacency = if direction == Direction::Deps { &self.deps } else { &self.users };
         let range =
-            adjacency.starts.get(id as usize..id as usize + 2).map_or(0..0, |pair| pair[0] as usize..pair[1] as usize);
-        adjacency.targets[range].iter().map(|&(id, kind)| (id.into(), kind))
+            adjacency.starts.get(id.index()..id.index() + 2).map_or(0..0, |pair| pair[0] as usize..pair[1] as usize);
+        adjacency.targets[range].iter().map(|&(id, kind)| (AssetId(id.into()), kind))
     }
 
     /// `starts` and everything that can be reached from them, nearest first.
-    pub fn reach(&self, starts: impl IntoIterator<Item = i64>, direction: Direction) -> Vec<i64> {
+    pub fn reach(&self, starts: impl IntoIterator<Item = AssetId>, direction: Direction) -> Vec<AssetId> {
         let mut seen = vec![false; self.bound()];
-        let mut is_new = |id: &i64| seen.get_mut(*id as usize).is_some_and(|seen| !std::mem::replace(seen, true));
+        let mut is_new = |id: &AssetId| seen.get_mut(id.index()).is_some_and(|seen| !std::mem::replace(seen, true));
         let mut found: Vec<_> = starts.into_iter().filter(&mut is_new).collect();
         let mut next = 0;
         while let Some(&id) = found.get(next) {
-            found.extend(self.neighbours(id, direction).map(|(id, _)| id).filter(&mut is_new));
+            found.extend(self.neighbors(id, direction).map(|(id, _)| id).filter(&mut is_new));
             next += 1;
         }
         found

@@ -13,6 +13,17 @@ const NAMES: Uuid = Uuid::from_u128(0x5d1f_6a0e_83c4_4b7a_9e52_c07b_31d8_f4a6);
 const GODOT_BASE: u64 = 34;
 const GODOT_LETTERS: u8 = 25;
 
+/// How an engine writes ids.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum IdFormat {
+    /// With hyphens.
+    Uuid,
+    /// As 32 hex digits.
+    Hex,
+    /// As `uid://…`. Such ids have 63 bits, and several spellings each.
+    Uid,
+}
+
 /// The 128-bit identity of an asset. It survives every move, rename and edit.
 ///
 /// A Godot `uid://` is a GUID whose upper 64 bits are zero.
@@ -98,11 +109,11 @@ impl Guid {
         Self(Uuid::new_v4().into_bytes())
     }
 
-    /// This GUID as the given kind of project spells it.
-    pub(crate) fn spelled(self, kind: super::ProjectKind) -> String {
-        match (kind, u64::try_from(u128::from_be_bytes(self.0))) {
-            (super::ProjectKind::Unity, _) => Uuid::from_bytes(self.0).simple().to_string(),
-            (super::ProjectKind::Godot, Ok(mut id)) => {
+    /// This GUID in an engine's own notation.
+    pub(crate) fn spelled(self, format: IdFormat) -> String {
+        match (format, u64::try_from(u128::from_be_bytes(self.0))) {
+            (IdFormat::Hex, _) => Uuid::from_bytes(self.0).simple().to_string(),
+            (IdFormat::Uid, Ok(mut id)) => {
                 let mut digits = Vec::new();
                 while id > 0 || digits.is_empty() {
                     let digit = (id % GODOT_BASE) as u8;

@@ -1,5 +1,6 @@
 //! What one folder held when it was last looked at, as one compact blob.
 
+pub(crate) const CONFIG_FILE: &str = "Assets.toml";
 pub(crate) const IGNORE_FILE: &str = ".ghostignore";
 
 /// A digest of a file's size, times and id. Equal stamps are taken to mean equal content.
@@ -106,4 +107,9 @@ pub(crate) fn up_to_root(path: &str) -> impl Iterator<Item = &str> {
 /// Whether `path` is `folder` or lies below it.
 pub(crate) fn is_within(path: &str, folder: &str) -> bool {
     folder.is_empty() || path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+/// `path`, then each folder above it, short of the project root.
+pub(crate) fn ancestors(path: &str) -> impl Iterator<Item = &str> {
+    up_to_root(path).take_while(|path| !path.is_empty())
 }

@@ -10,9 +10,15 @@ mod fingerprint;
 pub(crate) mod graph;
 mod guid;
 #[cfg(feature = "catalog")]
+mod ids;
+#[cfg(feature = "catalog")]
 pub(crate) mod listing;
+#[cfg(feature = "catalog")]
+mod options;
 mod path;
 mod problem;
+#[cfg(feature = "catalog")]
+mod reason;
 #[cfg(feature = "catalog")]
 pub(crate) mod record;
 #[cfg(feature = "catalog")]
@@ -37,10 +43,17 @@ pub use fingerprint::Hash;
 #[cfg(feature = "catalog")]
 pub use graph::Direction;
 pub use guid::Guid;
+pub(crate) use guid::IdFormat;
+#[cfg(feature = "catalog")]
+pub(crate) use ids::{AssetId, CacheId, LookupKey, ScanKey};
+#[cfg(feature = "catalog")]
+pub use options::{Cancel, Progress, SyncOptions};
 pub use path::AssetPath;
 #[cfg(feature = "catalog")]
 pub(crate) use path::{below_root, fold, is_absolute, join, relative};
 pub use problem::{Problem, ProblemCode, Severity};
+#[cfg(feature = "catalog")]
+pub use reason::Reason;
 #[cfg(feature = "catalog")]
 pub use report::{Change, ChangeKind, MissingReference, Report};
 #[cfg(feature = "catalog")]
@@ -51,7 +64,7 @@ pub use scan::{Escaping, PathHint, Reference, Scan, Span};
 #[cfg(feature = "catalog")]
 pub use settings::{Setting, SettingKind, Settings, Value};
 #[cfg(feature = "catalog")]
-pub(crate) use sidecar::{Fault, Sidecar, SidecarFormat};
+pub(crate) use sidecar::{ParseError, Sidecar, SidecarFormat};
 
 /// What users call the variant that no `[variants.NAME]` table changes.
 pub(crate) const DEFAULT_VARIANT: &str = "default";

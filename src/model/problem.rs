@@ -84,12 +84,29 @@ pub struct Problem {
     pub severity: Severity,
     /// The cause on the first line; then what was kept, and the remedy.
     pub message: String,
+    /// For a problem about a reference or a GUID, that reference or GUID as it is written.
+    pub target: Option<String>,
 }
 
 #[cfg(feature = "catalog")]
 impl Problem {
     pub(crate) fn new(code: ProblemCode, path: impl fmt::Display, message: impl Into<String>) -> Self {
-        Self { path: path.to_string(), line: None, code, severity: code.severity(), message: message.into() }
+        Self {
+            path: path.to_string(),
+            line: None,
+            code,
+            severity: code.severity(),
+            message: message.into(),
+            target: None,
+        }
+    }
+
+    pub(crate) fn about(self, target: impl Into<String>) -> Self {
+        Self { target: Some(target.into()), ..self }
+    }
+
+    pub(crate) fn with_severity(self, severity: Severity) -> Self {
+        Self { severity, ..self }
     }
 
     pub(crate) fn at(self, line: Option<u32>) -> Self {

@@ -1,6 +1,6 @@
 //! All that the catalog remembers of an asset, as the diff pass sees it.
 
-use super::{AssetPath, AssetType, Fingerprint, Guid, Hash, SidecarFormat};
+use super::{AssetId, AssetPath, AssetType, Fingerprint, Guid, Hash, ScanKey, SidecarFormat};
 
 /// Where an asset's GUID comes from, and so how far it can be relied on. The numbers are stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,8 +38,8 @@ pub(crate) struct SidecarText {
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Record {
-    /// The row's key; 0 until it has a row.
-    pub id: i64,
+    /// The default one until it has a row.
+    pub id: AssetId,
     pub guid: Guid,
     pub path: AssetPath,
     pub asset_type: AssetType,
@@ -57,21 +57,28 @@ pub(crate) struct Record {
     /// The last readable sidecar, or the one that is still to be written.
     pub sidecar: Option<SidecarText>,
     pub settings_hash: Option<Hash>,
-    pub scan_key: i64,
+    pub scan_key: ScanKey,
     /// The encoded scan; empty for a scan that found nothing.
     pub scan: Vec<u8>,
 }
 
+impl Record {
+    /// Where its sidecar is, or would be if new sidecars have `new_format`.
+    pub fn sidecar_path(&self, new_format: SidecarFormat) -> AssetPath {
+        self.sidecar.as_ref().map_or(new_format, |text| text.format).path_for(&self.path)
+    }
+}
+
 /// An asset that is no longer in the tree.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Departed {
+pub(crate) struct FormerAsset {
     pub guid: Guid,
     pub path: AssetPath,
     pub content: Fingerprint,
     pub sidecar: Option<SidecarText>,
 }
 
-impl From<&Record> for Departed {
+impl From<&Record> for FormerAsset {
     fn from(record: &Record) -> Self {
         Self { guid: record.guid, path: record.path.clone(), content: record.content, sidecar: record.sidecar.clone() }
     }

@@ -186,6 +186,18 @@ impl Scan {
     /// The most references one file may make.
     pub(crate) const MAX_REFERENCES: usize = 1_000_000;
 
+    /// The bytes to store. A scan that found nothing has none.
+    pub(crate) fn encode(&self) -> Box<[u8]> {
+        // Writing plain data to a vector has no way to fail.
+        let bytes = postcard::to_stdvec(self).unwrap_or_default();
+        // The copy has no room to spare, unlike the buffer. A first index holds a million of them.
+        if bytes.iter().all(|&byte| byte == 0) { Box::default() } else { bytes.as_slice().into() }
+    }
+
+    pub(crate) fn decode(stored: &[u8]) -> Self {
+        if stored.is_empty() { Self::default() } else { postcard::from_bytes(stored).unwrap_or_default() }
+    }
+
     /// Adds a reference. Of several to one GUID only the first is kept, so a huge scene stays small.
     pub fn refer(&mut self, reference: Reference) {
         if self.references.len() >= Self::MAX_REFERENCES {

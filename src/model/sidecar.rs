@@ -20,6 +20,9 @@ pub(crate) enum SidecarFormat {
 }
 
 impl SidecarFormat {
+    /// The most that is read of one. Unity's sidecars for large sprite atlases and rigs run to megabytes.
+    pub const MAX_SIZE: u64 = 64 << 20;
+
     pub const ALL: [Self; 5] = [Self::Yaml, Self::Json, Self::Unity, Self::GodotImport, Self::GodotUid];
 
     /// What follows the asset's file name in the sidecar's.
@@ -57,18 +60,23 @@ pub(crate) struct Sidecar {
     pub references: Vec<Reference>,
 }
 
-/// Why a sidecar cannot be used.
+/// Why a sidecar or the registry cannot be used.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Fault {
+pub(crate) struct ParseError {
     pub line: Option<u32>,
     /// In lower case and without a full stop, such as "unresolved merge conflict".
     pub cause: String,
     /// The GUID, where the damage leaves exactly one readable.
     pub guid: Option<Guid>,
+    pub is_merge_conflict: bool,
 }
 
-impl Fault {
+impl ParseError {
     pub fn new(line: Option<u32>, cause: impl Into<String>) -> Self {
-        Self { line, cause: cause.into(), guid: None }
+        Self { line, cause: cause.into(), guid: None, is_merge_conflict: false }
+    }
+
+    pub fn merge_conflict(line: u32) -> Self {
+        Self { is_merge_conflict: true, ..Self::new(Some(line), "unresolved merge conflict") }
     }
 }

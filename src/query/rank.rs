@@ -5,10 +5,11 @@ use std::cmp::Ordering;
 use rustc_hash::FxHashSet;
 
 use super::{Clause, Comparison, Filter, Operator, Query, Test};
+use crate::model::AssetId;
 
 /// One asset as a search sees it. Names, folders and labels are folded.
 pub(crate) struct Candidate<'a> {
-    pub id: i64,
+    pub id: AssetId,
     pub name: &'a str,
     pub folder: &'a str,
     /// The labels, each between two line feeds.
@@ -48,7 +49,7 @@ impl<Set> Query<Set> {
     }
 }
 
-impl Query<FxHashSet<i64>> {
+impl Query<FxHashSet<AssetId>> {
     /// `None` if the asset does not match; else its rank, where lower is better.
     pub fn rank(&self, asset: &Candidate) -> Option<u32> {
         self.placed_clauses().try_fold(0, |rank, (clause, best)| {

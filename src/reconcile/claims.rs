@@ -1,7 +1,7 @@
 //! Files that have a sidecar: its GUID rules, unless another live file has it too.
 
-use super::{Claim, Decision, Planner, Seen, Write};
-use crate::model::record::{Departed, Identity};
+use super::{Claim, Decision, LiveFile, Planner, Write};
+use crate::model::record::{FormerAsset, Identity};
 use crate::model::{AssetPath, Guid, Result};
 
 /// A file whose sidecar names a GUID that another file keeps.
@@ -14,9 +14,9 @@ pub(super) struct Copy {
 
 impl Planner<'_> {
     /// Gives each claimed GUID to one file, and returns the files that lost.
-    pub(super) fn honour_claims(&mut self) -> Result<Vec<Copy>> {
-        let mut claims = Vec::with_capacity(self.seen.len());
-        for (index, file) in self.seen.iter().enumerate() {
+    pub(super) fn assign_claimed_guids(&mut self) -> Result<Vec<Copy>> {
+        let mut claims = Vec::with_capacity(self.files.len());
+        for (index, file) in self.files.iter().enumerate() {
             claims.extend(self.claim_of(file)?.map(|guid| (guid, index)));
         }
         claims.sort_unstable();
@@ -33,11 +33,12 @@ impl Planner<'_> {
             };
             for &(_, index) in group {
                 if Some(index) == keeper {
-                    let decision = self.keep(&self.seen[index], guid)?;
+                    let decision = self.keep(&self.files[index], guid)?;
                     self.decide(index, decision);
                 } else {
-                    let original = keeper.map(|keeper| &self.seen[keeper].path).or(holder.as_ref());
-                    let is_alias = original.is_some_and(|path| self.history.is_same_file(path, &self.seen[index].path));
+                    let original = keeper.map(|keeper| &self.files[keeper].path).or(holder.as_ref());
+                    let is_alias =
+                        original.is_some_and(|path| self.history.is_same_file(path, &self.files[index].path));
                     copies.push(Copy { index, claimed: guid, has_history: has_history && !is_alias });
                 }
             }
@@ -46,14 +47,14 @@ impl Planner<'_> {
         Ok(copies)
     }
 
-    fn claim_of(&self, file: &Seen) -> Result<Option<Guid>> {
+    fn claim_of(&self, file: &LiveFile) -> Result<Option<Guid>> {
         Ok(match (file.claim, file.real()) {
             (Claim::Nothing, _) => None,
             (Claim::Guid(guid), _) => Some(guid),
             (Claim::Damaged(_), Some(known)) => Some(known.guid),
             (Claim::Damaged(Some(legible)), None) => Some(legible),
             (Claim::Damaged(None), None) => match self.history.registered_at(&file.path) {
-                None => self.history.buried_at(&file.path)?.map(|departed| departed.guid),
+                None => self.history.tombstone_at(&file.path)?.map(|former| former.guid),
                 registered => registered,
             },
         })
@@ -61,8 +62,9 @@ impl Planner<'_> {
 
     /// The path that the past knows keeps a GUID. Failing that, the first does, on no evidence.
     fn choose_keeper(&self, guid: Guid, group: &[(Guid, usize)]) -> Result<(Option<usize>, bool)> {
-        let find =
-            |test: &dyn Fn(&Seen) -> bool| group.iter().map(|&(_, index)| index).find(|&index| test(&self.seen[index]));
+        let find = |test: &dyn Fn(&LiveFile) -> bool| {
+            group.iter().map(|&(_, index)| index).find(|&index| test(&self.files[index]))
+        };
         let last_path = self.history.last_path(guid)?;
         let vanished = self.gone.get(&guid);
         let keeper = find(&|file| file.real().is_some_and(|known| known.guid == guid))
@@ -79,14 +81,16 @@ impl Planner<'_> {
         Ok((keeper.or(Some(group[0].1)), keeper.is_some()))
     }
 
-    fn keep(&self, file: &Seen, guid: Guid) -> Result<Decision> {
+    fn keep(&self, file: &LiveFile, guid: Guid) -> Result<Decision> {
         let known = file.real().filter(|known| known.guid == guid);
         let mut decision = Decision::new(guid, Identity::Saved);
         decision.copied_from = known.and_then(|known| known.copied_from);
         if matches!(file.claim, Claim::Damaged(_)) {
             let sidecar = match known {
                 Some(known) => known.sidecar.clone(),
-                None => self.history.buried_at(&file.path)?.filter(|old| old.guid == guid).and_then(|old| old.sidecar),
+                None => {
+                    self.history.tombstone_at(&file.path)?.filter(|old| old.guid == guid).and_then(|old| old.sidecar)
+                }
             };
             decision = decision.inheriting(sidecar);
         }
@@ -96,7 +100,7 @@ impl Planner<'_> {
     /// A copy whose original then vanished was the first half of a move, and gets the GUID back.
     pub(super) fn undo_copies_that_were_moves(&mut self) -> Result<()> {
         let mut returns = Vec::new();
-        for (index, file) in self.seen.iter().enumerate() {
+        for (index, file) in self.files.iter().enumerate() {
             let (Claim::Guid(written), Some(known)) = (file.claim, file.real()) else { continue };
             let Some(original) = known.copied_from.filter(|&original| original != written) else { continue };
             // An earlier pass decided this, but was not allowed to write.
@@ -107,7 +111,8 @@ impl Planner<'_> {
                 None => self.history.orphaned(original)?,
             };
             // An original that is only ignored now has not gone anywhere.
-            let old = old.filter(|old: &Departed| old.content == file.content && !self.history.is_on_disk(&old.path));
+            let old =
+                old.filter(|old: &FormerAsset| old.content == file.content && !self.history.is_on_disk(&old.path));
             if self.decisions[index].is_some() && (is_pending || old.is_some() && !self.history.is_named(known)?) {
                 let old_sidecar = old.and_then(|old| Some(old.sidecar?.format.path_for(&old.path)));
                 returns.push((original, index, written, old_sidecar));
@@ -138,7 +143,7 @@ impl Planner<'_> {
     /// Gives each copy a new GUID, or reports it where two teammates might each rewrite the other's.
     pub(super) fn settle_copies(&mut self, copies: Vec<Copy>) -> Result<()> {
         let may_settle = |copy: &Copy| {
-            let file = &self.seen[copy.index];
+            let file = &self.files[copy.index];
             let was_contested = file
                 .known
                 .as_ref()
@@ -151,7 +156,7 @@ impl Planner<'_> {
         let tracked = if asked.is_empty() { Default::default() } else { self.history.tracked(&asked) };
 
         for (copy, sidecar) in copies.into_iter().zip(settled) {
-            let file = &self.seen[copy.index];
+            let file = &self.files[copy.index];
             let claimed = Some(copy.claimed);
             let decision = if sidecar.is_some_and(|sidecar| !tracked.contains(&sidecar)) {
                 // A copy made over a known file takes that file's GUID, not a new one.
@@ -169,7 +174,7 @@ impl Planner<'_> {
     }
 
     fn sidecar_path(&self, index: usize) -> Option<AssetPath> {
-        let file = &self.seen[index];
+        let file = &self.files[index];
         file.sidecar.as_ref().map(|sidecar| sidecar.format.path_for(&file.path))
     }
 }

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Decision, Planner, Seen, Write};
-use crate::model::record::{Departed, Identity, Orphan};
+use super::{Decision, LiveFile, Planner, Write};
+use crate::model::record::{FormerAsset, Identity, Orphan};
 use crate::model::{Fingerprint, Guid, Result, fold};
 
 /// The sidecars in the tree that have no file.
@@ -43,7 +43,7 @@ impl Planner<'_> {
     /// A known path keeps its GUID. Blender saves by moving `a.blend` to `a.blend1`, so the same
     /// path outranks the same content.
     pub(super) fn restore_by_path(&mut self) -> Result<()> {
-        let mut respelled: FxHashMap<String, Vec<Departed>> = FxHashMap::default();
+        let mut respelled: FxHashMap<String, Vec<FormerAsset>> = FxHashMap::default();
         let open = self.without_sidecar();
         for &old in self.gone.values().filter(|old| old.identity.is_real() && !open.is_empty()) {
             respelled.entry(fold(old.path.as_str())).or_default().push(old.into());
@@ -51,20 +51,22 @@ impl Planner<'_> {
         for (index, file) in open {
             let registered = || {
                 let guid = self.history.registered_at(&file.path)?;
-                Some(Departed { guid, path: file.path.clone(), content: file.content, sidecar: None })
+                Some(FormerAsset { guid, path: file.path.clone(), content: file.content, sidecar: None })
             };
             let by_case =
                 || respelled.get(&fold(file.path.as_str())).filter(|old| old.len() == 1).map(|old| old[0].clone());
-            let Some(mut old) = file.real().map(Departed::from).or_else(by_case).or_else(registered) else { continue };
+            let Some(mut old) = file.real().map(FormerAsset::from).or_else(by_case).or_else(registered) else {
+                continue;
+            };
             if self.is_free(old.guid)? {
                 if old.sidecar.is_none() {
                     old.sidecar = self
                         .history
-                        .buried_at(&file.path)?
-                        .filter(|buried| buried.guid == old.guid)
-                        .and_then(|buried| buried.sidecar);
+                        .tombstone_at(&file.path)?
+                        .filter(|tombstone| tombstone.guid == old.guid)
+                        .and_then(|tombstone| tombstone.sidecar);
                 }
-                self.revive(index, old)?;
+                self.restore(index, old)?;
             }
         }
         Ok(())
@@ -78,7 +80,7 @@ impl Planner<'_> {
             return Ok(());
         }
         newcomers.sort_unstable_by_key(|(index, file)| (file.content, *index));
-        let mut vanished: FxHashMap<Fingerprint, Vec<Departed>> = FxHashMap::default();
+        let mut vanished: FxHashMap<Fingerprint, Vec<FormerAsset>> = FxHashMap::default();
         for &old in self.gone.values().filter(|old| old.identity.is_real() && !self.given.contains(&old.guid)) {
             vanished.entry(old.content).or_default().push(old.into());
         }
@@ -88,42 +90,42 @@ impl Planner<'_> {
             let just_vanished = vanished.remove(&content);
             if let ([(index, file)], Some([old])) = (group, just_vanished.as_deref()) {
                 if !is_backup_of(file, old) {
-                    self.revive(*index, old.clone())?;
+                    self.restore(*index, old.clone())?;
                 }
             } else {
-                self.match_departed(group, just_vanished.is_none())?;
+                self.match_former_assets(group, just_vanished.is_none())?;
             }
         }
         Ok(())
     }
 
     /// Looks further back for files of one content: to earlier passes, and to the registry.
-    fn match_departed(&mut self, group: &[(usize, &Seen)], may_have_moved: bool) -> Result<()> {
+    fn match_former_assets(&mut self, group: &[(usize, &LiveFile)], may_have_moved: bool) -> Result<()> {
         let content = group[0].1.content;
-        let mut departed = Vec::new();
-        for old in self.history.departed_with(content)? {
+        let mut former = Vec::new();
+        for old in self.history.former_assets_with(content)? {
             if !self.gone.contains_key(&old.guid) && self.is_free(old.guid)? {
-                departed.push(old);
+                former.push(old);
             }
         }
         // While a live asset has this content, a newcomer is more likely its copy than a return.
-        if let ([(index, file)], [old]) = (group, &departed[..])
+        if let ([(index, file)], [old]) = (group, &former[..])
             && may_have_moved
             && !is_backup_of(file, old)
             && !self.history.has_content(content)?
         {
-            return self.revive(*index, old.clone());
+            return self.restore(*index, old.clone());
         }
-        let mut by_path: FxHashMap<_, _> = departed.into_iter().rev().map(|old| (old.path.clone(), old)).collect();
+        let mut by_path: FxHashMap<_, _> = former.into_iter().rev().map(|old| (old.path.clone(), old)).collect();
         for (index, file) in group {
             if let Some(old) = by_path.remove(&file.path) {
-                self.revive(*index, old)?;
+                self.restore(*index, old)?;
             }
         }
         Ok(())
     }
 
-    fn revive(&mut self, index: usize, old: Departed) -> Result<()> {
+    fn restore(&mut self, index: usize, old: FormerAsset) -> Result<()> {
         let write =
             self.orphans()?.with_guid(old.guid).map_or(Write::Create, |orphan| Write::Follow(Box::new(orphan.clone())));
         self.decide(index, Decision::writing(old.guid, write).inheriting(old.sidecar));
@@ -132,14 +134,15 @@ impl Planner<'_> {
 
     /// Takes back the restores that would stop git from switching to the branch that has the sidecar.
     pub(super) fn withhold_what_a_branch_took(&mut self) {
-        let restores = self.decisions.iter().zip(self.seen).enumerate().filter_map(|(index, (decision, file))| {
+        let restores = self.decisions.iter().zip(self.files).enumerate().filter_map(|(index, (decision, file))| {
             let decision = decision.as_ref().filter(|decision| decision.write == Some(Write::Create))?;
             let format = decision.inherited.as_ref().map(|sidecar| sidecar.format);
             let format = format.or_else(|| self.history.registered_at(&file.path).map(|_| self.rules.new_format))?;
             Some((index, format.path_for(&file.path)))
         });
         // Git's memory of checkouts is short, so what was withheld once stays so.
-        let was_withheld = |index: usize| self.seen[index].real().is_some_and(|old| old.identity == Identity::Withheld);
+        let was_withheld =
+            |index: usize| self.files[index].real().is_some_and(|old| old.identity == Identity::Withheld);
         let (kept, new): (Vec<_>, Vec<_>) = restores.partition(|(index, _)| was_withheld(*index));
         let taken = self.history.left_behind(&Vec::from_iter(new.iter().map(|(_, sidecar)| sidecar.clone())));
         for (index, _) in kept.into_iter().chain(new.into_iter().filter(|(_, sidecar)| taken.contains(sidecar))) {
@@ -151,7 +154,7 @@ impl Planner<'_> {
 }
 
 /// A tool that saves by moving `a.psd` to `a.psd.old` is about to write `a.psd` again.
-fn is_backup_of(file: &Seen, old: &Departed) -> bool {
+fn is_backup_of(file: &LiveFile, old: &FormerAsset) -> bool {
     let suffix = file.path.as_str().strip_prefix(old.path.as_str());
     old.path.file_name().contains('.') && suffix.is_some_and(|suffix| !suffix.is_empty() && !suffix.contains('/'))
 }

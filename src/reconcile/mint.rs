@@ -1,33 +1,30 @@
 //! Where new GUIDs come from. Changing the bytes hashed here would split teams, so never do.
 
-use super::{Claim, Decision, Planner, Seen, Write};
+use super::{Claim, Decision, LiveFile, Planner, Write};
 use crate::config::Mint;
 use crate::model::record::Identity;
-use crate::model::{AssetPath, Fingerprint, Guid, ProjectKind, Result, fold};
+use crate::model::{AssetPath, Fingerprint, Guid, IdFormat, Result, fold};
 
 /// The namespace of minted GUIDs, unless the project names its own.
 const MINTED: Guid = Guid::from_bytes(0x8f3a_1c52_6d0b_4e97_b4a8_27e5_90c1_d63f_u128.to_be_bytes());
 
 impl Planner<'_> {
     pub(super) fn mint_the_rest(&mut self) -> Result<()> {
-        for (index, file) in self.seen.iter().enumerate() {
+        for (index, file) in self.files.iter().enumerate() {
             if self.decisions[index].is_some() {
                 continue;
             }
             // A pointer's fingerprint is not its file's, so a GUID minted from it would differ
             // from the one a teammate with the real file gets.
-            let decision = if self.rules.kind != ProjectKind::Native
-                || file.claim != Claim::Nothing
-                || file.is_lfs_pointer
-            {
+            let decision = if !self.rules.writes_sidecars || file.claim != Claim::Nothing || file.is_lfs_pointer {
                 Decision::new(self.stand_in(file)?, Identity::Derived)
             } else {
                 let held_by = self.unexplained_orphan(file)?.map(Box::new);
                 let kept =
                     file.known.as_ref().filter(|known| known.identity == Identity::Provisional).map(|known| known.guid);
-                let guid = match kept.filter(|_| self.rules.mint == Mint::Random) {
-                    Some(guid) => guid,
-                    None => self.mint(file)?,
+                let guid = match kept {
+                    Some(guid) if self.rules.mint == Mint::Random => guid,
+                    _ => self.mint(file)?,
                 };
                 match held_by {
                     None => Decision::writing(guid, Write::Create),
@@ -40,7 +37,7 @@ impl Planner<'_> {
     }
 
     /// An orphan sidecar for this file name whose own file the past knows nothing of.
-    fn unexplained_orphan(&mut self, file: &Seen) -> Result<Option<AssetPath>> {
+    fn unexplained_orphan(&mut self, file: &LiveFile) -> Result<Option<AssetPath>> {
         if self.orphans()?.named(file.path.file_name()).next().is_none() {
             return Ok(None);
         }
@@ -64,7 +61,7 @@ impl Planner<'_> {
     }
 
     /// A GUID for `file` that nothing has, or had at another path.
-    pub(super) fn mint(&mut self, file: &Seen) -> Result<Guid> {
+    pub(super) fn mint(&mut self, file: &LiveFile) -> Result<Guid> {
         for guid in candidates(self.rules.mint, self.rules.namespace, &file.path, file.content) {
             let was_elsewhere =
                 self.gone.contains_key(&guid) || self.history.last_path(guid)?.is_some_and(|last| last != file.path);
@@ -76,12 +73,12 @@ impl Planner<'_> {
     }
 
     /// An id made from the path alone, for a file that has none of its own.
-    pub(super) fn stand_in(&self, file: &Seen) -> Result<Guid> {
+    pub(super) fn stand_in(&self, file: &LiveFile) -> Result<Guid> {
         let path = composed(&file.path);
         for counter in 0.. {
             let guid = Guid::named("path", &counted(&path, counter));
-            let guid = match self.rules.kind {
-                ProjectKind::Godot => Guid::from_godot(u128::from_be_bytes(*guid.as_bytes()) as u64),
+            let guid = match self.rules.id_format {
+                IdFormat::Uid => Guid::from_godot(u128::from_be_bytes(*guid.as_bytes()) as u64),
                 _ => guid,
             };
             if self.is_free(guid)? {

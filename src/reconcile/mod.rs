@@ -6,17 +6,19 @@
 mod claims;
 mod lost;
 mod mint;
+#[cfg(test)]
+mod tests;
 mod triage;
 
 use std::collections::HashSet;
 
 pub(crate) use mint::candidates;
 use rustc_hash::{FxHashMap, FxHashSet};
-pub(crate) use triage::{Unit, triage};
+pub(crate) use triage::{ChangedPath, triage};
 
 use crate::config::Mint;
-use crate::model::record::{Departed, Identity, Orphan, Record, SidecarText};
-use crate::model::{AssetPath, Fingerprint, Guid, ProjectKind, Result, SidecarFormat};
+use crate::model::record::{FormerAsset, Identity, Orphan, Record, SidecarText};
+use crate::model::{AssetPath, Fingerprint, Guid, IdFormat, Result, SidecarFormat};
 
 /// What a file's sidecar, or its own header, says of its identity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,7 +32,7 @@ pub(crate) enum Claim {
 
 /// A live file that changed, or whose sidecar did.
 #[derive(Clone, Debug)]
-pub(crate) struct Seen {
+pub(crate) struct LiveFile {
     pub path: AssetPath,
     pub content: Fingerprint,
     pub is_lfs_pointer: bool,
@@ -41,7 +43,7 @@ pub(crate) struct Seen {
     pub known: Option<Box<Record>>,
 }
 
-impl Seen {
+impl LiveFile {
     /// The record at this path, if its GUID is one to keep.
     fn real(&self) -> Option<&Record> {
         self.known.as_deref().filter(|known| known.identity.is_real())
@@ -59,7 +61,7 @@ pub(crate) enum Write {
     Rewrite,
 }
 
-/// The identity of one [`Seen`] file.
+/// The identity of one [`LiveFile`] file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Decision {
     pub guid: Guid,
@@ -99,11 +101,11 @@ pub(crate) trait History {
     /// Where the tombstones or the registry last saw this GUID.
     fn last_path(&self, guid: Guid) -> Result<Option<AssetPath>>;
     /// The tombstones and registry entries with this content, the latest first.
-    fn departed_with(&self, content: Fingerprint) -> Result<Vec<Departed>>;
+    fn former_assets_with(&self, content: Fingerprint) -> Result<Vec<FormerAsset>>;
     /// The latest tombstone at this path.
-    fn buried_at(&self, path: &AssetPath) -> Result<Option<Departed>>;
+    fn tombstone_at(&self, path: &AssetPath) -> Result<Option<FormerAsset>>;
     /// The asset with this GUID, if before this pass its file had gone and its sidecar had not.
-    fn orphaned(&self, guid: Guid) -> Result<Option<Departed>>;
+    fn orphaned(&self, guid: Guid) -> Result<Option<FormerAsset>>;
     /// Whether there is a file at this path, catalogued or not.
     fn is_on_disk(&self, path: &AssetPath) -> bool;
     /// Whether links make two paths share one sidecar.
@@ -121,7 +123,9 @@ pub(crate) trait History {
 /// The project's choices that bear on identity.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Rules {
-    pub kind: ProjectKind,
+    /// Whether GUIDs are ours to mint and restore. If not, a file without one gets a stand-in.
+    pub writes_sidecars: bool,
+    pub id_format: IdFormat,
     pub mint: Mint,
     pub namespace: Option<Guid>,
     pub new_format: SidecarFormat,
@@ -130,7 +134,7 @@ pub(crate) struct Rules {
 }
 
 struct Planner<'a> {
-    seen: &'a [Seen],
+    files: &'a [LiveFile],
     /// The records of files that are no longer there.
     gone: FxHashMap<Guid, &'a Record>,
     /// The GUIDs of all records that this pass looks at, which are free until it gives them out.
@@ -144,23 +148,23 @@ struct Planner<'a> {
     rules: Rules,
 }
 
-/// Gives each of `seen`, which is in path order, its identity.
-pub(crate) fn plan(seen: &[Seen], gone: &[Record], history: &dyn History, rules: Rules) -> Result<Vec<Decision>> {
-    let known = seen.iter().filter_map(|file| file.known.as_deref());
+/// Gives each of `files`, which is in path order, its identity.
+pub(crate) fn plan(files: &[LiveFile], gone: &[Record], history: &dyn History, rules: Rules) -> Result<Vec<Decision>> {
+    let known = files.iter().filter_map(|file| file.known.as_deref());
     let mut planner = Planner {
-        seen,
+        files,
         gone: gone.iter().map(|record| (record.guid, record)).collect(),
         released: known.chain(gone).map(|record| record.guid).collect(),
         given: FxHashSet::default(),
-        decisions: vec![None; seen.len()],
+        decisions: vec![None; files.len()],
         orphans: None,
         obstacles: FxHashMap::default(),
         history,
         rules,
     };
-    let copies = planner.honour_claims()?;
+    let copies = planner.assign_claimed_guids()?;
     planner.undo_copies_that_were_moves()?;
-    if rules.kind == ProjectKind::Native {
+    if rules.writes_sidecars {
         planner.restore_by_path()?;
         planner.recognise_moves()?;
     }
@@ -178,9 +182,10 @@ impl<'a> Planner<'a> {
     }
 
     /// The files that have no decision yet and no sidecar at all.
-    fn without_sidecar(&self) -> Vec<(usize, &'a Seen)> {
-        let is_open = |(index, file): &(usize, &Seen)| file.claim == Claim::Nothing && self.decisions[*index].is_none();
-        self.seen.iter().enumerate().filter(is_open).collect()
+    fn without_sidecar(&self) -> Vec<(usize, &'a LiveFile)> {
+        let is_open =
+            |(index, file): &(usize, &LiveFile)| file.claim == Claim::Nothing && self.decisions[*index].is_none();
+        self.files.iter().enumerate().filter(is_open).collect()
     }
 
     /// The asset outside this pass that has `guid`.

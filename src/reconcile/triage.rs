@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use crate::model::listing::{Entry, EntryKind, IGNORE_FILE, Listing, child};
-use crate::model::{AssetPath, ProjectKind, SidecarFormat};
+use crate::model::{AssetPath, SidecarFormat};
 
 /// A path that an asset has, had or could have, with what lies there now.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Unit {
+pub(crate) struct ChangedPath {
     pub path: AssetPath,
     pub entry: Option<EntryKind>,
     /// Whether the stored fingerprint can no longer be relied on.
@@ -16,16 +16,16 @@ pub(crate) struct Unit {
     pub sidecars: [bool; 2],
 }
 
-/// The units of `folder` in which the file or a sidecar differs between `old` and `new`, and those
+/// The paths in `folder` in which the file or a sidecar differs between `old` and `new`, and those
 /// for which `also` says so, by name.
 pub(crate) fn triage(
     folder: &str,
     old: &Listing,
     new: &Listing,
-    kind: ProjectKind,
+    folders_are_assets: bool,
     formats: &[SidecarFormat],
     also: impl Fn(&str) -> bool,
-) -> Vec<Unit> {
+) -> Vec<ChangedPath> {
     let is_catalogued = |entry: &Entry| entry.kind != EntryKind::Temporary && entry.name != IGNORE_FILE;
     let old: Vec<_> = old.entries().filter(is_catalogued).collect();
     let new: Vec<_> = new.entries().filter(is_catalogued).collect();
@@ -59,13 +59,13 @@ pub(crate) fn triage(
                     touch(entry.name, changed);
                 }
             }
-            None if entry.kind == EntryKind::Folder && kind != ProjectKind::Unity => {}
+            None if entry.kind == EntryKind::Folder && !folders_are_assets => {}
             None => touch(entry.name, changed),
         }
     }
 
     let mut sidecar = String::new();
-    let unit = |(name, content_changed): (&str, bool)| {
+    let changed_path = |(name, content_changed): (&str, bool)| {
         let sidecars = [0, 1].map(|index| {
             formats.get(index).is_some_and(|format| {
                 name.clone_into(&mut sidecar);
@@ -74,7 +74,7 @@ pub(crate) fn triage(
             })
         });
         let entry = find(&new, name).map(|(kind, _)| kind);
-        Unit { path: AssetPath::trusted(child(folder, name)), entry, content_changed, sidecars }
+        ChangedPath { path: AssetPath::trusted(child(folder, name)), entry, content_changed, sidecars }
     };
-    touched.into_iter().map(unit).collect()
+    touched.into_iter().map(changed_path).collect()
 }

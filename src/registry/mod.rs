@@ -8,7 +8,7 @@ use serde::Deserialize;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::model::text::{conflict_line, decode};
-use crate::model::{AssetPath, Fault, Fingerprint, Guid, Hash};
+use crate::model::{AssetPath, Fingerprint, Guid, Hash, ParseError};
 
 /// The registry's name, in the project root.
 pub(crate) const FILE: &str = "AssetRegistry.ron";
@@ -49,19 +49,23 @@ impl From<Row> for Entry {
 }
 
 /// The entries of a registry, in the file's order. A merge may have left a path or a GUID twice.
-pub(crate) fn parse(bytes: &[u8]) -> Result<Vec<Entry>, Fault> {
+pub(crate) fn parse(bytes: &[u8]) -> Result<Vec<Entry>, ParseError> {
     let text = decode(bytes);
     if let Some(entries) = parse_as_rendered(&text) {
         return Ok(entries);
     }
     if let Some(line) = conflict_line(&text) {
-        return Err(Fault::new(Some(line), "unresolved merge conflict"));
+        return Err(ParseError::merge_conflict(line));
     }
     if let Some(version) = newer_version(bytes) {
-        return Err(Fault::new(None, format!("a newer assetdb wrote it (format {version}; this one reads {VERSION})")));
+        return Err(ParseError::new(
+            None,
+            format!("a newer assetdb wrote it (format {version}; this one reads {VERSION})"),
+        ));
     }
-    let document: Document = ron::from_str(&text)
-        .map_err(|error| Fault::new(error.span.start.line.try_into().ok(), format!("invalid RON: {}", error.code)))?;
+    let document: Document = ron::from_str(&text).map_err(|error| {
+        ParseError::new(error.span.start.line.try_into().ok(), format!("invalid RON: {}", error.code))
+    })?;
     Ok(document.assets.into_iter().filter(|row| !row.guid.is_nil()).map(Entry::from).collect())
 }
 

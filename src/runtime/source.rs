@@ -36,7 +36,7 @@ use crate::model::{AssetPath, Guid, Result};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub trait Source: Any + Send + Sync {
-    /// What is known under `guid`; `None` leaves the question to the sources mounted before.
+    /// What is known under `guid`; `None` leaves the query to the sources mounted before.
     ///
     /// # Errors
     /// If the source is damaged, or the asset cannot be cooked.

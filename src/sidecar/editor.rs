@@ -8,7 +8,7 @@ use super::parse;
 use super::splice::Splicer;
 use crate::config::names::same_name;
 use crate::model::text::{Encoding, decode};
-use crate::model::{Fault, Guid, Reference, Settings, Sidecar, SidecarFormat, Value};
+use crate::model::{Guid, ParseError, Reference, Settings, Sidecar, SidecarFormat, Value};
 
 const EDITED_KEYS: [&str; 7] =
     ["labels", "dependencies", "settings", "variants", "handler", "importer", "handlerVersion"];
@@ -23,12 +23,12 @@ pub(crate) struct Editor {
 }
 
 impl Editor {
-    pub fn new(format: SidecarFormat, bytes: &[u8]) -> Result<Self, Fault> {
+    pub fn new(format: SidecarFormat, bytes: &[u8]) -> Result<Self, ParseError> {
         let meaning = parse(format, bytes)?;
         let text = decode(bytes);
         let encoding = Encoding::of(bytes);
         if encoding.encode(&text).is_none_or(|again| again != bytes) {
-            return Err(Fault::new(
+            return Err(ParseError::new(
                 None,
                 "some of its bytes are not valid in its encoding, and an edit would change them",
             ));
@@ -41,7 +41,7 @@ impl Editor {
         &self.meaning
     }
 
-    pub fn add_label(&mut self, label: &str) -> Result<(), Fault> {
+    pub fn add_label(&mut self, label: &str) -> Result<(), ParseError> {
         if self.meaning.labels.iter().any(|old| old == label) {
             return Ok(());
         }
@@ -50,7 +50,7 @@ impl Editor {
         self.change(|text| text.push("labels", &label.into()).or_else(|| text.put(&["labels"], &all)))
     }
 
-    pub fn remove_label(&mut self, label: &str) -> Result<(), Fault> {
+    pub fn remove_label(&mut self, label: &str) -> Result<(), ParseError> {
         if !self.meaning.labels.iter().any(|old| old == label) {
             return Ok(());
         }
@@ -67,7 +67,7 @@ impl Editor {
         Ok(())
     }
 
-    pub fn add_dependency(&mut self, guid: Guid) -> Result<(), Fault> {
+    pub fn add_dependency(&mut self, guid: Guid) -> Result<(), ParseError> {
         if self.meaning.references.iter().any(|old| old.guid == Some(guid)) {
             return Ok(());
         }
@@ -85,7 +85,7 @@ impl Editor {
     }
 
     /// Sets a setting, or with `None` removes it. A name that is there keeps its spelling.
-    pub fn set(&mut self, variant: Option<&str>, name: &str, value: Option<Value>) -> Result<(), Fault> {
+    pub fn set(&mut self, variant: Option<&str>, name: &str, value: Option<Value>) -> Result<(), ParseError> {
         let has_heading = |variant| self.original.get("variants")?.get(variant)?.get("settings");
         let parent = match variant {
             None => vec!["settings"],
@@ -112,7 +112,7 @@ impl Editor {
     }
 
     /// Chooses the handler, or with `None` leaves the choice to the extension.
-    pub fn set_handler(&mut self, handler: Option<&str>) -> Result<(), Fault> {
+    pub fn set_handler(&mut self, handler: Option<&str>) -> Result<(), ParseError> {
         if self.meaning.handler.as_deref() == handler {
             return Ok(());
         }
@@ -126,15 +126,16 @@ impl Editor {
         }
     }
 
-    pub fn set_handler_version(&mut self, version: u32) -> Result<(), Fault> {
+    pub fn set_handler_version(&mut self, version: u32) -> Result<(), ParseError> {
         self.meaning.handler_version = Some(version);
         self.change(|text| text.put(&["handlerVersion"], &version.into()))
     }
 
     /// The edited file.
-    pub fn finish(self) -> Result<Vec<u8>, Fault> {
+    pub fn finish(self) -> Result<Vec<u8>, ParseError> {
         let bytes = self.encoding.encode(&self.text);
-        let bytes = bytes.ok_or_else(|| Fault::new(None, "it is not saved as Unicode, and cannot hold this text"))?;
+        let bytes =
+            bytes.ok_or_else(|| ParseError::new(None, "it is not saved as Unicode, and cannot hold this text"))?;
         let is_as_meant = parse(self.format, &bytes).is_ok_and(|read| comparable(read) == comparable(self.meaning))
             && Node::parse(self.format, &self.text).is_ok_and(|root| others(&root).eq(others(&self.original)));
         if is_as_meant { Ok(bytes) } else { Err(too_exotic()) }
@@ -147,14 +148,14 @@ impl Editor {
         }
     }
 
-    fn change(&mut self, change: impl FnOnce(&Splicer<'_>) -> Option<String>) -> Result<(), Fault> {
+    fn change(&mut self, change: impl FnOnce(&Splicer<'_>) -> Option<String>) -> Result<(), ParseError> {
         self.text = change(&Splicer::new(self.format, &self.text)).ok_or_else(too_exotic)?;
         Ok(())
     }
 }
 
-fn too_exotic() -> Fault {
-    Fault::new(
+fn too_exotic() -> ParseError {
+    ParseError::new(
         None,
         "it is written in a form, such as with aliases, that cannot be edited without changing something else",
     )

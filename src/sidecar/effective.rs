@@ -22,9 +22,16 @@ pub(crate) struct Effective {
     /// Who chose each: `default`, `rule GLOB`, `sidecar`, `variant NAME` or `sidecar variant NAME`.
     pub from: BTreeMap<String, String>,
     /// Values that were refused. Each leaves the earlier value in place.
-    pub errors: Vec<String>,
+    pub errors: Vec<SettingError>,
     /// Names that the handler does not know.
     pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct SettingError {
+    pub message: String,
+    /// Whether `Assets.toml` set the value, rather than the sidecar.
+    pub is_from_config: bool,
 }
 
 /// What to do about a name that the handler lacks.
@@ -58,7 +65,7 @@ pub(crate) fn effective(
         if !settings.0.is_empty() {
             match schema.migrated(settings, sidecar.handler_version.unwrap_or(1)) {
                 Ok(settings) => result.overlay(schema, &settings, source, unknown),
-                Err(message) => result.errors.push(message),
+                Err(message) => result.errors.push(SettingError { message, is_from_config: false }),
             }
         }
     };
@@ -90,17 +97,21 @@ impl Effective {
                 }
                 continue;
             };
+            let mut refuse =
+                |message| self.errors.push(SettingError { message, is_from_config: unknown == Unknown::Skip });
             match coerce(&setting.kind, value) {
-                _ if seen.contains(&&setting.name) => self
-                    .errors
-                    .push(format!("`{}` is set twice, once as `{name}` (from {source})\nKeep one.", setting.name)),
+                _ if seen.contains(&&setting.name) => {
+                    refuse(format!("`{}` is set twice, once as `{name}` (from {source})\nKeep one.", setting.name));
+                }
                 Some(value) => self.choose(&setting.name, value, source),
-                None => self.errors.push(format!(
-                    "`{}` cannot be {:.80} (from {source})\nUse {}.",
-                    setting.name,
-                    value.to_string(),
-                    accepted(&setting.kind)
-                )),
+                None => {
+                    let accepted = accepted(&setting.kind);
+                    refuse(format!(
+                        "`{}` cannot be {:.80} (from {source})\nUse {accepted}.",
+                        setting.name,
+                        value.to_string()
+                    ));
+                }
             }
             seen.push(&setting.name);
         }
@@ -110,7 +121,7 @@ impl Effective {
         if unknown == Unknown::Report {
             if let Some(meant) = near_miss(name, schema.names()) {
                 let message = format!("unknown setting `{name}` (from {source}); did you mean `{meant}`?\nRename it.");
-                return self.errors.push(message);
+                return self.errors.push(SettingError { message, is_from_config: false });
             }
             let known = schema.names().collect::<Vec<_>>().join(", ");
             self.warnings.push(format!("the setting `{name:.80}` has no effect\nIts handler knows: {known}."));

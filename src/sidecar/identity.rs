@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::parse;
 use crate::model::text::{Encoding, NO_BREAK_SPACE, decode};
-use crate::model::{Fault, Guid, SidecarFormat, Value};
+use crate::model::{Guid, ParseError, SidecarFormat, Value};
 
 /// A new sidecar. It holds no hash, time or path, so it is the same on every machine.
 pub(crate) fn create(format: SidecarFormat, guid: Guid, handler: &str) -> Vec<u8> {
@@ -19,7 +19,7 @@ pub(crate) fn create(format: SidecarFormat, guid: Guid, handler: &str) -> Vec<u8
 }
 
 /// A readable sidecar with another GUID, and every other byte as it was.
-pub(crate) fn with_guid(format: SidecarFormat, bytes: &[u8], guid: Guid) -> Result<Vec<u8>, Fault> {
+pub(crate) fn with_guid(format: SidecarFormat, bytes: &[u8], guid: Guid) -> Result<Vec<u8>, ParseError> {
     /// Each try is a whole parse, and only a comment or a dependency can repeat the GUID.
     const MAX_TRIES: usize = 64;
 
@@ -40,7 +40,7 @@ pub(crate) fn with_guid(format: SidecarFormat, bytes: &[u8], guid: Guid) -> Resu
             .filter_map(|(span, _)| replace(span))
             .find(|edited| parse(format, edited).is_ok_and(|sidecar| sidecar.guid == Some(guid)))
     };
-    edited.ok_or_else(|| Fault::new(None, "its GUID is written in a way that cannot be replaced safely"))
+    edited.ok_or_else(|| ParseError::new(None, "its GUID is written in a way that cannot be replaced safely"))
 }
 
 /// `guid`, with the hyphens and letter case of `like`.

@@ -11,7 +11,7 @@ use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, IgnoredAny, Va
 
 use super::skeleton::{skeleton, without_json_extras};
 use crate::config::names::same_name;
-use crate::model::{Fault, SidecarFormat, Value};
+use crate::model::{ParseError, SidecarFormat, Value};
 
 /// What each value costs besides its text, in the unit of [`BUDGET`].
 const NODE_COST: usize = 32;
@@ -30,7 +30,7 @@ pub(super) enum Node {
 }
 
 impl Node {
-    pub fn parse(format: SidecarFormat, text: &str) -> Result<Self, Fault> {
+    pub fn parse(format: SidecarFormat, text: &str) -> Result<Self, ParseError> {
         match format {
             SidecarFormat::Json => from_json(text).or_else(|_| from_json(&without_json_extras(text))),
             _ => from_yaml(text),
@@ -86,19 +86,19 @@ impl Node {
     }
 }
 
-fn from_json(text: &str) -> Result<Node, Fault> {
+fn from_json(text: &str) -> Result<Node, ParseError> {
     let mut source = serde_json::Deserializer::from_str(text);
     let node = Shape(&Cell::new(BUDGET)).deserialize(&mut source).and_then(|node| source.end().map(|()| node));
     node.map_err(|error| {
         let cause = if error.is_eof() { "the file is cut short".to_owned() } else { format!("invalid JSON: {error}") };
-        Fault::new(u32::try_from(error.line()).ok(), cause)
+        ParseError::new(u32::try_from(error.line()).ok(), cause)
     })
 }
 
-fn from_yaml(text: &str) -> Result<Node, Fault> {
+fn from_yaml(text: &str) -> Result<Node, ParseError> {
     // The parser's time grows with the square of the depth, and it checks the depth only afterwards.
     if text.len() > MAX_DEPTH && bracket_depth(text.as_bytes()).max(bracket_depth(&skeleton(text))) > MAX_DEPTH {
-        return Err(Fault::new(None, format!("it nests more than {MAX_DEPTH} levels deep")));
+        return Err(ParseError::new(None, format!("it nests more than {MAX_DEPTH} levels deep")));
     }
     let invalid = |error: serde_yaml::Error| {
         let line = error.location().map(|location| location.line());
@@ -109,14 +109,14 @@ fn from_yaml(text: &str) -> Result<Node, Fault> {
             message if message.contains("repetition limit") => "its aliases expand to too many values".to_owned(),
             message => format!("invalid YAML: {message}"),
         };
-        Fault::new(line.and_then(|line| line.try_into().ok()), cause)
+        ParseError::new(line.and_then(|line| line.try_into().ok()), cause)
     };
     let budget = Cell::new(BUDGET);
     let mut documents = serde_yaml::Deserializer::from_str(text).map(|document| Shape(&budget).deserialize(document));
     let mut root = documents.next().transpose().map_err(invalid)?.unwrap_or(Node::Map(Vec::new()));
     for later in documents {
         if !later.map_err(invalid)?.is_null() {
-            return Err(Fault::new(None, "it holds more than one YAML document"));
+            return Err(ParseError::new(None, "it holds more than one YAML document"));
         }
     }
     if matches!(root, Node::Map(_))

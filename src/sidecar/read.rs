@@ -6,15 +6,15 @@ use super::identity::{claims, guid_key, guids_in};
 use super::node::Node;
 use crate::config::names::same_name;
 use crate::model::text::{NO_BREAK_SPACE, conflict_line, decode, is_lfs_pointer};
-use crate::model::{DEFAULT_VARIANT, Fault, Guid, Reference, Settings, Sidecar, SidecarFormat};
+use crate::model::{DEFAULT_VARIANT, Guid, ParseError, Reference, Settings, Sidecar, SidecarFormat};
 
 const MAX_BYTES: usize = 16 << 20;
 const ZENGINE_KEYS: [&str; 6] = ["uuid", "importer", "source_hash", "source_path", "import_time_ns", "artifact_path"];
 
 /// What a `Yaml` or `Json` sidecar says. On success it always has a GUID.
-pub(crate) fn parse(format: SidecarFormat, bytes: &[u8]) -> Result<Sidecar, Fault> {
+pub(crate) fn parse(format: SidecarFormat, bytes: &[u8]) -> Result<Sidecar, ParseError> {
     if bytes.len() > MAX_BYTES {
-        return Err(Fault::new(None, "it is larger than 16 MB, the most a sidecar may be"));
+        return Err(ParseError::new(None, "it is larger than 16 MB, the most a sidecar may be"));
     }
     if format == SidecarFormat::Yaml
         && let Some(sidecar) = parse_plain(bytes)
@@ -25,7 +25,7 @@ pub(crate) fn parse(format: SidecarFormat, bytes: &[u8]) -> Result<Sidecar, Faul
     parse_text(format, &text).map_err(|fault| {
         let mut guids = claims(format, &text).map(|(_, guid)| guid);
         let guid = guids.next().filter(|&first| guids.all(|other| other == first));
-        Fault { guid, ..no_break_space(&text).filter(|_| conflict_line(&text).is_none()).unwrap_or(fault) }
+        ParseError { guid, ..no_break_space(&text).filter(|_| conflict_line(&text).is_none()).unwrap_or(fault) }
     })
 }
 
@@ -69,7 +69,7 @@ fn parse_plain(bytes: &[u8]) -> Option<Sidecar> {
     Some(Sidecar { guid: Some(guid), labels, ..Sidecar::default() })
 }
 
-fn parse_text(format: SidecarFormat, text: &str) -> Result<Sidecar, Fault> {
+fn parse_text(format: SidecarFormat, text: &str) -> Result<Sidecar, ParseError> {
     if let Some(damage) = damage(text) {
         return Err(damage);
     }
@@ -90,9 +90,9 @@ fn parse_text(format: SidecarFormat, text: &str) -> Result<Sidecar, Fault> {
 }
 
 /// What a crash or a merge leaves behind, which a parser would describe less helpfully.
-fn damage(text: &str) -> Option<Fault> {
+fn damage(text: &str) -> Option<ParseError> {
     if let Some(line) = conflict_line(text) {
-        return Some(Fault::new(Some(line), "unresolved merge conflict"));
+        return Some(ParseError::merge_conflict(line));
     }
     let cause = match text.trim() {
         "" => "the file is empty",
@@ -101,17 +101,17 @@ fn damage(text: &str) -> Option<Fault> {
         _ if is_lfs_pointer(text.as_bytes()) => "it is a Git LFS pointer, which `git lfs pull` replaces",
         _ => return None,
     };
-    Some(Fault::new(None, cause))
+    Some(ParseError::new(None, cause))
 }
 
 /// The likely cause of any other fault, since it looks like the space that the syntax needs there.
-fn no_break_space(text: &str) -> Option<Fault> {
+fn no_break_space(text: &str) -> Option<ParseError> {
     let is_misplaced = |line: &str| {
         line.trim_start_matches([' ', '-']).starts_with(NO_BREAK_SPACE)
             || line.split_once(':').is_some_and(|(_, value)| value.starts_with(NO_BREAK_SPACE))
     };
     let (_, line) = text.lines().zip(1..).find(|(line, _)| is_misplaced(line))?;
-    Some(Fault::new(Some(line), "it has a no-break space where a plain space is needed"))
+    Some(ParseError::new(Some(line), "it has a no-break space where a plain space is needed"))
 }
 
 /// The top level of a parsed sidecar, with its text for finding lines.
@@ -121,17 +121,20 @@ struct Fields<'a> {
 }
 
 impl Fields<'_> {
-    fn fault(&self, key: &str, cause: String) -> Fault {
+    fn fault(&self, key: &str, cause: String) -> ParseError {
         let starts_with_key = |line: &str| line.trim_start_matches([' ', '\t', '"']).starts_with(key);
-        Fault::new(self.text.lines().zip(1..).find(|(line, _)| starts_with_key(line)).map(|(_, number)| number), cause)
+        ParseError::new(
+            self.text.lines().zip(1..).find(|(line, _)| starts_with_key(line)).map(|(_, number)| number),
+            cause,
+        )
     }
 
-    fn scalar(&self, key: &str) -> Result<Option<&str>, Fault> {
+    fn scalar(&self, key: &str) -> Result<Option<&str>, ParseError> {
         let text = self.root.get(key).map(|node| node.text().map(str::trim));
         text.map(|text| text.ok_or_else(|| self.fault(key, format!("`{key}` must be a single value")))).transpose()
     }
 
-    fn guid(&self, key: &str) -> Result<Guid, Fault> {
+    fn guid(&self, key: &str) -> Result<Guid, ParseError> {
         let mut entries = self.root.entries().iter().filter(|(name, _)| same_name(name, key));
         let cause = match (entries.next().map(|(_, node)| guid_text(node)), entries.next()) {
             (None, _) if self.text.trim_start().starts_with("guid:") => "`guid:` needs a space after it".to_owned(),
@@ -150,7 +153,7 @@ impl Fields<'_> {
         Err(self.fault(key, cause))
     }
 
-    fn version(&self) -> Result<Option<u32>, Fault> {
+    fn version(&self) -> Result<Option<u32>, ParseError> {
         const KEY: &str = "handlerVersion";
         let parse = |text: &str| {
             let version = text.strip_suffix(".0").unwrap_or(text).parse();
@@ -160,7 +163,7 @@ impl Fields<'_> {
     }
 
     /// A map, or ZEngine's list of `key` and `value` pairs. `key` is the top-level key it is under.
-    fn settings(&self, key: &str, node: &Node) -> Result<Settings, Fault> {
+    fn settings(&self, key: &str, node: &Node) -> Result<Settings, ParseError> {
         let malformed = || self.fault(key, format!("`{key}` must hold `name: value` pairs, and may be cut short"));
         let mut settings = Settings::default();
         match node {
@@ -186,7 +189,7 @@ impl Fields<'_> {
         Ok(settings)
     }
 
-    fn variants(&self) -> Result<BTreeMap<String, Settings>, Fault> {
+    fn variants(&self) -> Result<BTreeMap<String, Settings>, ParseError> {
         match self.root.get("variants") {
             None => Ok(BTreeMap::new()),
             Some(Node::List(items)) if items.is_empty() => Ok(BTreeMap::new()),
@@ -202,7 +205,7 @@ impl Fields<'_> {
     }
 
     /// A list, or one line of words between commas. Blank and repeated words are dropped.
-    fn words(&self, key: &str) -> Result<Vec<String>, Fault> {
+    fn words(&self, key: &str) -> Result<Vec<String>, ParseError> {
         let words: Option<Vec<&str>> = match self.root.get(key) {
             None => Some(Vec::new()),
             Some(Node::List(items)) => items.iter().map(Node::text).collect(),
@@ -214,7 +217,7 @@ impl Fields<'_> {
         Ok(words.filter(|word| !word.is_empty() && seen.insert(*word)).map(str::to_owned).collect())
     }
 
-    fn dependencies(&self) -> Result<Vec<Reference>, Fault> {
+    fn dependencies(&self) -> Result<Vec<Reference>, ParseError> {
         const KEY: &str = "dependencies";
         let written: Vec<&str> = match self.root.get(KEY) {
             None => return Ok(Vec::new()),

@@ -8,17 +8,46 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use parking_lot::Mutex;
 
 use super::{Files, is_absent};
-use crate::engines;
 use crate::model::listing::IGNORE_FILE;
 use crate::model::listing::{child, is_within, parent};
-use crate::model::{ProjectKind, SidecarFormat, text};
+use crate::model::{SidecarFormat, text};
 
 const MAX_IGNORE_FILE: u64 = 4 << 20;
 
+/// An engine's rules for which files and folders are catalogued.
+pub(crate) trait TreeRules: Send + Sync {
+    /// The sidecars that a file may have, the one that rules first. There are at most two.
+    fn sidecar_formats(&self) -> &'static [SidecarFormat];
+
+    /// Whether a file or folder with this name is left out, unless an ignore file says otherwise.
+    fn is_hidden(&self, name: &str, is_folder: bool) -> bool;
+
+    /// Whether folders have GUIDs.
+    fn folders_are_assets(&self) -> bool {
+        false
+    }
+
+    /// What to do with a folder below a source directory; `has` says whether a path exists in it.
+    fn judge_folder(&self, _has: &dyn Fn(&str) -> bool) -> FolderRule {
+        FolderRule::Walk
+    }
+}
+
+/// See [`TreeRules::judge_folder`].
+pub(crate) enum FolderRule {
+    Walk,
+    /// As `Walk`, but a change further down may change the rule, so the folder is listed by every pass.
+    WalkEachTime,
+    /// The engine itself skips it.
+    Skip,
+    /// It is a project of the named engine, and the user is told that it is skipped.
+    OtherProject(&'static str),
+}
+
 /// Where a project keeps its assets.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(crate) struct Layout {
-    pub kind: ProjectKind,
+    pub rules: &'static dyn TreeRules,
     /// The folders to walk, none inside another. The empty one is the project root.
     pub roots: Vec<String>,
     pub follow_links: bool,
@@ -29,12 +58,7 @@ pub(crate) struct Layout {
 impl Layout {
     /// The sidecars that a file may have, the one that rules first.
     pub fn sidecars(&self) -> &'static [SidecarFormat] {
-        match self.kind {
-            // A `.meta` here may also be Unity's, or no sidecar at all: its content says.
-            ProjectKind::Native => &[SidecarFormat::Yaml, SidecarFormat::Json],
-            ProjectKind::Unity => &[SidecarFormat::Unity],
-            ProjectKind::Godot => &[SidecarFormat::GodotImport, SidecarFormat::GodotUid],
-        }
+        self.rules.sidecar_formats()
     }
 
     /// Whether `name` in `folder` would be left out, as it is where an ignore file cannot be used.
@@ -67,15 +91,6 @@ impl Layout {
     pub fn owner_of<'a>(&self, name: &'a str) -> Option<&'a str> {
         self.sidecars().iter().find_map(|format| name.strip_suffix(format.suffix())).filter(|owner| !owner.is_empty())
     }
-}
-
-/// The engine whose project has its root in a folder; `has` says whether a path exists in it.
-pub(crate) fn engine_at(has: impl Fn(&str) -> bool) -> Option<ProjectKind> {
-    if has("project.godot") {
-        return Some(ProjectKind::Godot);
-    }
-    let settings = ["ProjectSettings/ProjectVersion.txt", "ProjectSettings/ProjectSettings.asset"];
-    settings.into_iter().any(has).then_some(ProjectKind::Unity)
 }
 
 /// The `.ghostignore` files of one pass, each read when it is first needed.
@@ -130,10 +145,7 @@ impl<'a> Filter<'a> {
                 verdict => return verdict.is_ignore(),
             }
         }
-        match self.layout.kind {
-            ProjectKind::Native => is_litter(name, is_folder),
-            kind => engines::is_hidden(kind, name, is_folder),
-        }
+        self.layout.rules.is_hidden(name, is_folder)
     }
 }
 
@@ -149,30 +161,6 @@ fn parse(bytes: &[u8]) -> Result<Gitignore, String> {
             .map_err(|error| format!("line {number}: {error}; correct or remove that line"))?;
     }
     builder.build().map_err(|error| error.to_string())
-}
-
-/// Whether `name` is hidden, or a temporary or backup file that some tool leaves behind.
-fn is_litter(name: &str, is_folder: bool) -> bool {
-    const NAMES: [&str; 4] = ["thumbs.db", "ehthumbs.db", "desktop.ini", "4913"];
-    const EXTENSIONS: [&str; 12] =
-        ["tmp", "temp", "bak", "orig", "rej", "swp", "swo", "swx", "part", "crdownload", "blend@", "kate-swp"];
-    if name.starts_with('.') || name.ends_with('~') {
-        return true;
-    }
-    if is_folder {
-        return matches!(name, "__MACOSX" | "__pycache__");
-    }
-    let extension = name.rsplit_once('.').map_or("", |(_, end)| end);
-    let is_numbered = |stem| {
-        extension.strip_prefix(stem).is_some_and(|n: &str| !n.is_empty() && n.bytes().all(|b| b.is_ascii_digit()))
-    };
-    NAMES.iter().any(|litter| name.eq_ignore_ascii_case(litter))
-        || EXTENSIONS.iter().any(|litter| extension.eq_ignore_ascii_case(litter))
-        || is_numbered("blend")
-        || name.starts_with("~$")
-        || name.starts_with('#') && name.ends_with('#')
-        || name.ends_with("___jb_tmp___")
-        || name.ends_with("___jb_old___")
 }
 
 /// Why Windows could not hold a file of this name, if it could not.

@@ -18,7 +18,7 @@ use std::io::{self, Read};
 use std::time::{Duration, SystemTime};
 
 pub(crate) use disk::Disk;
-pub(crate) use filter::{Layout, engine_at, windows_objection};
+pub(crate) use filter::{FolderRule, Layout, TreeRules, windows_objection};
 pub(crate) use revision::Revision;
 
 use crate::model::Fingerprint;

@@ -47,19 +47,19 @@ pub(crate) struct Watches {
 }
 
 impl Watches {
-    /// Targets that do not exist are skipped. Each change lands in `dirty`, then rings `bell`.
+    /// Targets that do not exist are skipped. Each change lands in `dirty`, then rings `signal`.
     pub fn start(
         targets: &[Target],
         follow_links: bool,
         dirty: &Arc<Mutex<Dirty>>,
-        bell: &Sender<()>,
+        signal: &Sender<()>,
     ) -> notify::Result<Self> {
         let watcher = |kinds| {
-            let (dirty, bell) = (Arc::clone(dirty), bell.clone());
+            let (dirty, signal) = (Arc::clone(dirty), signal.clone());
             let config = notify::Config::default().with_event_kinds(kinds).with_follow_symlinks(follow_links);
             let handler = move |event| {
                 dirty.lock().note(event);
-                let _ = bell.try_send(());
+                let _ = signal.try_send(());
             };
             RecommendedWatcher::new(handler, config)
         };

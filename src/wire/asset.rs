@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::{Problem, list};
+use crate::AssetDb;
 use crate::model::{self, Value, below_root};
-use crate::project::{self, AssetDb};
 
 /// One catalogued file.
 #[derive(Serialize)]
@@ -89,7 +89,7 @@ pub(crate) struct Info {
 }
 
 impl Info {
-    pub fn new(db: &AssetDb, info: project::Info, thumbnail: Option<PathBuf>) -> Self {
+    pub fn new(db: &AssetDb, info: crate::Info, thumbnail: Option<PathBuf>) -> Self {
         let sub_asset =
             |part: model::SubAsset| SubAsset { guid: db.spell(part.guid), name: part.name, kind: part.kind };
         Self {

@@ -3,7 +3,6 @@
 use serde::Serialize;
 
 use super::{Asset, Problem, list};
-use crate::project;
 
 /// The outcome of an edit, or of its dry run.
 #[derive(Serialize)]
@@ -12,12 +11,12 @@ pub(crate) struct Edited {
     pub steps: Vec<Step>,
     /// Those that were edited, moved or made, as they are afterwards.
     pub assets: Vec<Asset>,
-    /// Errors are parts that could not be done; warnings are left for a person to mend.
+    /// Errors are parts that could not be done; warnings are left for a person to fix.
     pub problems: Vec<Problem>,
 }
 
-impl From<project::Edited> for Edited {
-    fn from(edited: project::Edited) -> Self {
+impl From<crate::Edited> for Edited {
+    fn from(edited: crate::Edited) -> Self {
         Self { steps: list(edited.steps), assets: list(edited.assets), problems: list(edited.problems) }
     }
 }
@@ -33,8 +32,8 @@ pub(crate) struct Step {
     pub detail: Option<String>,
 }
 
-impl From<project::Step> for Step {
-    fn from(step: project::Step) -> Self {
+impl From<crate::Step> for Step {
+    fn from(step: crate::Step) -> Self {
         Self { kind: step.kind.as_str(), path: step.path.to_string(), detail: step.detail }
     }
 }

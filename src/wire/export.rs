@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use super::{Asset, list};
+use crate::AssetDb;
 use crate::model::{self, Result};
-use crate::project::AssetDb;
 
 /// Every asset and reference. It holds no history, so equal trees give equal documents.
 #[derive(Serialize)]

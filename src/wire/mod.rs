@@ -1,23 +1,27 @@
-//! The JSON that scripts rely on, shared by the front ends.
+//! The output that scripts rely on, shared by the front ends: JSON, and the Markdown of an impact.
 //!
 //! These types are apart from the model so that it can change while they do not: a field may be
 //! added here, but never renamed or removed.
 
+#[cfg(any(feature = "cli", feature = "server"))]
+pub(crate) mod analysis;
+#[cfg(any(feature = "cli", feature = "server", feature = "capi"))]
 mod asset;
 #[cfg(any(feature = "cli", feature = "server"))]
 mod edits;
 #[cfg(any(feature = "cli", feature = "server"))]
 mod export;
-#[cfg(feature = "cli")]
-mod failure;
 #[cfg(any(feature = "cli", feature = "server"))]
-pub(crate) mod questions;
+mod failure;
+mod markdown;
+#[cfg(any(feature = "cli", feature = "server", feature = "capi"))]
 mod report;
 #[cfg(feature = "cli")]
 pub(crate) mod ship;
 
 #[cfg(feature = "cli")]
 pub(crate) use asset::from_root;
+#[cfg(any(feature = "cli", feature = "server", feature = "capi"))]
 pub(crate) use asset::{Asset, Info};
 #[cfg(any(feature = "cli", feature = "server"))]
 pub(crate) use edits::Edited;
@@ -25,8 +29,9 @@ pub(crate) use edits::Edited;
 pub(crate) use export::Export;
 #[cfg(feature = "server")]
 pub(crate) use export::Missing;
-#[cfg(feature = "cli")]
-pub(crate) use failure::Failure;
+#[cfg(any(feature = "cli", feature = "server"))]
+pub(crate) use failure::{ErrorCode, Failure};
+#[cfg(any(feature = "cli", feature = "server", feature = "capi"))]
 pub(crate) use report::Problem;
 #[cfg(any(feature = "cli", feature = "server"))]
 pub(crate) use report::{Event, Report};

@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use super::list;
+use crate::AssetDb;
 use crate::model;
-use crate::project::AssetDb;
 
 /// Something wrong with one file.
 #[derive(Serialize)]
@@ -20,12 +20,15 @@ pub(crate) struct Problem {
     /// From 1, where one is known.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<u32>,
+    /// For a problem about a reference or a GUID, that reference or GUID as it is written.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub target: Option<String>,
 }
 
 impl From<model::Problem> for Problem {
     fn from(problem: model::Problem) -> Self {
-        let model::Problem { code, severity, path, message, line } = problem;
-        Self { code: code.as_str(), severity: severity.as_str(), path, message, line }
+        let model::Problem { code, severity, path, message, line, target } = problem;
+        Self { code: code.as_str(), severity: severity.as_str(), path, message, line, target }
     }
 }
 

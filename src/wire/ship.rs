@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use super::{Problem, Report, list};
 use crate::model;
-use crate::project::{PackReport, PackSize};
 use crate::runtime::{self, AssetSource, Pack};
+use crate::{PackReport, PackSize};
 
 /// The outcome of `pack`. A refusal has only the counts of its cooks, and its problems.
 #[derive(Serialize)]

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Ids, text};
 use crate::catalog::columns;
-use crate::model::{AssetPath, Result, fold};
+use crate::model::{AssetId, AssetPath, Result, fold};
 use crate::query::{Filter, Place, Query, Term, Test};
 
 /// Looking one asset up costs about as much as passing this many in a scan.
@@ -42,7 +42,7 @@ impl<'a> Probe<'a> {
     }
 
     /// A few assets among which all the matches are.
-    pub fn superset(&self, query: &Query<Ids>) -> Result<Option<Vec<i64>>> {
+    pub fn superset(&self, query: &Query<Ids>) -> Result<Option<Vec<AssetId>>> {
         let sets = query.clauses.iter().filter_map(|clause| match clause.required()? {
             Test::Member(ids) => Some(ids),
             _ => None,
@@ -59,7 +59,7 @@ impl<'a> Probe<'a> {
     }
 
     /// A few assets among which are all that have `word` in `place` and could be among the best.
-    pub fn with_word(&self, word: &str, place: Place) -> Result<Option<Vec<i64>>> {
+    pub fn with_word(&self, word: &str, place: Place) -> Result<Option<Vec<AssetId>>> {
         let sql = match place {
             Place::Stem => "SELECT id FROM assets WHERE name = ?1 OR (name >= ?1 || '.' AND name < ?1 || '/')",
             Place::Prefix => "SELECT id FROM assets WHERE name >= ?1 AND name < ?1 || x'ff'",
@@ -87,7 +87,7 @@ impl<'a> Probe<'a> {
         self.ids(sql, [word], self.few)
     }
 
-    fn below_folders_with(&self, word: &str) -> Result<Option<Vec<i64>>> {
+    fn below_folders_with(&self, word: &str) -> Result<Option<Vec<AssetId>>> {
         // For one word, paths alone say which come first, so more can be weighed than looked up.
         let most = self.few * if self.wanted_of_word.is_some() { LOOKUP_COST } else { 1 };
         let mut below = self.sql.prepare_cached("SELECT id, path FROM assets WHERE path > ?1 AND path < ?2")?;
@@ -99,7 +99,7 @@ impl<'a> Probe<'a> {
                     return Ok(None);
                 }
                 let path: AssetPath = row.get(1)?;
-                found.push((fold(path.file_name()), path, row.get::<_, i64>(0)?));
+                found.push((fold(path.file_name()), path, row.get::<_, AssetId>(0)?));
             }
         }
         if let Some(wanted) = self.wanted_of_word.filter(|&wanted| wanted < found.len()) {
@@ -122,14 +122,14 @@ impl<'a> Probe<'a> {
         Ok(folders.iter().filter(|folder| !is_inner(folder)).cloned().collect())
     }
 
-    fn matching(&self, expression: &str) -> Result<Option<Vec<i64>>> {
+    fn matching(&self, expression: &str) -> Result<Option<Vec<AssetId>>> {
         self.ids("SELECT rowid FROM assets_fts WHERE assets_fts MATCH ?1", [expression], self.few_by_text)
     }
 
     /// The ids that a statement gives; `None` if there are more than `most`.
-    fn ids(&self, sql: &str, parameters: impl Params, most: usize) -> Result<Option<Vec<i64>>> {
+    fn ids(&self, sql: &str, parameters: impl Params, most: usize) -> Result<Option<Vec<AssetId>>> {
         let mut statement = self.sql.prepare_cached(sql)?;
-        let ids: Vec<i64> =
+        let ids: Vec<AssetId> =
             statement.query_map(parameters, |row| row.get(0))?.take(most + 1).collect::<Result<_, _>>()?;
         Ok(Some(ids).filter(|ids| ids.len() <= most))
     }

@@ -3,11 +3,11 @@
 use std::io::{self, BufRead, BufReader};
 
 use super::compressed::Blocks;
-use super::external_resource;
+use super::paths::external_resource;
 use super::text::Mentions;
 use crate::engines::fields::{Fields, report_damage};
 use crate::model::window::slide;
-use crate::model::{Guid, ProblemCode, ProjectKind, Scan};
+use crate::model::{Guid, IdFormat, ProblemCode, Scan};
 
 const PLAIN: &[u8] = b"RSRC";
 const COMPRESSED: &[u8] = b"RSCC";
@@ -57,7 +57,7 @@ fn read_header(fields: &mut Fields<'_>, scan: &mut Scan) -> io::Result<()> {
     let _import_metadata = fields.u64()?;
     let flags = fields.u32()?;
     let id = valid_id(fields.u64()?).filter(|_| flags & HAS_UIDS != 0);
-    scan.own_id = id.map(|id| (id, id.spelled(ProjectKind::Godot)));
+    scan.own_id = id.map(|id| (id, id.spelled(IdFormat::Uid)));
     if flags & HAS_SCRIPT_CLASS != 0 {
         fields.counted_text()?;
     }

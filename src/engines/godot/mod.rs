@@ -1,52 +1,117 @@
-//! Godot's formats: text and binary resources, sidecars, project settings and scripts.
+//! Godot: text and binary resources, sidecars, project settings and scripts.
 
 mod binary;
 mod compressed;
+mod conventions;
+mod handler;
+mod paths;
 mod script;
 mod settings;
 mod text;
 
-pub(crate) use binary::scan_binary;
-pub(crate) use script::scan_script;
-pub(crate) use settings::scan_settings;
+use std::path::Path;
+use std::sync::Arc;
+
 pub(super) use settings::{read_import, read_uid};
-pub(crate) use text::{scan_resource, scan_text};
 
-use crate::model::{Guid, PathHint, Reference};
+use super::engine::Engine;
+use crate::catalog::{ProjectGraph, Reader};
+use crate::config::Config;
+use crate::import::Handler;
+use crate::model::record::Record;
+use crate::model::{AssetId, AssetPath, IdFormat, MissingReference, ProjectKind, Reason, Result, SidecarFormat};
+use crate::tree::{Files, FolderRule, TreeRules};
 
-/// A required reference to `res://…`, to `uid://…`, or to a path beside the file.
-///
-/// `None` for what cannot be a file of the project: a folder, `user://…`, the editor's cache.
-fn reference_to(written: &str) -> Option<Reference> {
-    if written.starts_with("uid://") {
-        let guid = Guid::from_uid(written)?;
-        return Some(Reference { written: written.to_owned(), ..Reference::to_guid(guid) });
+const PROJECT_FILE: &str = "project.godot";
+/// The formats that the editor gives an `.import` file.
+const IMPORTED: [&str; 20] = [
+    "png", "jpg", "jpeg", "webp", "svg", "tga", "bmp", "exr", "hdr", "wav", "ogg", "mp3", "glb", "gltf", "fbx", "dae",
+    "ttf", "otf", "woff", "woff2",
+];
+
+pub(super) struct Godot;
+
+impl TreeRules for Godot {
+    fn sidecar_formats(&self) -> &'static [SidecarFormat] {
+        &[SidecarFormat::GodotImport, SidecarFormat::GodotUid]
     }
-    // `a.tscn::3` is a resource inside the file, and `a.png:fr` the file for one locale.
-    let (path, hint): (_, fn(String) -> PathHint) = match written.strip_prefix("res://") {
-        Some(path) => (path.split(':').next()?.trim_start_matches('/'), PathHint::Root),
-        None if written.contains(':') => return None,
-        None => (written, PathHint::Beside),
-    };
-    let (stem, extension) = path.rsplit_once('.').filter(|(_, extension)| !extension.contains('/'))?;
-    if path.starts_with(".godot/") || path.starts_with(".import/") || extension.is_empty() {
-        return None;
+
+    fn is_hidden(&self, name: &str, _is_folder: bool) -> bool {
+        name.starts_with('.')
     }
-    let mut hints = vec![hint(path.to_owned())];
-    // The editor makes `text.fr.translation` from `text.csv`, and most teams commit only the table.
-    if let ("translation", Some((table, _locale))) = (extension, stem.rsplit_once('.')) {
-        hints.push(hint(format!("{table}.csv")));
+
+    fn judge_folder(&self, has: &dyn Fn(&str) -> bool) -> FolderRule {
+        if has(".gdignore") || has(PROJECT_FILE) { FolderRule::Skip } else { FolderRule::Walk }
     }
-    Some(Reference::to_path(written, hints))
 }
 
-/// An `ext_resource`: the id outranks the path, which may be out of date.
-fn external_resource(path: &str, id: Option<Guid>) -> Option<Reference> {
-    let by_path = reference_to(path).or_else(|| id.map(Reference::to_guid))?;
-    Some(Reference { guid: id.or(by_path.guid), ..by_path })
-}
+impl Engine for Godot {
+    fn kind(&self) -> ProjectKind {
+        ProjectKind::Godot
+    }
 
-/// Undoes the escapes that can occur in a path.
-fn unescape(text: &str) -> String {
-    text.replace("\\'", "'").replace("\\\"", "\"").replace("\\\\", "/")
+    fn name(&self) -> &'static str {
+        "Godot"
+    }
+
+    fn is_project_root(&self, has: &dyn Fn(&str) -> bool) -> bool {
+        has(PROJECT_FILE)
+    }
+
+    fn library_folder(&self) -> &'static str {
+        ".godot/assetdb"
+    }
+
+    fn source_directories(&self, _config: &Config) -> Vec<String> {
+        vec![String::new()]
+    }
+
+    fn id_format(&self) -> IdFormat {
+        IdFormat::Uid
+    }
+
+    fn handlers(&self) -> Vec<Arc<dyn Handler>> {
+        vec![Arc::new(handler::GodotHandler)]
+    }
+
+    fn roots(&self, _catalog: &Reader, files: &[(AssetId, AssetPath)]) -> Result<Vec<AssetId>> {
+        Ok(files.iter().filter(|(_, path)| conventions::is_root(path)).map(|&(id, _)| id).collect())
+    }
+
+    fn used_by_convention(&self, graph: &ProjectGraph, _files: &dyn Files) -> Vec<(AssetId, Reason)> {
+        graph.files().filter_map(|node| Some((node.id, conventions::reason(node)?))).collect()
+    }
+
+    fn found_by_importer(&self, catalog: &Reader, graph: &ProjectGraph, model: &Record) -> Result<Vec<AssetId>> {
+        conventions::found_by_importer(catalog, graph, model)
+    }
+
+    fn classify_missing(
+        &self,
+        _catalog: &Reader,
+        files: &dyn Files,
+        _root: &Path,
+        missing: &mut Vec<MissingReference>,
+    ) -> Result<()> {
+        // A submodule that is not checked out is an empty folder.
+        let is_absent = |add_on: &str| {
+            let names = files.folder(&format!("addons/{add_on}")).and_then(|folder| folder.names());
+            names.unwrap_or_default().is_empty()
+        };
+        for reference in missing.iter_mut().filter(|reference| reference.was.is_none()) {
+            let add_on = reference.written.strip_prefix("res://addons/").and_then(|rest| rest.split_once('/'));
+            reference.external = add_on.is_some_and(|(name, _)| is_absent(name));
+        }
+        Ok(())
+    }
+
+    fn missing_sidecar_message(&self, path: &AssetPath) -> Option<&'static str> {
+        IMPORTED.contains(&path.extension().as_str()).then_some(
+            "it has no .import file, so each checkout will give it a different id\nOpen the project in Godot, and commit the .import.",
+        )
+    }
+
+    fn no_roots_message(&self) -> (&'static str, &'static str) {
+        (PROJECT_FILE, "there is no main scene, so nearly everything looks unused")
+    }
 }

@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::{reference_to, unescape};
-use crate::engines::code::Token::{Mark, Text, Word};
-use crate::engines::code::{Comments, Token, tokens};
+use super::paths::{reference_to, unescape};
+use crate::documents::code::Token::{Mark, Text, Word};
+use crate::documents::code::{Comments, Token, tokens};
 use crate::model::{Guid, PathHint, Reference, Scan};
 
 pub(crate) fn scan_script(source: &str, extension: &str, scan: &mut Scan) {

@@ -1,9 +1,9 @@
 //! Godot's settings files: `project.godot`, `plugin.cfg`, and the `.import` and `.uid` sidecars.
 
-use super::{reference_to, unescape};
-use crate::engines::code::{Comments, Token, tokens};
-use crate::engines::refuse_conflict;
-use crate::model::{Fault, Guid, ProblemCode, Reference, Scan, Sidecar, text};
+use super::paths::{reference_to, unescape};
+use crate::documents::code::{Comments, Token, tokens};
+use crate::engines::damage::refuse_conflict;
+use crate::model::{Guid, ParseError, ProblemCode, Reference, Scan, Sidecar, text};
 
 /// Project settings that the engine loads, by section and the start of the key. Any other
 /// setting that looks like a path may be an output, or an add-on's own business.
@@ -88,17 +88,17 @@ pub(crate) fn scan_settings(text: &str, scan: &mut Scan) {
     }
 }
 
-pub(in crate::engines) fn read_import(text: &str) -> Result<Sidecar, Fault> {
+pub(in crate::engines) fn read_import(text: &str) -> Result<Sidecar, ParseError> {
     let entries = entries(text);
     let mut ids = entries.iter().filter(|entry| (entry.section, entry.key) == ("remap", "uid"));
     refuse_conflict(text, ids.clone().filter_map(|entry| Guid::from_uid(entry.value)))?;
     if !entries.iter().any(|entry| entry.section == "remap") {
-        return Err(Fault::new(None, "it has no `[remap]` section"));
+        return Err(ParseError::new(None, "it has no `[remap]` section"));
     }
     let mut sidecar = match ids.next() {
         Some(entry) if entry.value == "uid://<invalid>" => Sidecar::default(),
         Some(entry) if !text.contains(&format!("{}\"", entry.value)) => {
-            return Err(Fault::new(Some(entry.line), "the file is cut short"));
+            return Err(ParseError::new(Some(entry.line), "the file is cut short"));
         }
         Some(entry) => identified(entry.value, entry.line)?,
         None => Sidecar::default(),
@@ -124,14 +124,15 @@ pub(in crate::engines) fn read_import(text: &str) -> Result<Sidecar, Fault> {
     Ok(sidecar)
 }
 
-pub(in crate::engines) fn read_uid(text: &str) -> Result<Sidecar, Fault> {
+pub(in crate::engines) fn read_uid(text: &str) -> Result<Sidecar, ParseError> {
     refuse_conflict(text, text.lines().filter_map(|line| Guid::from_uid(line.trim())))?;
     identified(text.trim().lines().next().unwrap_or_default().trim(), 1)
 }
 
-fn identified(spelling: &str, line: u32) -> Result<Sidecar, Fault> {
+fn identified(spelling: &str, line: u32) -> Result<Sidecar, ParseError> {
     let guid = Guid::from_uid(spelling).filter(|guid| !guid.is_nil());
-    let guid =
-        guid.ok_or_else(|| Fault::new(Some(line), "its id is not `uid://` followed by lower-case letters and digits"))?;
+    let guid = guid.ok_or_else(|| {
+        ParseError::new(Some(line), "its id is not `uid://` followed by lower-case letters and digits")
+    })?;
     Ok(Sidecar { guid: Some(guid), spelling: Some(spelling.to_owned()), ..Sidecar::default() })
 }

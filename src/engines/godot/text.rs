@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 use std::io::{self, BufRead};
 
-use super::{external_resource, reference_to, unescape};
-use crate::engines::Damage;
-use crate::engines::code::{Comments, Token, tokens};
+use super::paths::{external_resource, reference_to, unescape};
+use crate::documents::code::{Comments, Token, tokens};
+use crate::engines::damage::Damage;
 use crate::model::text::decode_fragment;
 use crate::model::window::{Window, slide};
 use crate::model::{Guid, Scan};

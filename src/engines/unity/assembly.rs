@@ -1,8 +1,8 @@
 //! Assembly definitions (`.asmdef`) and references to them (`.asmref`).
 
-use super::is_built_in;
-use crate::engines::code::{Comments, Token, tokens};
-use crate::engines::report_cut_short;
+use super::pointers::is_built_in;
+use crate::documents::code::{Comments, Token, tokens};
+use crate::engines::damage::report_cut_short;
 use crate::model::{Guid, Reference, Scan};
 
 /// Scans by tokens, because Unity accepts JSON that a strict parser would not.

@@ -5,7 +5,7 @@
 use std::io::{self, BufRead};
 use std::ops::RangeInclusive;
 
-use super::is_built_in;
+use super::pointers::is_built_in;
 use crate::engines::fields::{Fields, report_damage};
 use crate::model::{Guid, Reference, Scan};
 

@@ -1,21 +1,21 @@
 //! `.meta` files: the asset's GUID, its labels, and the references of its importer.
 
 use super::pointers::{GUID_KEYS, keyed_guids};
-use crate::engines::refuse_conflict;
+use crate::engines::damage::refuse_conflict;
 use crate::model::window::Window;
-use crate::model::{Fault, Guid, Scan, Sidecar};
+use crate::model::{Guid, ParseError, Scan, Sidecar};
 
-pub(in crate::engines) fn read_meta(text: &str) -> Result<Sidecar, Fault> {
+pub(in crate::engines) fn read_meta(text: &str) -> Result<Sidecar, ParseError> {
     // The asset's own GUID is the only one that is not indented.
     let mut own =
         text.lines().zip(1..).filter_map(|(line, number)| Some((unquote(line.strip_prefix("guid:")?), number)));
     refuse_conflict(text, own.clone().filter_map(|(value, _)| Guid::from_hex(value.as_bytes())))?;
-    let (value, line) = own.next().ok_or_else(|| Fault::new(None, "it has no `guid` line"))?;
+    let (value, line) = own.next().ok_or_else(|| ParseError::new(None, "it has no `guid` line"))?;
     let guid = match Guid::from_hex(value.as_bytes()) {
         Some(guid) if !guid.is_nil() => guid,
-        Some(_) => return Err(Fault::new(Some(line), "its GUID is all zeros")),
-        None if value.is_empty() => return Err(Fault::new(Some(line), "its GUID is blank")),
-        None => return Err(Fault::new(Some(line), "its GUID is not 32 hex digits")),
+        Some(_) => return Err(ParseError::new(Some(line), "its GUID is all zeros")),
+        None if value.is_empty() => return Err(ParseError::new(Some(line), "its GUID is blank")),
+        None => return Err(ParseError::new(Some(line), "its GUID is not 32 hex digits")),
     };
 
     let mut scan = Scan::default();

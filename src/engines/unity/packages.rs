@@ -1,6 +1,6 @@
 //! The package manifest, and what a pointer's `fileID` tells of a file that is not there.
 
-use crate::engines::code::{Comments, Token, tokens};
+use crate::documents::code::{Comments, Token, tokens};
 
 /// The name of each package in `manifest.json` or `packages-lock.json`, with its version or
 /// address where the manifest gives one. Modules and features hold no assets, and are left out.

@@ -1,6 +1,5 @@
 //! Finds the GUIDs that follow a key such as `guid`, in YAML, JSON, escaped JSON and URLs alike.
 
-use super::is_built_in;
 use crate::model::window::Window;
 use crate::model::{Guid, Reference};
 
@@ -71,4 +70,11 @@ fn file_id_before(mut text: &[u8]) -> Option<i64> {
     let (before, number) = text.split_at(text.len() - digits);
     let gap = before.iter().rev().take_while(|byte| is_filler(**byte)).count();
     before[..before.len() - gap].ends_with(b"fileID").then(|| str::from_utf8(number).ok()?.parse().ok())?
+}
+
+/// Whether `guid` means nothing, or one of the resources built into Unity.
+pub(super) fn is_built_in(guid: Guid) -> bool {
+    // Only the seventeenth digit is ever set: `d`, `e` and `f` for the resource files, and
+    // lower ones for other files of the editor's own.
+    u128::from_be_bytes(*guid.as_bytes()) & !(0xf << 60) == 0
 }

@@ -1,6 +1,6 @@
 //! ShaderLab and HLSL: includes by path, and other shaders by name.
 
-use crate::engines::code::{Comments, Token, tokens};
+use crate::documents::code::{Comments, Token, tokens};
 use crate::model::{Guid, PathHint, Reference, Scan};
 
 pub(crate) fn scan_shader(text: &str, scan: &mut Scan) {

@@ -5,7 +5,7 @@ use std::io::{self, BufRead};
 
 use super::meta::unescape;
 use super::pointers::{GUID_KEYS, Keyed, keyed_guids};
-use crate::engines::{Damage, report_cut_short};
+use crate::engines::damage::{Damage, report_cut_short};
 use crate::model::text::decode_fragment;
 use crate::model::window::{Window, slide};
 use crate::model::{Guid, PathHint, Reference, Scan};

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use percent_encoding::percent_decode_str;
 
-use super::is_built_in;
+use super::pointers::is_built_in;
 use crate::model::text::decode_fragment;
 use crate::model::window::Window;
 use crate::model::{Guid, PathHint, Reference, Scan};

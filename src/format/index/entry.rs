@@ -145,7 +145,7 @@ pub enum AssetSource {
         /// The bytes stored there.
         size: u64,
     },
-    /// Unchanged in the pack that this patch applies to. Seen only while that pack is not mounted.
+    /// Unchanged in the pack that this patch applies to. LiveFile only while that pack is not mounted.
     Base,
     /// Somewhere that only a game's own `Source` knows.
     Custom,

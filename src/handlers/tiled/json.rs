@@ -5,7 +5,7 @@ use std::io::{self, BufRead};
 
 use serde_json::value::RawValue;
 
-use super::{Found, Role};
+use super::found::{Found, Role};
 use crate::model::Escaping;
 use crate::model::window;
 

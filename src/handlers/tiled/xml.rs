@@ -3,7 +3,7 @@
 use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
 
-use super::{Found, Role};
+use super::found::{Found, Role};
 use crate::model::Escaping;
 use crate::model::text::decode_fragment;
 

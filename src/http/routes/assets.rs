@@ -17,7 +17,7 @@ pub(super) async fn asset(State(service): State<Service>, Path(asset): Path<Stri
     // A hit takes less time than a change of threads. A miss goes on to look for similar names.
     let found = match service.indexed().await?.exact_asset(&asset)? {
         Some(found) => found,
-        None => service.run(Lane::Question, move |db| db.asset(&asset)).await?,
+        None => service.run(Lane::Query, move |db| db.asset(&asset)).await?,
     };
     Ok(Json(found.into()))
 }
@@ -65,7 +65,7 @@ impl From<Setting> for KnownSetting {
 /// All that is known about an asset
 #[utoipa::path(get, path = "/assets/{guid}/info", responses((status = OK, description = "As `assetdb info`", body = Details)))]
 pub(super) async fn info(State(service): State<Service>, Path(asset): Path<String>) -> Answer<Json<Details>> {
-    let details = service.run(Lane::Question, move |db| {
+    let details = service.run(Lane::Query, move |db| {
         let mut info = db.info(&asset)?;
         let known_settings = wire::list(std::mem::take(&mut info.schema));
         // Drawing one takes long, and is left to the thumbnail route.
@@ -112,7 +112,7 @@ async fn follow(
     reach: Reach,
     paging: Paging,
 ) -> Answer<Page<Vec<Asset>>> {
-    let page = service.run(Lane::Question, move |db| {
+    let page = service.run(Lane::Query, move |db| {
         Ok(paging.cut(match (direction, reach.recursive) {
             (Direction::Deps, false) => db.deps(&asset)?,
             (Direction::Deps, true) => db.all_deps(&asset)?,
@@ -141,7 +141,7 @@ pub(super) async fn search(
     Query(Search { q, count }): Query<Search>,
     paging: Paging,
 ) -> Answer<Page<Vec<Asset>>> {
-    let page = service.run(Lane::Question, move |db| {
+    let page = service.run(Lane::Query, move |db| {
         let range = paging.range();
         // One more than is wanted shows whether there is a next page.
         let mut found = db.search_page(&q, range.start, range.len() + 1)?;

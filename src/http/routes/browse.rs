@@ -5,11 +5,11 @@ use axum::extract::{Query, State};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
+use crate::analysis::browse::{self, Order, SizeKind, tally};
 use crate::http::error::Answer;
 use crate::http::paging::{Page, Paging};
 use crate::http::service::{Lane, Service};
 use crate::model::{self, Error, Result};
-use crate::project::browse::{self, Order, SizeKind, tally};
 use crate::wire::{self, Asset};
 
 /// The sidebar has no room for more, and the others can still be searched for.
@@ -54,14 +54,14 @@ pub(super) struct Project {
     /// At most 200.
     labels: Vec<Tally>,
     problems: Vec<ProblemTally>,
-    /// What is wrong with `Assets.toml`. Until it is mended, answers are as of the last pass.
+    /// What is wrong with `Assets.toml`. Until it is fixed, answers are as of the last pass.
     config_fault: Option<String>,
 }
 
 /// The project at a glance
 #[utoipa::path(get, path = "/project", responses((status = OK, description = "Answered even before the first index", body = Project)))]
 pub(super) async fn project(State(service): State<Service>) -> Answer<Json<Project>> {
-    let project = service.run_now(Lane::Question, |db| {
+    let project = service.run_now(Lane::Query, |db| {
         let (seq, indexed) = (db.last_seq()?, db.is_indexed()?);
         let problems = if indexed { db.problems()? } else { Vec::new() };
         let problems = tally(problems.iter().map(|problem| (problem.code.as_str(), problem.severity.as_str())));
@@ -138,7 +138,7 @@ pub(super) async fn assets(
         Some(Sort::Size) => Order::Size,
     };
     let range = paging.range();
-    let (found, total) = service.run(Lane::Question, move |db| db.browse(&within.folder()?, order, range)).await?;
+    let (found, total) = service.run(Lane::Query, move |db| db.browse(&within.folder()?, order, range)).await?;
     Ok(paging.page(wire::list(found), total))
 }
 
@@ -164,7 +164,7 @@ pub(super) async fn folders(
     Query(within): Query<Within>,
     paging: Paging,
 ) -> Answer<Page<Vec<Folder>>> {
-    service.run(Lane::Question, move |db| Ok(paging.cut(db.folders(&within.folder()?)?))).await
+    service.run(Lane::Query, move |db| Ok(paging.cut(db.folders(&within.folder()?)?))).await
 }
 
 /// A folder, an asset, or the rest of a folder, and its source bytes.
@@ -198,5 +198,5 @@ impl From<browse::SizeNode> for SizeNode {
 /// Where a folder's bytes are
 #[utoipa::path(get, path = "/sizes", params(Within), responses((status = OK, description = "A tree, pruned for a treemap", body = SizeNode)))]
 pub(super) async fn sizes(State(service): State<Service>, Query(within): Query<Within>) -> Answer<Json<SizeNode>> {
-    service.run(Lane::Question, move |db| Ok(Json(db.sizes(&within.folder()?)?.into()))).await
+    service.run(Lane::Query, move |db| Ok(Json(db.sizes(&within.folder()?)?.into()))).await
 }

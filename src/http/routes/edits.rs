@@ -12,8 +12,8 @@ use super::files::Variant;
 use crate::http::error::Answer;
 use crate::http::service::{Lane, Service};
 use crate::model::{self, AssetRef, Error, Result, Value};
-use crate::project::{self, AssetDb, EditOptions, FixOptions, SidecarEdit};
 use crate::wire::{Asset, Edited, Report};
+use crate::{AssetDb, EditOptions, FixOptions, SidecarEdit};
 
 /// Labels to put into a sidecar, and to take out.
 #[derive(Default, Deserialize, ToSchema)]
@@ -44,7 +44,7 @@ async fn edit_one(service: Service, asset: String, change: SidecarEdit) -> Answe
 
 async fn apply(
     service: Service,
-    work: impl FnOnce(&AssetDb) -> Result<project::Edited> + Send + 'static,
+    work: impl FnOnce(&AssetDb) -> Result<crate::Edited> + Send + 'static,
 ) -> Answer<Json<Edited>> {
     Ok(Json(service.run(Lane::Edit, work).await?.into()))
 }

@@ -13,11 +13,11 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 use utoipa::{IntoParams, ToSchema};
 
+use crate::AssetDb;
 use crate::http::error::Answer;
 use crate::http::guard::text;
 use crate::http::service::{Lane, Service};
 use crate::model::{Error, Result};
-use crate::project::{self, AssetDb};
 use crate::wire::Event;
 
 const BATCH: usize = 512;
@@ -44,8 +44,8 @@ pub(super) struct Progress {
     current: Option<String>,
 }
 
-impl From<project::Progress> for Progress {
-    fn from(progress: project::Progress) -> Self {
+impl From<crate::Progress> for Progress {
+    fn from(progress: crate::Progress) -> Self {
         Self {
             done: progress.done,
             total: progress.total,
@@ -75,7 +75,7 @@ pub(super) async fn events(
     let news = service.news();
     let seq = match resumed.transpose()?.or(follow.since) {
         Some(seq) => seq,
-        None => service.run_now(Lane::Question, AssetDb::last_seq).await?,
+        None => service.run_now(Lane::Query, AssetDb::last_seq).await?,
     };
     let listener = Listener {
         service: service.clone(),
@@ -109,12 +109,12 @@ impl Listener {
         loop {
             self.news.mark_unchanged();
             let seq = self.seq;
-            let (events, progress) = self.service.run_now(Lane::Question, move |db| since(db, seq)).await.ok()?;
+            let (events, progress) = self.service.run_now(Lane::Query, move |db| since(db, seq)).await.ok()?;
             self.seq = events.last().map_or(seq, |event| event.seq);
             let numbered = events.iter().map(|event| Message::default().id(event.seq.to_string()).json_data(event));
             let mut messages: Vec<_> = numbered.collect::<Result<_, _>>().ok()?;
             if self.wants_progress && events.len() < BATCH {
-                let mark = self.service.run_now(Lane::Question, AssetDb::problems_mark).await.ok()?;
+                let mark = self.service.run_now(Lane::Query, AssetDb::problems_mark).await.ok()?;
                 if self.problems_mark.replace(mark) != Some(mark) {
                     messages.push(Message::default().event("problems").data("{}"));
                 }

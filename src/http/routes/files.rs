@@ -39,7 +39,7 @@ pub(super) async fn source(
     Path(asset): Path<String>,
     headers: HeaderMap,
 ) -> Answer<Response> {
-    match service.run(Lane::Question, move |db| db.source(&db.asset(&asset)?)).await? {
+    match service.run(Lane::Query, move |db| db.source(&db.asset(&asset)?)).await? {
         Content::Small(bytes) => download_bytes(&headers, bytes.into()),
         Content::Large(file, size) => download(&headers, size, |range| streamed(file, range)),
     }
@@ -69,7 +69,7 @@ pub(super) async fn artifact(
 ) -> Answer<Response> {
     let payload = service.run(Lane::Heavy, move |db| {
         let asset = db.asset(&asset)?;
-        db.confine(&asset)?;
+        db.require_inside(&asset)?;
         db.payload(&asset, variant.as_deref())
     });
     let payload = payload.await?;
@@ -80,12 +80,12 @@ pub(super) async fn artifact(
 /// An asset's thumbnail
 #[utoipa::path(get, path = "/assets/{guid}/thumbnail", responses(
     (status = OK, description = "At most 256 pixels on a side", content_type = "image/png"),
-    (status = NO_CONTENT, description = "The asset has no picture"),
+    (status = NO_CONTENT, description = "The asset has no image"),
 ))]
 pub(super) async fn thumbnail(State(service): State<Service>, Path(asset): Path<String>) -> Answer<Response> {
-    let png = service.run(Lane::Picture, move |db| {
+    let png = service.run(Lane::Thumbnail, move |db| {
         let asset = db.asset(&asset)?;
-        db.confine(&asset)?;
+        db.require_inside(&asset)?;
         db.thumbnail(&asset)?.map(|file| std::fs::read(&file).map_err(Error::io("read", &file))).transpose()
     });
     Ok(match png.await? {

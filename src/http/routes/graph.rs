@@ -5,11 +5,11 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::browse::Tally;
+use crate::analysis::browse;
 use crate::http::error::Answer;
 use crate::http::paging::{Page, Paging};
 use crate::http::service::{Lane, Service};
 use crate::model::{self, AssetType};
-use crate::project::browse;
 use crate::wire::{self, Asset, Missing};
 
 #[derive(Clone, Copy, Deserialize, ToSchema)]
@@ -32,7 +32,7 @@ pub(super) struct Step {
 /// One step of the graph.
 #[derive(Serialize, ToSchema)]
 pub(super) struct Neighbors {
-    /// All neighbours, whatever type and page were asked for.
+    /// All neighbors, whatever type and page were asked for.
     types: Vec<Tally>,
     /// By type, then by name.
     assets: Vec<Neighbor>,
@@ -58,7 +58,7 @@ impl From<browse::Neighbor> for Neighbor {
     }
 }
 
-/// An asset's neighbours, counted by type
+/// An asset's neighbors, counted by type
 #[utoipa::path(get, path = "/assets/{guid}/neighbors", params(Step, Paging), responses((status = OK, description = "Paging applies to `assets`", body = Neighbors)))]
 pub(super) async fn neighbors(
     State(service): State<Service>,
@@ -72,7 +72,7 @@ pub(super) async fn neighbors(
     };
     let range = paging.range();
     let found =
-        service.run(Lane::Question, move |db| db.neighbors((&asset).into(), direction, step.r#type, range)).await?;
+        service.run(Lane::Query, move |db| db.neighbors((&asset).into(), direction, step.r#type, range)).await?;
     let body = Neighbors {
         types: wire::list(found.types),
         assets: wire::list(found.assets),
@@ -85,6 +85,6 @@ pub(super) async fn neighbors(
 #[utoipa::path(get, path = "/hubs", params(Paging), responses((status = OK, description = "Those with most edges first", body = [Asset])))]
 pub(super) async fn hubs(State(service): State<Service>, paging: Paging) -> Answer<Page<Vec<Asset>>> {
     let range = paging.range();
-    let (found, total) = service.run(Lane::Question, move |db| db.hubs(range)).await?;
+    let (found, total) = service.run(Lane::Query, move |db| db.hubs(range)).await?;
     Ok(paging.page(wire::list(found), total))
 }

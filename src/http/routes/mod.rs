@@ -2,6 +2,7 @@
 //! and the OpenAPI document.
 
 mod about;
+mod analysis;
 mod assets;
 mod browse;
 mod edits;
@@ -9,7 +10,6 @@ mod events;
 mod files;
 mod graph;
 mod problems;
-mod questions;
 
 use std::sync::LazyLock;
 
@@ -46,7 +46,7 @@ routes! {
     browse: project assets folders sizes,
     graph: neighbors hubs,
     problems: problems,
-    questions: why unused size dupes impact check status export,
+    analysis: why unused size dupes impact check status export,
     files: source artifact thumbnail,
     edits: labels settings edit mv cp rm create fix lock sync reimport,
     events: events,

@@ -35,10 +35,10 @@ pub(super) async fn problems(
     Query(OfCode { code }): Query<OfCode>,
     paging: Paging,
 ) -> Answer<Page<Vec<AssetProblem>>> {
-    let page = service.run(Lane::Question, move |db| {
+    let page = service.run(Lane::Query, move |db| {
         let mut all = db.problems()?;
         all.retain(|problem| code.is_none_or(|code| problem.code == code));
-        // Hundreds of references into absent packages are usual, and must not bury the few real breaks.
+        // Hundreds of references into absent packages are usual, and must not add_tombstone the few real breaks.
         all.sort_by_key(|problem| (Reverse(problem.severity), problem.code == ProblemCode::ExternalReference));
         let total = all.len();
         let listed = paging.select(all).map(|problem| {

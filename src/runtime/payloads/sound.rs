@@ -35,7 +35,7 @@ impl Sound {
     /// If it is not one, is not PCM, or is cut short.
     pub fn parse(bytes: Bytes) -> Result<Self, LoaderError> {
         if !bytes.starts_with(b"RIFF") || field(&bytes, 8)? != *b"WAVE" {
-            return Err("it is not a WAV file; load sound that is kept compressed as `Bytes`".into());
+            return Err("it is not a WAV file; load audio that is kept compressed as `Bytes`".into());
         }
         let format = chunk(&bytes, b"fmt ")?;
         let is_float = match u16_at(&format, if u16_at(&format, 0)? == EXTENSIBLE { 24 } else { 0 })? {

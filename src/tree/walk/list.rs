@@ -7,9 +7,9 @@ use rayon::prelude::*;
 
 use super::{CHUNK, Walk};
 use crate::model::listing::{Entry, EntryKind, Listing, Stamp, child, parent, up_to_root};
-use crate::model::{Problem, ProblemCode, ProjectKind, fold};
+use crate::model::{Problem, ProblemCode, fold};
 use crate::tree::write::{TEMPORARY_LIFETIME, is_temporary};
-use crate::tree::{FileType, Folder, IGNORE_FILE, Layout, Metadata, engine_at, is_absent, windows_objection};
+use crate::tree::{FileType, Folder, FolderRule, IGNORE_FILE, Layout, Metadata, is_absent, windows_objection};
 
 const MAX_DEPTH: usize = 256;
 
@@ -30,12 +30,26 @@ impl Walk<'_> {
             }
         }
         names.sort_unstable();
-        // A file that appears further down would make this a Unity project, and leave this stamp as it is.
-        let may_become_unity =
-            self.layout.kind == ProjectKind::Native && names.iter().any(|name| name == "ProjectSettings");
-        let mut stamp = if may_become_unity { Stamp::UNTRUSTED } else { own.trusted_stamp(self.now) };
-        if let Some(reason) = self.reason_to_skip(path, &names, own) {
-            problems.extend(reason.map(|reason| Problem::new(ProblemCode::Unsupported, path, reason)));
+        let has = |marker: &str| {
+            let first_name = marker.split('/').next().unwrap_or(marker);
+            names.binary_search_by(|name| name.as_str().cmp(first_name)).is_ok()
+                && self.files.stat(&child(path, marker)).is_ok()
+        };
+        let is_source_directory = self.layout.roots.iter().any(|root| root == path);
+        let rule = if is_source_directory { FolderRule::Walk } else { self.layout.rules.judge_folder(&has) };
+        let mut stamp = match rule {
+            FolderRule::Walk | FolderRule::Skip => own.trusted_stamp(self.now),
+            FolderRule::WalkEachTime | FolderRule::OtherProject(_) => Stamp::UNTRUSTED,
+        };
+        let obstacle = match rule {
+            FolderRule::Skip => return Ok(Listing::new(stamp, Vec::new())),
+            FolderRule::OtherProject(engine) => Some(format!("it is a {engine} project of its own")),
+            _ if is_source_directory => None,
+            _ => self.reason_not_to_enter(path, own),
+        };
+        if let Some(reason) = obstacle {
+            let message = format!("{reason}, so nothing in it is catalogued\nMove it, or list it in {IGNORE_FILE}.");
+            problems.push(Problem::new(ProblemCode::Unsupported, path, message));
             return Ok(Listing::new(stamp, Vec::new()));
         }
         let chain = self.filter.chain(path).map_err(|bad| {
@@ -78,10 +92,14 @@ impl Walk<'_> {
             }
             if let Some((code, message)) = judged_type.and_then(|judged_type| refusal(judged, judged_type, self.layout))
             {
-                problems.extend(owner.is_none().then(|| Problem::new(code, child(path, name), message)));
+                if owner.is_none() {
+                    problems.push(Problem::new(code, child(path, name), message));
+                }
                 continue;
             }
-            if let Some(objection) = windows_objection(name).filter(|_| owner.is_none()) {
+            if owner.is_none()
+                && let Some(objection) = windows_objection(name)
+            {
                 let message = format!("{objection}, so a checkout would fail there\nRename it.");
                 problems.push(Problem::new(ProblemCode::BadName, child(path, name), message));
             }
@@ -95,27 +113,14 @@ impl Walk<'_> {
         Ok(Listing::new(stamp, entries))
     }
 
-    /// `Some` if nothing in the folder is catalogued, with the reason if the user should hear it.
-    fn reason_to_skip(&self, path: &str, names: &[String], own: Metadata) -> Option<Option<String>> {
-        let has = |name: &str| names.binary_search_by(|other| other.as_str().cmp(name)).is_ok();
-        if self.layout.roots.iter().any(|root| root == path) {
-            return None;
+    fn reason_not_to_enter(&self, path: &str, own: Metadata) -> Option<String> {
+        if path.matches('/').count() >= MAX_DEPTH {
+            Some(format!("it is more than {MAX_DEPTH} folders deep"))
+        } else if self.layout.follow_links && self.is_own_ancestor(path, own) {
+            Some("it is a link to a folder above it".to_owned())
+        } else {
+            None
         }
-        let nested = engine_at(|marker| {
-            has(marker.split('/').next().unwrap_or(marker)) && self.files.stat(&child(path, marker)).is_ok()
-        });
-        let reason = match (self.layout.kind, nested) {
-            (ProjectKind::Godot, _) if has(".gdignore") || has("project.godot") => return Some(None),
-            (ProjectKind::Native, Some(engine)) => format!("it is a {engine} project of its own"),
-            _ if path.bytes().filter(|&byte| byte == b'/').count() >= MAX_DEPTH => {
-                format!("it is more than {MAX_DEPTH} folders deep")
-            }
-            _ if self.layout.follow_links && self.is_own_ancestor(path, own) => {
-                "it is a link to a folder above it".to_owned()
-            }
-            _ => return None,
-        };
-        Some(Some(format!("{reason}, so nothing in it is catalogued\nMove it, or list it in {IGNORE_FILE}.")))
     }
 
     fn is_own_ancestor(&self, path: &str, own: Metadata) -> bool {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use assetdb::{AssetDb, Hash, Status};
+use assetdb::{AssetDb, Guid, Hash, Status};
 
 use super::TestProject;
 
@@ -10,22 +10,30 @@ impl TestProject {
     /// Asserts that another sync does nothing, and that the catalog equals the one that a copy of
     /// the tree builds with no library.
     pub fn assert_equals_fresh_rebuild(&self) {
-        let (files, before) = (self.snapshot(), state(self.db()));
+        let files = self.snapshot();
+        let remembered = remembered_guids(self.db());
+        let before = state(self.db(), &remembered);
         let again = self.sync();
         let work = [again.added, again.modified, again.moved, again.removed, again.sidecars_written];
         assert_eq!((work, again.imported, again.from_cache, again.failed), ([0; 5], 0, 0, 0), "a second sync had work");
         assert!(self.snapshot() == files, "a second sync changed a file");
 
         let clone = self.fresh_clone().synced();
-        let rebuilt = state(clone.db());
+        let rebuilt = state(clone.db(), &remembered);
         let (only_here, only_there) =
             (Vec::from_iter(before.difference(&rebuilt)), Vec::from_iter(rebuilt.difference(&before)));
         assert!(before == rebuilt, "only in the catalog: {only_here:#?}\nonly in the rebuilt one: {only_there:#?}");
     }
 }
 
+/// The missing GUIDs that history knows. Any mention of one is a break, which a rebuilt catalog cannot know.
+fn remembered_guids(db: &AssetDb) -> BTreeSet<Guid> {
+    let missing = db.missing_references().unwrap().into_iter();
+    missing.filter(|missing| missing.was.is_some()).filter_map(|missing| missing.guid).collect()
+}
+
 /// One line for each fact that is not history.
-fn state(db: &AssetDb) -> BTreeSet<String> {
+fn state(db: &AssetDb, remembered: &BTreeSet<Guid>) -> BTreeSet<String> {
     let mut facts = BTreeSet::new();
     for asset in db.assets().unwrap() {
         let info = db.info(&asset).unwrap();
@@ -34,9 +42,9 @@ fn state(db: &AssetDb) -> BTreeSet<String> {
         facts.insert(format!("{asset:?} {:?} {:?} {:?} {payload:?}", info.settings, info.properties, info.sub_assets));
     }
     facts.extend(db.edges().unwrap().iter().map(|edge| format!("{edge:?}")));
-    // Any GUID in a document becomes a missing reference once history knows that it named an asset.
-    let missing = db.missing_references().unwrap().into_iter().filter(|missing| missing.guid.is_none());
-    facts.extend(missing.map(|missing| format!("{} lacks {}", missing.from, missing.written)));
+    let mut missing = db.missing_references().unwrap();
+    missing.retain(|missing| !missing.guid.is_some_and(|guid| remembered.contains(&guid)));
+    facts.extend(missing.iter().map(|missing| format!("{} lacks {}", missing.from, missing.written)));
     let problems =
         db.problems().unwrap().into_iter().filter(|problem| problem.code != assetdb::ProblemCode::MissingReference);
     facts.extend(problems.map(|problem| format!("{} has {}", problem.path, problem.code)));

@@ -1,0 +1,161 @@
+//! Every asset in brief, in memory and by path, so that a folder is one slice of it.
+//!
+//! Pure. It makes any page of any folder in any order cheap, where SQL would sort for each page.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use crate::catalog::browse::Brief;
+use crate::model::{AssetId, AssetType, fold};
+
+/// The order of a list of assets. Ties go by path.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Order {
+    Path,
+    Name,
+    Type,
+    /// Largest first.
+    Size,
+}
+
+/// A folder, with the totals of all that lies below it.
+pub(crate) struct Folder {
+    pub path: String,
+    pub assets: usize,
+    pub size: u64,
+    pub has_folders: bool,
+}
+
+pub(crate) struct Inventory {
+    assets: Vec<Brief>,
+    labels: Vec<(String, usize)>,
+    /// By [`Order`]: positions in `assets`, sorted on first use.
+    orders: [OnceLock<Vec<usize>>; 4],
+}
+
+impl Inventory {
+    pub fn new(mut assets: Vec<Brief>, label_sets: Vec<(Vec<String>, usize)>) -> Self {
+        assets.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+        // Searches ignore case, so `Hero` and `hero` are one label.
+        let mut labels = BTreeMap::new();
+        for (set, count) in label_sets {
+            for label in set {
+                labels.entry(fold(&label)).or_insert((label, 0)).1 += count;
+            }
+        }
+        Self { assets, labels: commonest_first(labels.into_values()), orders: Default::default() }
+    }
+
+    /// Each label and the number of assets that have it, commonest first.
+    pub fn labels(&self) -> &[(String, usize)] {
+        &self.labels
+    }
+
+    /// The number of assets of each type, commonest first.
+    pub fn types(&self) -> Vec<(AssetType, usize)> {
+        tally(self.assets.iter().map(|asset| asset.asset_type))
+    }
+
+    pub fn subtree<'a>(&'a self, folder: &'a str) -> Subtree<'a> {
+        Subtree { path: folder, assets: &self.assets[below(&self.assets, folder)] }
+    }
+
+    /// The ids of all assets below `folder`.
+    pub fn ids(&self, folder: &str, order: Order) -> impl Iterator<Item = AssetId> {
+        let wanted = below(&self.assets, folder);
+        let sorted = self.orders[order as usize].get_or_init(|| self.sorted(order));
+        sorted.iter().filter(move |at| wanted.contains(at)).map(|&at| self.assets[at].id)
+    }
+
+    fn sorted(&self, order: Order) -> Vec<usize> {
+        let name = |at: usize| fold(self.assets[at].path.rsplit('/').next().unwrap_or_default());
+        let mut positions: Vec<usize> = (0..self.assets.len()).collect();
+        match order {
+            Order::Path => {}
+            Order::Name => positions.sort_by_cached_key(|&at| name(at)),
+            Order::Type => positions.sort_by_key(|&at| self.assets[at].asset_type),
+            Order::Size => positions.sort_by_key(|&at| Reverse(self.assets[at].size)),
+        }
+        positions
+    }
+}
+
+/// A folder and all the assets below it.
+#[derive(Clone, Copy)]
+pub(crate) struct Subtree<'a> {
+    /// Empty for the project root.
+    pub path: &'a str,
+    pub assets: &'a [Brief],
+}
+
+/// What lies directly in a folder.
+pub(super) enum Child<'a> {
+    Asset(&'a Brief),
+    Folder(Subtree<'a>),
+}
+
+impl<'a> Subtree<'a> {
+    pub fn size(self) -> u64 {
+        self.assets.iter().map(|asset| asset.size).sum()
+    }
+
+    /// The folders directly in this one, by name in any case.
+    pub fn folders(self) -> Vec<Folder> {
+        let summary = |folder: Subtree| Folder {
+            path: folder.path.to_owned(),
+            assets: folder.assets.len(),
+            size: folder.size(),
+            has_folders: folder.subtrees().next().is_some(),
+        };
+        let mut folders: Vec<_> = self.subtrees().map(summary).collect();
+        folders.sort_by_cached_key(|folder| fold(&folder.path));
+        folders
+    }
+
+    pub(super) fn children(self) -> impl Iterator<Item = Child<'a>> {
+        let start = if self.path.is_empty() { 0 } else { self.path.len() + 1 };
+        let mut rest = self.assets;
+        std::iter::from_fn(move || {
+            let first = rest.first()?;
+            let Some(length) = first.path[start..].find('/') else {
+                rest = &rest[1..];
+                return Some(Child::Asset(first));
+            };
+            let path = &first.path[..start + length];
+            let assets;
+            (assets, rest) = rest.split_at(below(rest, path).end);
+            Some(Child::Folder(Self { path, assets }))
+        })
+    }
+
+    fn subtrees(self) -> impl Iterator<Item = Self> {
+        self.children().filter_map(|child| match child {
+            Child::Folder(folder) => Some(folder),
+            Child::Asset(_) => None,
+        })
+    }
+}
+
+/// How often each item occurs, commonest first.
+pub(crate) fn tally<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<(T, usize)> {
+    let mut counts = BTreeMap::new();
+    items.into_iter().for_each(|item| *counts.entry(item).or_insert(0) += 1);
+    commonest_first(counts)
+}
+
+fn commonest_first<T>(counts: impl IntoIterator<Item = (T, usize)>) -> Vec<(T, usize)> {
+    let mut counts = Vec::from_iter(counts);
+    counts.sort_by_key(|&(_, count)| Reverse(count));
+    counts
+}
+
+fn below(assets: &[Brief], folder: &str) -> Range<usize> {
+    if folder.is_empty() {
+        return 0..assets.len();
+    }
+    let prefix = format!("{folder}/");
+    let start = assets.partition_point(|asset| *asset.path < *prefix);
+    start..start + assets[start..].partition_point(|asset| asset.path.starts_with(&prefix))
+}

@@ -1,0 +1,16 @@
+//! The queries that teams ask of a project: functions of one snapshot, which change nothing.
+//!
+//! Those that compare revisions need passes of their own, and are in `revisions`.
+
+#[cfg(feature = "server")]
+pub(crate) mod browse;
+pub(crate) mod check;
+mod code_names;
+pub(crate) mod dupes;
+pub(crate) mod graph;
+pub(crate) mod info;
+mod possible_uses;
+pub(crate) mod search;
+pub(crate) mod size;
+pub(crate) mod unused;
+pub(crate) mod why;

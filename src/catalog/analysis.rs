@@ -1,0 +1,91 @@
+//! Whole-project reads for analyses and for comparing revisions.
+
+use super::{Reader, columns};
+use crate::model::record::Identity;
+use crate::model::{AssetId, AssetPath, AssetType, Fingerprint, Guid, Hash, Result};
+
+/// The little of an asset that a walk over the whole project needs.
+#[derive(Clone, Debug)]
+pub(crate) struct Node {
+    pub id: AssetId,
+    pub path: AssetPath,
+    pub asset_type: AssetType,
+    pub size: u64,
+}
+
+/// What is compared of an asset between two revisions.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Version {
+    pub id: AssetId,
+    pub guid: Guid,
+    pub path: AssetPath,
+    pub asset_type: AssetType,
+    pub content: Fingerprint,
+    pub identity: Identity,
+    pub sidecar: Option<Hash>,
+}
+
+impl Reader<'_> {
+    /// Every asset, by path.
+    pub fn nodes(&self) -> Result<Vec<Node>> {
+        self.rows("SELECT id, path, type, size FROM assets ORDER BY path", [], |row| {
+            let size = row.get::<_, i64>(3)? as u64;
+            Ok(Node { id: row.get(0)?, path: row.get(1)?, asset_type: row.get(2)?, size })
+        })
+    }
+
+    /// Every asset, by path.
+    pub fn versions(&self) -> Result<Vec<Version>> {
+        self.rows(
+            "SELECT a.id, a.guid, a.path, a.type, a.size, a.hash, d.identity, d.sidecar
+             FROM assets a JOIN asset_details d ON d.id = a.id ORDER BY a.path",
+            [],
+            |row| {
+                Ok(Version {
+                    id: row.get(0)?,
+                    guid: row.get(1)?,
+                    path: row.get(2)?,
+                    asset_type: row.get(3)?,
+                    content: columns::fingerprint(row, 4)?,
+                    identity: row.get(6)?,
+                    sidecar: row.get_ref(7)?.as_blob_or_null()?.map(Hash::of),
+                })
+            },
+        )
+    }
+
+    /// The assets whose content, which is not empty, another has too. Equal ones lie together, by path.
+    pub fn duplicate_contents(&self) -> Result<Vec<AssetId>> {
+        self.values(
+            "SELECT a.id
+             FROM (SELECT size, hash FROM assets WHERE size > 0 GROUP BY size, hash HAVING count(*) > 1) shared
+             CROSS JOIN assets a ON a.size = shared.size AND a.hash = shared.hash
+             ORDER BY a.size, a.hash, a.path",
+            [],
+        )
+    }
+
+    /// Each other GUID that stands for a whole asset, such as that of a shader's name.
+    pub fn aliases(&self) -> Result<Vec<(Guid, AssetId)>> {
+        self.rows("SELECT guid, asset_id FROM sub_assets WHERE kind IS NULL", [], |row| Ok((row.get(0)?, row.get(1)?)))
+    }
+
+    /// The assets whose sidecar gives `key` a value on the same line.
+    pub fn sidecars_setting(&self, key: &str) -> Result<Vec<AssetId>> {
+        self.values(
+            "SELECT id FROM asset_details
+             WHERE CAST(sidecar AS TEXT) GLOB '*' || ?1 || ': [^ ' || char(10, 13) || ']*'",
+            [key],
+        )
+    }
+
+    /// The GUID and `fileID` of each Unity pointer that leads nowhere, and the asset that holds it.
+    pub fn dangling_pointers(&self) -> Result<Vec<(Guid, i64, AssetPath)>> {
+        self.rows(
+            "SELECT e.to_guid, e.file_id, a.path FROM dependencies e CROSS JOIN assets a ON a.id = e.from_id
+             WHERE e.written IS NOT NULL AND e.to_guid IS NOT NULL AND e.file_id IS NOT NULL",
+            [],
+            |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?)),
+        )
+    }
+}

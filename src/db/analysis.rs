@@ -1,0 +1,147 @@
+//! The dependency graph, the analyses built on it, and what is wrong.
+
+use super::AssetDb;
+use crate::analysis::size::{self, Size};
+use crate::analysis::unused::{self, Unused};
+use crate::analysis::why::{self, Chain};
+use crate::analysis::{check, dupes, graph};
+use crate::model::{Asset, AssetRef, Direction, Edge, Guid, MissingReference, Problem, Result};
+use crate::revisions::impact::{self, Impact};
+use crate::revisions::{self, since};
+use crate::snapshot::problems;
+
+impl AssetDb {
+    /// What `asset` refers to directly, by path.
+    ///
+    /// # Errors
+    /// [`NotFound`](crate::Error::NotFound) or [`NotIndexed`](crate::Error::NotIndexed), as for every query below.
+    pub fn deps<'a>(&self, asset: impl Into<AssetRef<'a>>) -> Result<Vec<Asset>> {
+        self.read(|snapshot| graph::neighbors(snapshot, asset.into(), Direction::Deps))
+    }
+
+    /// What refers directly to `asset` or to one of its sub-assets, by path.
+    pub fn users<'a>(&self, asset: impl Into<AssetRef<'a>>) -> Result<Vec<Asset>> {
+        self.read(|snapshot| graph::neighbors(snapshot, asset.into(), Direction::Users))
+    }
+
+    /// All that `asset` needs, however indirectly, by path. Cycles are fine, and it is left out itself.
+    pub fn all_deps<'a>(&self, asset: impl Into<AssetRef<'a>>) -> Result<Vec<Asset>> {
+        self.read(|snapshot| graph::closure(snapshot, asset.into(), Direction::Deps))
+    }
+
+    /// All that needs `asset`, however indirectly, by path.
+    pub fn all_users<'a>(&self, asset: impl Into<AssetRef<'a>>) -> Result<Vec<Asset>> {
+        self.read(|snapshot| graph::closure(snapshot, asset.into(), Direction::Users))
+    }
+
+    /// As [`all_deps`](Self::all_deps) or [`all_users`](Self::all_users), but GUIDs alone, nearest
+    /// first. It walks a copy of the graph in memory, so it is far quicker for large answers.
+    pub fn reach<'a>(&self, asset: impl Into<AssetRef<'a>>, direction: Direction) -> Result<Vec<Guid>> {
+        self.read(|snapshot| graph::reach(snapshot, asset.into(), direction))
+    }
+
+    /// Every edge, sorted.
+    pub fn edges(&self) -> Result<Vec<Edge>> {
+        self.read(|snapshot| snapshot.catalog.edges(None))
+    }
+
+    /// The edges out of `asset` or into it, each with the file and line where it is written.
+    pub fn edges_of<'a>(&self, asset: impl Into<AssetRef<'a>>, direction: Direction) -> Result<Vec<Edge>> {
+        self.read(|snapshot| snapshot.catalog.edges(Some((snapshot.resolve(asset.into())?, direction))))
+    }
+
+    /// The shortest chain of references from `from` to `to`; `None` if `from` does not need it.
+    ///
+    /// # Errors
+    /// [`NotFound`](crate::Error::NotFound) or [`NotIndexed`](crate::Error::NotIndexed).
+    pub fn why<'a, 'b>(&self, from: impl Into<AssetRef<'a>>, to: impl Into<AssetRef<'b>>) -> Result<Option<Chain>> {
+        self.read(|snapshot| why::why(snapshot, from.into(), to.into()))
+    }
+
+    /// The shortest chain to `asset` from any of the roots that [`unused`](Self::unused) starts
+    /// from; `None` if none reaches it.
+    ///
+    /// # Errors
+    /// As [`why`](Self::why) and [`unused`](Self::unused).
+    pub fn why_used<'a>(&self, asset: impl Into<AssetRef<'a>>) -> Result<Option<Chain>> {
+        self.read(|snapshot| why::why_used(snapshot, asset.into()))
+    }
+
+    /// What none of `roots` reaches. With none given, the roots are those of `Assets.toml` and of
+    /// the engine. It reads the project's scripts, to see which assets their strings may name.
+    ///
+    /// # Errors
+    /// [`NotFound`](crate::Error::NotFound) or [`NotIndexed`](crate::Error::NotIndexed), or
+    /// [`Config`](crate::Error::Config) if a root in `Assets.toml` matches no asset.
+    pub fn unused(&self, roots: &[AssetRef]) -> Result<Unused> {
+        self.read(|snapshot| unused::unused(snapshot, roots))
+    }
+
+    /// What `asset` pulls in, what only it pulls in, and through which of its references.
+    ///
+    /// # Errors
+    /// [`NotFound`](crate::Error::NotFound) or [`NotIndexed`](crate::Error::NotIndexed).
+    pub fn size<'a>(&self, asset: impl Into<AssetRef<'a>>) -> Result<Size> {
+        self.read(|snapshot| size::size(snapshot, asset.into()))
+    }
+
+    /// Groups of assets with the same bytes, each by path. The group that wastes most comes first,
+    /// and empty files are left out.
+    ///
+    /// # Errors
+    /// [`NotIndexed`](crate::Error::NotIndexed).
+    pub fn dupes(&self) -> Result<Vec<Vec<Asset>>> {
+        self.read(dupes::dupes)
+    }
+
+    /// Every problem that stands, by path.
+    ///
+    /// # Errors
+    /// [`NotIndexed`](crate::Error::NotIndexed).
+    pub fn problems(&self) -> Result<Vec<Problem>> {
+        self.read(problems::problems)
+    }
+
+    /// Every reference that leads nowhere, sorted.
+    ///
+    /// # Errors
+    /// [`NotIndexed`](crate::Error::NotIndexed).
+    pub fn missing_references(&self) -> Result<Vec<MissingReference>> {
+        self.read(|snapshot| problems::missing_references(snapshot, None))
+    }
+
+    /// Everything that is wrong with the project, by path, with the severities of `check`.
+    ///
+    /// Every file is read afresh into a catalog in memory, so the answer is the one that a fresh
+    /// clone gets. Nothing is written, minted or cooked.
+    ///
+    /// # Errors
+    /// If the configuration or a source directory cannot be read.
+    pub fn check(&self) -> Result<Vec<Problem>> {
+        revisions::check(&self.workspace)
+    }
+
+    /// The problems that [`check`](Self::check) finds in the working tree and did not find at
+    /// `revision`, which may also be a range as for [`impact`](Self::impact). Any reference to a
+    /// GUID that the revision had and the tree lacks is among them.
+    ///
+    /// # Errors
+    /// [`Error::Git`](crate::Error::Git) if git does not know the revision.
+    pub fn check_since(&self, revision: &str) -> Result<Vec<Problem>> {
+        since::check_since(&self.workspace, revision)
+    }
+
+    /// What changed from revision `base` to `head`, or with `None` to the working tree, and what
+    /// that touches. `base` may also be a range, `A..B` or `A...B`. Nothing is checked out or written.
+    ///
+    /// # Errors
+    /// [`Error::Git`](crate::Error::Git) if git does not know a revision.
+    pub fn impact(&self, base: &str, head: Option<&str>) -> Result<Impact> {
+        impact::impact(&self.workspace, base, head)
+    }
+
+    /// What [`check`](Self::check) says of the files that this catalog has seen.
+    pub(crate) fn findings(&self) -> Result<Vec<Problem>> {
+        self.read(check::findings)
+    }
+}

@@ -1,0 +1,160 @@
+//! Changing the project.
+
+use super::AssetDb;
+use crate::edit::{self, EditOptions, Edited, FixOptions, SidecarEdit};
+use crate::model::{Asset, AssetPath, AssetRef, Result, Value};
+use crate::sync::edits;
+
+impl AssetDb {
+    /// Adds labels to an asset.
+    ///
+    /// # Errors
+    /// As [`edit`](Self::edit), and [`Error::Refused`](crate::Error::Refused) if the sidecar cannot be edited.
+    pub fn add_labels<'a>(&self, asset: impl Into<AssetRef<'a>>, labels: &[&str]) -> Result<Asset> {
+        self.edit_one(asset.into(), &labels.iter().copied().fold(SidecarEdit::new(), SidecarEdit::add_label))
+    }
+
+    /// Takes labels away from an asset.
+    ///
+    /// # Errors
+    /// As [`add_labels`](Self::add_labels).
+    pub fn remove_labels<'a>(&self, asset: impl Into<AssetRef<'a>>, labels: &[&str]) -> Result<Asset> {
+        self.edit_one(asset.into(), &labels.iter().copied().fold(SidecarEdit::new(), SidecarEdit::remove_label))
+    }
+
+    /// Sets one setting of an asset, as [`SidecarEdit::set`](crate::SidecarEdit::set) does. The next sync cooks it.
+    ///
+    /// # Errors
+    /// As [`add_labels`](Self::add_labels).
+    pub fn set<'a>(&self, asset: impl Into<AssetRef<'a>>, name: &str, value: impl Into<Value>) -> Result<Asset> {
+        self.edit_one(asset.into(), &SidecarEdit::new().set(name, value))
+    }
+
+    /// Edits the sidecars of assets, and of all the assets in folders. Comments, order, unknown
+    /// keys, line ends and encoding stay.
+    ///
+    /// In a folder, each setting goes to the assets whose handler has it. A sidecar that is damaged
+    /// or cannot be written is one of the result's problems, and the others are still edited.
+    ///
+    /// # Errors
+    /// [`Error::Refused`](crate::Error::Refused), with nothing written, for a bad name or value, which lists the good ones;
+    /// for removing a label that a rule gives; and in a Unity or Godot project.
+    pub fn edit(&self, assets: &[AssetRef], edit: &SidecarEdit, options: &EditOptions) -> Result<Edited> {
+        edits::edit_sidecars(&self.workspace, assets, edit, options)
+    }
+
+    /// Moves or renames one asset or folder. See [`mv_with`](Self::mv_with).
+    ///
+    /// ```
+    /// # let folder = tempfile::tempdir()?;
+    /// # std::fs::create_dir(folder.path().join("Assets"))?;
+    /// let db = assetdb::AssetDb::open(folder.path())?;
+    /// let rock = db.create("Assets/rock.material", b"roughness: 0.9\n")?;
+    /// db.mv(&rock, "Assets/Nature/")?;
+    /// assert_eq!(db.path_of(rock.guid)?, "Assets/Nature/rock.material");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As [`mv_with`](Self::mv_with).
+    pub fn mv<'a>(&self, from: impl Into<AssetRef<'a>>, to: &str) -> Result<Edited> {
+        self.mv_with(&[from.into()], to, &EditOptions::new())
+    }
+
+    /// Moves assets and folders with their sidecars, so that every GUID stays.
+    ///
+    /// They go into `to` if that is a folder, ends in a slash, or has to take several. Missing
+    /// folders are made. Paths written in or to them are rewritten, and no other byte; those that
+    /// cannot be are the result's problems.
+    ///
+    /// # Errors
+    /// [`Error::Refused`](crate::Error::Refused) if a destination is taken or would not be
+    /// catalogued, or in a Unity or Godot project. After an I/O error the move is undone.
+    pub fn mv_with(&self, from: &[AssetRef], to: &str, options: &EditOptions) -> Result<Edited> {
+        edits::run(&self.workspace, options, |snapshot| edit::plan_move(snapshot, from, to))
+    }
+
+    /// Copies one asset or folder. See [`cp_with`](Self::cp_with).
+    ///
+    /// # Errors
+    /// As [`cp_with`](Self::cp_with).
+    pub fn cp<'a>(&self, from: impl Into<AssetRef<'a>>, to: &str) -> Result<Edited> {
+        self.cp_with(&[from.into()], to, &EditOptions::new())
+    }
+
+    /// Copies assets and folders. Each copy has a random GUID, and its original's settings and labels.
+    ///
+    /// `to` means what it does for [`mv_with`](Self::mv_with). References among what is copied, by
+    /// path or by GUID, lead to the copies; all others lead where they did.
+    ///
+    /// # Errors
+    /// [`Error::Refused`](crate::Error::Refused) if a destination is taken or would not be catalogued, if a sidecar is
+    /// damaged, or in a Unity or Godot project. After an I/O error the copies are removed.
+    pub fn cp_with(&self, from: &[AssetRef], to: &str, options: &EditOptions) -> Result<Edited> {
+        edits::run(&self.workspace, options, |snapshot| edit::plan_copy(snapshot, from, to))
+    }
+
+    /// Makes a new asset that holds `bytes`, with a random GUID. Missing folders are made.
+    ///
+    /// # Errors
+    /// [`Error::Refused`](crate::Error::Refused) if the path is taken or would not be catalogued, or in a Unity or Godot
+    /// project.
+    pub fn create(&self, path: &str, bytes: &[u8]) -> Result<Asset> {
+        edits::create(&self.workspace, &AssetPath::new(path)?, bytes)
+    }
+
+    /// Deletes one asset or folder that nothing else uses. See [`rm_with`](Self::rm_with).
+    ///
+    /// # Errors
+    /// As [`rm_with`](Self::rm_with).
+    pub fn rm<'a>(&self, asset: impl Into<AssetRef<'a>>) -> Result<Edited> {
+        self.rm_with(&[asset.into()], &EditOptions::new())
+    }
+
+    /// Deletes assets and folders, with their sidecars. Files that are not assets stay, and so do
+    /// the folders that hold them.
+    ///
+    /// # Errors
+    /// [`Error::Refused`](crate::Error::Refused), naming the users, while anything that stays uses one of them, or may
+    /// but cannot be read, unless
+    /// [`EditOptions::force`](crate::EditOptions::force) is set; and in a Unity or Godot project.
+    pub fn rm_with(&self, assets: &[AssetRef], options: &EditOptions) -> Result<Edited> {
+        edits::run(&self.workspace, options, |snapshot| edit::plan_remove(snapshot, assets, options.force))
+    }
+
+    /// Repairs duplicate GUIDs, and damaged or missing sidecars.
+    ///
+    /// Of the files that claim one GUID, it stays with the one that [`FixOptions::keep`](crate::FixOptions::keep) names, else
+    /// the one that the registry lists, else the one that git saw have it first. What cannot be
+    /// decided is left alone, as one of the result's problems.
+    ///
+    /// # Errors
+    /// [`Error::NotFound`](crate::Error::NotFound) for a `keep` that names nothing; [`Error::Refused`](crate::Error::Refused) in a Unity or Godot
+    /// project.
+    pub fn fix(&self, options: &FixOptions) -> Result<Edited> {
+        edits::fix(&self.workspace, options)
+    }
+
+    /// Writes `AssetRegistry.ron`, a list of each asset's GUID, path and content for committing.
+    /// From then on, syncs keep it current and [`check`](Self::check) compares the tree with it.
+    ///
+    /// Missing sidecars are written as in a sync. A registry that means
+    /// the same already keeps its bytes; one with merge markers is replaced. The result's problems
+    /// are the files whose GUID or content is not known.
+    ///
+    /// # Errors
+    /// [`Error::TooNew`](crate::Error::TooNew) for a later release's registry; [`Error::Refused`](crate::Error::Refused) in a Unity or Godot
+    /// project.
+    pub fn lock(&self) -> Result<Edited> {
+        edits::write_registry(&self.workspace)
+    }
+
+    pub(crate) fn edit_one(&self, asset: AssetRef, edit: &SidecarEdit) -> Result<Asset> {
+        edits::edit_sidecar(&self.workspace, asset, edit)
+    }
+
+    /// Whether edits can change this kind of project at all.
+    pub(crate) fn is_editable(&self) -> bool {
+        self.workspace.engine.is_editable()
+    }
+}

@@ -1,0 +1,121 @@
+//! `cp` and `create`: new assets, with random GUIDs, since two people's "New Material" must differ.
+//!
+//! A sidecar is written before its file, so no pass ever meets the file alone and mints for it.
+
+use std::collections::{HashMap, HashSet};
+
+use super::additions::{Additions, Source};
+use super::destination::{Originals, Siblings, destinations, missing_folders, require_catalogued, require_vacant};
+use super::draft::{sidecar_holding, sidecar_problem};
+use super::outcome::{Edited, Step, StepKind};
+use super::plan::{Action, Plan};
+use super::planner::Planner;
+use super::relink::Relocation;
+use super::select::{Selected, assets_of, select};
+use super::spelling;
+use crate::model::record::Record;
+use crate::model::{AssetPath, AssetRef, Error, Guid, Problem, ProblemCode, Result, Scan};
+use crate::sidecar;
+use crate::snapshot::Snapshot;
+use crate::tree::IGNORE_FILE;
+use crate::workspace::AssetConfig;
+
+pub(crate) fn plan_create(snapshot: &Snapshot, path: &AssetPath, bytes: &[u8]) -> Result<Plan> {
+    let planner = &Planner::new(snapshot)?;
+    require_catalogued(planner, path, false)?;
+    require_vacant(planner, path, None, &mut Siblings::default())?;
+
+    let guid = Guid::random();
+    let format = planner.setup.config.sidecar_format;
+    let handler = AssetConfig::new(&planner.setup, path, None).handler(&path.extension(), None);
+    let files = vec![
+        (format.path_for(path), Source::Bytes(sidecar::create(format, guid, handler.name()))),
+        (path.clone(), Source::Bytes(bytes.to_vec())),
+    ];
+    let additions = Additions { folders: missing_folders(planner, [path]), files, ..Additions::default() };
+    let edited = Edited { steps: vec![Step::new(StepKind::Written, path)], ..Edited::default() };
+    Ok(Plan { edited, assets: vec![guid], action: Action::Add(additions) })
+}
+
+pub(crate) fn plan_copy(snapshot: &Snapshot, from: &[AssetRef], to: &str) -> Result<Plan> {
+    let planner = &Planner::new(snapshot)?;
+    let sources = select(planner, from)?;
+    let destinations = destinations(planner, &sources, to, Originals::Stay)?;
+    let pairs = || sources.iter().map(|source| &source.path).zip(&destinations);
+    let relocation = Relocation::new(planner, pairs(), Originals::Stay);
+    let steps = pairs().map(|(from, to)| Step::new(StepKind::Copied, to).detailed(from)).collect();
+    let mut edited = Edited { steps, ..Edited::default() };
+    let mut additions = Additions { guids: new_guids(assets_of(&sources)), ..Additions::default() };
+
+    for folder in sources.iter().filter(|source| source.is_folder) {
+        add_non_assets(planner, folder, &relocation, &mut additions, &mut edited.problems)?;
+    }
+    // What is ignored must never be seen without the rules that hide it.
+    additions.files.sort_by_key(|(path, _)| path.file_name() != IGNORE_FILE);
+
+    for asset in assets_of(&sources) {
+        let path = relocation.new_path(asset.path.as_str());
+        additions.files.push(copied_sidecar(planner, asset, &path, &additions.guids)?);
+        let patch = relocation.repair(asset, &mut edited.problems)?;
+        let mut named = Scan::decode(&asset.scan).references.into_iter().filter_map(|reference| reference.guid);
+        if patch.is_some() || named.any(|guid| additions.guids.contains_key(&guid)) {
+            edited.steps.push(Step::new(StepKind::Repaired, &path));
+            additions.files.push((path, Source::Relinked(asset.path.clone(), patch)));
+        } else {
+            additions.files.push((path, Source::File(asset.path.clone())));
+        }
+    }
+    let new_paths = additions.files.iter().map(|(path, _)| path).chain(&destinations);
+    additions.folders.extend(missing_folders(planner, new_paths));
+    additions.folders.sort_unstable();
+    additions.folders.dedup();
+    Ok(Plan { edited, assets: additions.guids.values().copied().collect(), action: Action::Add(additions) })
+}
+
+/// The subfolders of `folder`, and its files that are neither assets nor sidecars.
+fn add_non_assets(
+    planner: &Planner,
+    folder: &Selected,
+    relocation: &Relocation,
+    additions: &mut Additions,
+    problems: &mut Vec<Problem>,
+) -> Result<()> {
+    let catalogued: HashSet<_> = folder.assets.iter().map(|asset| asset.path.as_str()).collect();
+    let inside = planner.contents(&folder.path)?;
+    additions.folders.extend(inside.folders.iter().map(|folder| relocation.new_path(folder.as_str())));
+    // A sidecar without an asset would give its GUID a second holder.
+    let plain =
+        inside.files.into_iter().filter(|file| !catalogued.contains(file.as_str()) && !planner.is_sidecar(file));
+    additions.files.extend(plain.map(|file| (relocation.new_path(file.as_str()), Source::File(file))));
+    for other in inside.others.iter().filter(|other| !catalogued.contains(other.as_str())) {
+        let message = "it is a link, a special file or an undecodable name, so it is not copied\nCopy it by hand.";
+        problems.push(Problem::new(ProblemCode::Unsupported, other, message));
+    }
+    Ok(())
+}
+
+fn copied_sidecar(
+    planner: &Planner,
+    asset: &Record,
+    path: &AssetPath,
+    guids: &HashMap<Guid, Guid>,
+) -> Result<(AssetPath, Source)> {
+    if let Some(problem) = sidecar_problem(planner.catalog, asset)? {
+        return Err(Error::refused(problem.to_string()));
+    }
+    let mut text = sidecar_holding(&planner.setup.config, asset, guids[&asset.guid])
+        .map_err(|error| Error::refused(format!("the sidecar of {} cannot be copied: {}", asset.path, error.cause)))?;
+    spelling::replace_guids(&mut text.bytes, guids);
+    Ok((text.format.path_for(path), Source::Bytes(text.bytes)))
+}
+
+fn new_guids<'a>(assets: impl Iterator<Item = &'a Record>) -> HashMap<Guid, Guid> {
+    let mut guids = HashMap::new();
+    for asset in assets {
+        let scan = Scan::decode(&asset.scan);
+        let new = Guid::random();
+        let parts = scan.sub_assets_of(asset.guid).into_iter().zip(scan.sub_assets_of(new));
+        guids.extend(parts.map(|(old, new)| (old.guid, new.guid)).chain([(asset.guid, new)]));
+    }
+    guids
+}

@@ -1,0 +1,98 @@
+//! What the kinds of repair share while one `fix` is planned.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use crate::catalog::{Reader, Wait, guid_key};
+use crate::edit::draft::Draft;
+use crate::edit::outcome::{Step, StepKind};
+use crate::edit::plan::FileChange;
+use crate::edit::planner::Planner;
+use crate::edit::select::{assets_of, select};
+use crate::model::record::{Identity, Record};
+use crate::model::{AssetPath, AssetRef, Guid, Problem, ProblemCode, Result, Severity};
+use crate::reconcile;
+
+pub(super) struct Fixer<'a> {
+    pub planner: &'a Planner<'a>,
+    pub catalog: &'a Reader<'a>,
+    /// The assets whose GUID is not simply in their own sidecar, by path.
+    pub unsettled: Vec<Record>,
+    /// The files that the user wants to keep their GUIDs.
+    pub keep: HashSet<AssetPath>,
+    /// The GUIDs that repairs have given out.
+    pub given: HashSet<Guid>,
+    pub repairs: Vec<(Step, FileChange)>,
+    pub undecided: Vec<Problem>,
+}
+
+impl<'a> Fixer<'a> {
+    pub fn new(planner: &'a Planner, keep: &[String]) -> Result<Self> {
+        let catalog = planner.catalog;
+        let named: Vec<AssetRef> = keep.iter().map(Into::into).collect();
+        let keep = assets_of(&select(planner, &named)?).map(|asset| asset.path.clone()).collect();
+        let mut unsettled = Vec::new();
+        for path in catalog.unsettled(Identity::Unsaved)? {
+            unsettled.extend(catalog.record_at(path.as_str())?);
+        }
+        unsettled.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+        Ok(Self {
+            planner,
+            catalog,
+            unsettled,
+            keep,
+            given: HashSet::new(),
+            repairs: Vec::new(),
+            undecided: Vec::new(),
+        })
+    }
+
+    pub fn root(&self) -> &'a Path {
+        &self.planner.snapshot.workspace.root
+    }
+
+    pub fn sidecar_path(&self, asset: &Record) -> AssetPath {
+        asset.sidecar_path(self.planner.setup.config.sidecar_format)
+    }
+
+    /// Plans to write a sidecar. `why` says what is done, and why.
+    pub fn write(&mut self, draft: Draft, why: impl ToString) {
+        self.repairs.push((Step::new(StepKind::Written, &draft.path).detailed(why), FileChange::Write(draft)));
+    }
+
+    /// Plans for the closing pass to save the asset's sidecar.
+    pub fn save_in_pass(&mut self, asset: &Record) {
+        self.repairs.push((Step::new(StepKind::Written, &self.sidecar_path(asset)), FileChange::LeaveToPass));
+    }
+
+    /// Reports what cannot be decided.
+    pub fn leave(&mut self, code: ProblemCode, path: &AssetPath, message: String) {
+        self.undecided.push(Problem::new(code, path, message).with_severity(Severity::Error));
+    }
+
+    /// Whether no asset has `guid`, and no repair has given it to one.
+    pub fn is_free(&self, guid: Guid) -> Result<bool> {
+        Ok(!self.given.contains(&guid) && self.catalog.id_with(guid)?.is_none())
+    }
+
+    /// Whether anything in the project refers to `guid`.
+    pub fn is_named(&self, guid: Guid) -> Result<bool> {
+        match self.catalog.id_with(guid)? {
+            Some(id) => self.catalog.is_named(id),
+            None => Ok(!self.catalog.waiting(guid_key(guid), Wait::Link)?.is_empty()),
+        }
+    }
+
+    /// A new GUID, minted as a sync mints, so that teammates who run `fix` agree.
+    pub fn mint(&mut self, asset: &Record) -> Result<Guid> {
+        let config = &self.planner.setup.config;
+        for guid in reconcile::candidates(config.mint, config.namespace, &asset.path, asset.content) {
+            let was_elsewhere = self.catalog.tombstone(guid)?.is_some_and(|(old, _)| old.path != asset.path);
+            if !was_elsewhere && self.is_free(guid)? && self.catalog.orphan_with(guid)?.is_none() {
+                self.given.insert(guid);
+                return Ok(guid);
+            }
+        }
+        Ok(Guid::random())
+    }
+}

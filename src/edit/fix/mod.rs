@@ -1,0 +1,56 @@
+//! `fix`: settles what a sync only reports, because it takes a person's decision.
+//!
+//! Each kind of problem plans its repairs from the catalog, the registry and git. Each repair is whole by itself.
+
+mod damaged;
+mod duplicates;
+mod fixer;
+mod history;
+mod missing;
+
+use self::fixer::Fixer;
+use super::outcome::Edited;
+use super::plan::Plan;
+use super::planner::Planner;
+use crate::model::Result;
+use crate::snapshot::Snapshot;
+
+/// What [`AssetDb::fix`](crate::AssetDb::fix) may do.
+#[derive(Clone, Debug, Default)]
+pub struct FixOptions {
+    pub(crate) dry_run: bool,
+    orphans: bool,
+    keep: Vec<String>,
+}
+
+impl FixOptions {
+    /// The defaults.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Lists the repairs without making them.
+    pub fn dry_run(self, dry_run: bool) -> Self {
+        Self { dry_run, ..self }
+    }
+
+    /// Also deletes the sidecars that have no file.
+    pub fn orphans(self, orphans: bool) -> Self {
+        Self { orphans, ..self }
+    }
+
+    /// Names a file, or a folder of files, that keeps its GUID where others claim it too.
+    pub fn keep(mut self, path: &str) -> Self {
+        self.keep.push(path.to_owned());
+        self
+    }
+}
+
+pub(crate) fn plan_fix(snapshot: &Snapshot, options: &FixOptions) -> Result<Plan> {
+    let planner = Planner::new(snapshot)?;
+    let mut fixer = Fixer::new(&planner, &options.keep)?;
+    damaged::replace_damaged(&mut fixer)?;
+    duplicates::separate_duplicates(&mut fixer)?;
+    missing::restore_missing(&mut fixer, options.orphans)?;
+    Ok(Plan::of_changes(fixer.repairs, Edited { problems: fixer.undecided, ..Edited::default() }, Vec::new()))
+}

@@ -1,0 +1,193 @@
+//! Carries out a move so that stopping at any point loses nothing.
+//!
+//! A file is never without its sidecar: a copy of that waits at the destination before the file is
+//! renamed. So GUIDs are safe even without the journal, which only lets the next run finish the
+//! job. Every step looks at the disk first, and so can be taken again, or backwards, from any state.
+
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::patch::Patch;
+use crate::import::key::{decode, encode};
+use crate::model::{AssetPath, Error, Fingerprint, Result};
+use crate::tree::{is_absent, os, write};
+use crate::workspace::{TreeLock, Workspace};
+
+const FILE: &str = "Move.journal";
+const MAGIC: &[u8] = b"assetdb move 1\n";
+
+/// All that one move changes, in order.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(super) struct Journal {
+    /// To be made, each before those inside it.
+    pub folders: Vec<AssetPath>,
+    pub renames: Vec<Rename>,
+    pub patches: Vec<Patch>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Rename {
+    pub from: AssetPath,
+    pub to: AssetPath,
+    /// The sidecars that go along, each as a pair of paths.
+    pub sidecars: Vec<(AssetPath, AssetPath)>,
+}
+
+/// Makes the whole move, or on an error none of it.
+pub(super) fn carry_out(workspace: &Workspace, lock: &TreeLock, journal: &Journal) -> Result<()> {
+    finish_interrupted_move(workspace, lock)?;
+    let file = workspace.library.folder().join(FILE);
+    write::create(&file, &[MAGIC, &encode(journal)].concat()).map_err(Error::io("write", &file))?;
+    let outcome = journal.forward(&workspace.root);
+    if outcome.is_ok() || journal.backward(&workspace.root).is_ok() {
+        // One that stays behind is merely played again, to no effect.
+        let _ = write::remove(&file);
+    }
+    outcome
+}
+
+/// Completes a move whose process died, or takes it back if no file had moved yet. Returns whether there was one.
+pub(crate) fn finish_interrupted_move(workspace: &Workspace, _lock: &TreeLock) -> Result<bool> {
+    let file = workspace.library.folder().join(FILE);
+    let bytes = match fs::read(&file) {
+        Err(error) if is_absent(&error) => return Ok(false),
+        bytes => bytes.map_err(Error::io("read", &file))?,
+    };
+    let roots = &workspace.setup()?.layout.roots;
+    let is_among_sources = |path: &AssetPath| roots.iter().any(|root| path.is_under(root));
+    let journal = bytes.strip_prefix(MAGIC).and_then(decode::<Journal>);
+    let outcome = match journal.filter(|journal| journal.paths().all(is_among_sources)) {
+        Some(journal) if journal.has_begun(&workspace.root) => journal.forward(&workspace.root),
+        Some(journal) => journal.backward(&workspace.root),
+        None => Ok(()),
+    };
+    let files_have_changed = matches!(&outcome, Err(Error::Io { source, .. }) if is_absent(source) || source.kind() == ErrorKind::AlreadyExists);
+    if outcome.is_ok() || files_have_changed {
+        write::remove(&file).map_err(Error::io("remove", &file))?;
+    }
+    let Err(error) = outcome else { return Ok(true) };
+    let remedy = if files_have_changed {
+        "the files have changed since, so run `assetdb check`".to_owned()
+    } else {
+        format!("fix that, or delete {} to leave the files as they are", file.display())
+    };
+    Err(Error::refused(format!("an interrupted move cannot be finished: {error}; {remedy}")))
+}
+
+impl Journal {
+    fn paths(&self) -> impl Iterator<Item = &AssetPath> {
+        let renamed = self.renames.iter().flat_map(Rename::pairs).flat_map(|(from, to)| [from, to]);
+        self.folders.iter().chain(renamed).chain(self.patches.iter().map(|patch| &patch.path))
+    }
+
+    fn has_begun(&self, root: &Path) -> bool {
+        self.renames.iter().any(|rename| Pair::new(root, &rename.from, &rename.to).presence() == (false, true))
+    }
+
+    fn forward(&self, root: &Path) -> Result<()> {
+        for folder in &self.folders {
+            fs::create_dir_all(root.join(folder)).map_err(Error::io("make the folder", root.join(folder)))?;
+        }
+        for rename in &self.renames {
+            let pairs: Vec<_> = rename.pairs().map(|(from, to)| Pair::new(root, from, to)).collect();
+            carry(&pairs[0], &pairs[1..]).map_err(Error::io("move", &pairs[0].from))?;
+        }
+        self.patches.iter().try_for_each(|patch| apply(root, patch))
+    }
+
+    fn backward(&self, root: &Path) -> Result<()> {
+        self.patches.iter().try_for_each(|patch| apply(root, &patch.reversed()))?;
+        for rename in self.renames.iter().rev() {
+            let pairs: Vec<_> = rename.pairs().map(|(from, to)| Pair::new(root, to, from)).collect();
+            match carry(&pairs[0], &pairs[1..]) {
+                // Someone else's file is at the destination, and must not get our sidecar.
+                Err(error) if error.kind() == ErrorKind::AlreadyExists => {
+                    pairs[1..].iter().try_for_each(Pair::drop_copy)
+                }
+                Err(error) if is_absent(&error) => Ok(()),
+                outcome => outcome,
+            }
+            .map_err(Error::io("move back", &pairs[0].from))?;
+        }
+        for folder in self.folders.iter().rev() {
+            let _ = fs::remove_dir(root.join(folder));
+        }
+        Ok(())
+    }
+}
+
+impl Rename {
+    /// The file or folder, then its sidecars.
+    fn pairs(&self) -> impl Iterator<Item = (&AssetPath, &AssetPath)> {
+        [(&self.from, &self.to)].into_iter().chain(self.sidecars.iter().map(|(from, to)| (from, to)))
+    }
+}
+
+struct Pair {
+    from: PathBuf,
+    to: PathBuf,
+}
+
+impl Pair {
+    fn new(root: &Path, from: &AssetPath, to: &AssetPath) -> Self {
+        Self { from: root.join(from), to: root.join(to) }
+    }
+
+    /// Whether each end exists under exactly its own spelling.
+    fn presence(&self) -> (bool, bool) {
+        let exists = |path: &Path, other| path.symlink_metadata().is_ok() && !write::is_respelling(other, path);
+        (exists(&self.from, &self.to), exists(&self.to, &self.from))
+    }
+
+    /// Where a rename is a new link and then a removal, it can stop with both names in place.
+    fn is_half_renamed(&self) -> bool {
+        let identity = |path: &Path| {
+            let found = path.symlink_metadata().ok().filter(fs::Metadata::is_file)?;
+            Some((os::metadata(&found).id, found.modified().ok(), found.len()))
+        };
+        identity(&self.from).is_some_and(|from| Some(from) == identity(&self.to))
+    }
+
+    /// Removes `from` if `to` has the same bytes.
+    fn drop_copy(&self) -> io::Result<()> {
+        let is_copy = self.presence() == (true, true) && fs::read(&self.from)? == fs::read(&self.to)?;
+        if is_copy { write::remove(&self.from) } else { Ok(()) }
+    }
+}
+
+/// Takes a file and its sidecars the rest of the way, wherever they have got to.
+fn carry(file: &Pair, sidecars: &[Pair]) -> io::Result<()> {
+    match file.presence() {
+        (true, false) => {
+            for sidecar in sidecars.iter().filter(|each| each.from.exists() && !each.to.exists()) {
+                write::copy(&sidecar.from, &sidecar.to)?;
+            }
+            write::rename(&file.from, &file.to)?;
+        }
+        (false, true) => {}
+        (true, true) if file.is_half_renamed() => write::remove(&file.from)?,
+        (true, true) => return Err(ErrorKind::AlreadyExists.into()),
+        (false, false) => return Err(ErrorKind::NotFound.into()),
+    }
+    sidecars.iter().try_for_each(|sidecar| match sidecar.presence() {
+        (true, false) => write::rename(&sidecar.from, &sidecar.to),
+        _ => sidecar.drop_copy(),
+    })
+}
+
+/// A file that is not as the patch expects is either done already, or someone's newer work.
+fn apply(root: &Path, patch: &Patch) -> Result<()> {
+    let path = root.join(&patch.path);
+    let outcome = match fs::read(&path) {
+        Ok(bytes) if Fingerprint::of(&bytes) == patch.before => {
+            // Renaming over a link would replace the link, and leave its file as it is.
+            os::canonical(&path).and_then(|real| write::replace(&real, &patch.applied(&bytes)))
+        }
+        Err(error) if !is_absent(&error) => Err(error),
+        _ => Ok(()),
+    };
+    outcome.map_err(Error::io("repair the references in", &path))
+}

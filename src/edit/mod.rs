@@ -1,0 +1,38 @@
+//! Changes to the tree that a person asks for: labels, settings, moves, copies, removals, repairs.
+//!
+//! Each `plan_*` function reads a snapshot and gives a [`Plan`], or refuses; it writes nothing, so a
+//! dry run is a plan that is not applied. [`apply`] writes the files. Neither runs a pass:
+//! `sync::edits` puts one before and one after.
+
+mod additions;
+mod apply;
+mod copying;
+mod destination;
+mod draft;
+mod fix;
+mod journal;
+mod moving;
+mod outcome;
+mod patch;
+mod plan;
+mod planner;
+mod relink;
+mod removing;
+mod request;
+mod select;
+mod settings;
+mod sidecars;
+mod spelling;
+
+pub(crate) use apply::apply;
+pub(crate) use copying::{plan_copy, plan_create};
+pub use fix::FixOptions;
+pub(crate) use fix::plan_fix;
+pub(crate) use journal::finish_interrupted_move;
+pub(crate) use moving::plan_move;
+pub use outcome::{Edited, Step, StepKind};
+pub use plan::EditOptions;
+pub(crate) use plan::Plan;
+pub(crate) use removing::plan_remove;
+pub use request::SidecarEdit;
+pub(crate) use sidecars::plan_sidecar_edit;

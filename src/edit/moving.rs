@@ -1,0 +1,152 @@
+//! `mv`: new paths for files and folders, with their GUIDs kept and the paths to them repaired.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::destination::{Originals, destinations, missing_folders};
+use super::draft::sidecar_problem;
+use super::journal::{Journal, Rename};
+use super::outcome::{Edited, Step, StepKind};
+use super::plan::{Action, Plan};
+use super::planner::Planner;
+use super::relink::Relocation;
+use super::select::{Selected, assets_of, select_movable};
+use crate::catalog::{Wait, path_key};
+use crate::config::Pattern;
+use crate::model::listing::{CONFIG_FILE, is_within};
+use crate::model::record::Identity;
+use crate::model::{
+    AssetId, AssetPath, AssetRef, Direction, Error, Guid, Problem, ProblemCode, Result, Severity, join,
+};
+use crate::snapshot::Snapshot;
+use crate::snapshot::blind_spots::{Scope, blind_spots};
+use crate::snapshot::roots::{Root, roots};
+
+pub(crate) fn plan_move(snapshot: &Snapshot, from: &[AssetRef], to: &str) -> Result<Plan> {
+    let planner = &Planner::new(snapshot)?;
+    let sources = select_movable(planner, from)?;
+    let destinations = destinations(planner, &sources, to, Originals::Leave)?;
+    let mut journal = Journal { folders: missing_folders(planner, &destinations), ..Journal::default() };
+    for (source, to) in sources.iter().zip(&destinations) {
+        require_intact_at(planner, source, to)?;
+        let formats = planner.sidecars_beside(&source.path).into_iter();
+        let sidecars = formats.map(|format| (format.path_for(&source.path), format.path_for(to))).collect();
+        journal.renames.push(Rename { from: source.path.clone(), to: to.clone(), sidecars });
+    }
+
+    let relocation =
+        Relocation::new(planner, sources.iter().map(|source| &source.path).zip(&destinations), Originals::Leave);
+    let mut problems = globs_left_behind(planner, &sources, &relocation);
+    problems.extend(roots_lost(planner, &sources, &relocation)?);
+    problems.extend(hidden_users(planner, &sources, &relocation)?);
+    for id in holders(planner, &sources, &relocation)? {
+        if let Some(holder) = planner.catalog.record(id)? {
+            journal.patches.extend(relocation.repair(&holder, &mut problems)?);
+        }
+    }
+    journal.patches.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+
+    let renames = journal.renames.iter().map(|each| Step::new(StepKind::Moved, &each.to).detailed(&each.from));
+    let repairs = journal.patches.iter().map(|patch| Step::new(StepKind::Repaired, &patch.path));
+    let edited = Edited { steps: renames.chain(repairs).collect(), problems, ..Edited::default() };
+    let unsaved = assets_of(&sources).find(|asset| matches!(asset.identity, Identity::Unsaved | Identity::Withheld));
+    let action = match unsaved {
+        Some(asset) => Action::Refuse(format!(
+            "the GUID of {} is not in a sidecar yet, so it could be lost; run `assetdb fix` first",
+            asset.path
+        )),
+        None => Action::Move(journal),
+    };
+    Ok(Plan { edited, assets: assets_of(&sources).map(|asset| asset.guid).collect(), action })
+}
+
+/// Refuses a move after which an asset would not be found again with its GUID.
+fn require_intact_at(planner: &Planner, source: &Selected, to: &AssetPath) -> Result<()> {
+    for asset in &source.assets {
+        if let Some(problem) = sidecar_problem(planner.catalog, asset)? {
+            return Err(Error::refused(format!(
+                "{problem}\nNothing is moved until then, since the GUID might not follow."
+            )));
+        }
+        let is_relative = |link: &&str| planner.on_disk(link).read_link().is_ok_and(|target| target.is_relative());
+        if let Some(link) = source.link_to(planner, &asset.path).filter(is_relative)
+            && source.path.folder() != to.folder()
+        {
+            return Err(Error::refused(format!(
+                "{link} is a relative link, which may lead nowhere from another folder; move it by hand"
+            )));
+        }
+    }
+    Ok(())
+}
+
+/// The assets whose written paths might lead elsewhere afterwards: those that move, those that
+/// use them, and those that look for a file at an old or a new path.
+fn holders(planner: &Planner, sources: &[Selected], relocation: &Relocation) -> Result<BTreeSet<AssetId>> {
+    let mut holders = BTreeSet::new();
+    for source in sources {
+        for asset in &source.assets {
+            holders.insert(asset.id);
+            holders.extend(planner.catalog.neighbors(asset.id, Direction::Users)?);
+        }
+        let inside = if source.is_folder { planner.contents(&source.path)? } else { Default::default() };
+        for old in inside.files.iter().chain(&inside.folders).chain([&source.path]) {
+            for path in [old, &relocation.new_path(old.as_str())] {
+                holders.extend(planner.catalog.waiting(path_key(path.as_str()), Wait::Link)?);
+            }
+        }
+    }
+    Ok(holders)
+}
+
+/// A warning for each file that may hold a path which this move breaks, but could not be read.
+fn hidden_users(planner: &Planner, sources: &[Selected], relocation: &Relocation) -> Result<Vec<Problem>> {
+    let mut warnings = Vec::new();
+    for spot in blind_spots(planner.snapshot)? {
+        let path = relocation.new_path(spot.user.as_str());
+        let mut moved = assets_of(sources);
+        let may_break = path.folder() != spot.user.folder()
+            || moved.any(|asset| spot.may_hide_use_of(&asset.path, asset.asset_type));
+        if may_break && spot.scope != Scope::AnyGuid {
+            let message = format!("any path in it that this move breaks is not repaired: {}", spot.problem.message);
+            warnings.push(Problem { severity: Severity::Warning, ..Problem::new(spot.problem.code, path, message) });
+        }
+    }
+    Ok(warnings)
+}
+
+/// A warning for each glob or folder in `roots` that a moved file no longer matches.
+fn roots_lost(planner: &Planner, sources: &[Selected], relocation: &Relocation) -> Result<Vec<Problem>> {
+    let config = &planner.setup.config;
+    let globs: Vec<_> =
+        config.roots.iter().filter_map(|entry| Pattern::new(entry, &config.source_directories).ok()).collect();
+    let mut warnings = BTreeMap::new();
+    for Root { path, entry, .. } in roots(planner.snapshot)?.found {
+        let Some(entry) = entry else { continue };
+        let new = relocation.new_path(path.as_str());
+        let is_still_root =
+            new == path || entry.parse::<Guid>().is_ok() || globs.iter().any(|glob| glob.matches(new.as_str()));
+        if !is_still_root && path_that_leaves(&entry, sources).is_none() {
+            let message = format!("`{entry}` does not match {new}, which is no longer a root\nAdd it to `roots`.");
+            warnings.entry(entry).or_insert(Problem::new(ProblemCode::MissingReference, CONFIG_FILE, message));
+        }
+    }
+    Ok(warnings.into_values().collect())
+}
+
+/// The entries of `roots` and the rules in `Assets.toml` that spell out a path that goes away.
+fn globs_left_behind(planner: &Planner, sources: &[Selected], relocation: &Relocation) -> Vec<Problem> {
+    let config = &planner.setup.config;
+    let written = config.roots.iter().chain(config.rules.iter().map(|rule| &rule.glob));
+    written
+        .filter_map(|glob| path_that_leaves(glob, sources))
+        .map(|path| {
+            let message = format!("`{path}` no longer matches anything\nChange it to {}.", relocation.new_path(&path));
+            Problem::new(ProblemCode::MissingReference, CONFIG_FILE, message)
+        })
+        .collect()
+}
+
+/// `glob` as a path, if it starts with that of one of `sources`.
+fn path_that_leaves(glob: &str, sources: &[Selected]) -> Option<String> {
+    join("", glob).filter(|path| sources.iter().any(|source| is_within(path, source.path.as_str())))
+}

@@ -1,0 +1,154 @@
+//! The seam between assetdb and an engine. What an engine does not say it can do, it cannot.
+
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::catalog::analysis::Node;
+use crate::catalog::{ProjectGraph, Reader};
+use crate::config::Config;
+use crate::import::Handler;
+use crate::model::record::Record;
+use crate::model::{AssetId, AssetPath, AssetType, IdFormat, MissingReference, ProjectKind, Reason, Result, Scan};
+use crate::tree::{Files, TreeRules};
+
+pub(crate) trait Engine: TreeRules {
+    /// The public tag that selects it.
+    fn kind(&self) -> ProjectKind;
+
+    /// As messages spell it.
+    fn name(&self) -> &'static str;
+
+    // Layout
+
+    /// Whether a folder is the root of one of its projects; `has` says whether a path exists in it.
+    fn is_project_root(&self, has: &dyn Fn(&str) -> bool) -> bool;
+
+    /// Where the catalog goes, from the project root: inside a folder that the engine can rebuild.
+    fn library_folder(&self) -> &'static str;
+
+    /// The folders to walk, none inside another. The empty one is the project root.
+    fn source_directories(&self, config: &Config) -> Vec<String>;
+
+    /// Whether a project may lack this source directory.
+    fn is_optional_directory(&self, _directory: &str) -> bool {
+        false
+    }
+
+    /// Whether a listed file or folder is an asset.
+    fn is_asset(&self, entry: &ListedEntry, _files: &dyn Files) -> io::Result<bool> {
+        Ok(!entry.is_folder)
+    }
+
+    // Formats
+
+    fn id_format(&self) -> IdFormat;
+
+    /// The handlers of its own formats, which outrank the built-in ones.
+    fn handlers(&self) -> Vec<Arc<dyn Handler>>;
+
+    // What assetdb may do
+
+    /// Whether a pass mints GUIDs, and writes sidecars and the registry.
+    fn writes_sidecars(&self) -> bool {
+        false
+    }
+
+    /// Whether assets are cooked, and so have our import settings.
+    fn cooks(&self) -> bool {
+        false
+    }
+
+    /// Whether `mv`, `rm` and the other edits may change the project.
+    fn is_editable(&self) -> bool {
+        false
+    }
+
+    // What the engine uses
+
+    /// The assets that it loads without a reference. `files` is every file in the catalog.
+    fn roots(&self, _catalog: &Reader, _files: &[(AssetId, AssetPath)]) -> Result<Vec<AssetId>> {
+        Ok(Vec::new())
+    }
+
+    /// The files that it or its tools may use because of where they lie or what they are called.
+    fn used_by_convention(&self, _graph: &ProjectGraph, _files: &dyn Files) -> Vec<(AssetId, Reason)> {
+        Vec::new()
+    }
+
+    /// The files that its importer may look up by name, or has written, for `model`.
+    fn found_by_importer(&self, _catalog: &Reader, _graph: &ProjectGraph, _model: &Record) -> Result<Vec<AssetId>> {
+        Ok(Vec::new())
+    }
+
+    /// Whether a file that is used only by convention needs `target`, which it refers to.
+    fn convention_needs(&self, _user: &Node, _target: &Node) -> bool {
+        true
+    }
+
+    /// Whether a file that is no script holds data which the game's own code reads.
+    fn is_game_data(&self, extension: &str) -> bool {
+        // The engine's own scenes and resources have been scanned in full.
+        ["json", "xml", "yaml", "yml", "toml", "csv", "tsv", "ini", "cfg", "txt", "fnt", "atlas"].contains(&extension)
+    }
+
+    /// Drops the references that a package on this machine satisfies, and marks as external those
+    /// that an absent one probably does.
+    fn classify_missing(
+        &self,
+        _catalog: &Reader,
+        _files: &dyn Files,
+        _root: &Path,
+        _missing: &mut Vec<MissingReference>,
+    ) -> Result<()> {
+        Ok(())
+    }
+
+    /// The files that list the project's packages.
+    fn package_manifests(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    // Messages
+
+    /// The cause and the remedy for an asset that has no sidecar; `None` if it needs none.
+    fn missing_sidecar_message(&self, path: &AssetPath) -> Option<&'static str>;
+
+    /// The file that should name the game's first scene, and what to say if no scene is a root.
+    fn no_roots_message(&self) -> (&'static str, &'static str);
+
+    fn remedies(&self) -> Remedies {
+        Remedies {
+            damaged_sidecar: "Correct it, or restore it from version control.",
+            orphan_sidecar: "Restore what it belongs to, or delete it.",
+            duplicate_guid: "The engine will give one of them a new id, and may choose the wrong one. Change the copy's.",
+        }
+    }
+}
+
+/// A file or folder that a pass has listed.
+pub(crate) struct ListedEntry<'a> {
+    pub path: &'a AssetPath,
+    pub is_folder: bool,
+    pub has_sidecar: bool,
+}
+
+/// What to tell the user to do about each problem of identity.
+pub(crate) struct Remedies {
+    pub damaged_sidecar: &'static str,
+    pub orphan_sidecar: &'static str,
+    pub duplicate_guid: &'static str,
+}
+
+/// The textures anywhere in the project that are named like one that `model` refers to. An importer
+/// searches for a texture that is not where the model says.
+pub(super) fn textures_named_like(catalog: &Reader, graph: &ProjectGraph, model: &Record) -> Result<Vec<AssetId>> {
+    let mut found = Vec::new();
+    for reference in Scan::decode(&model.scan).references() {
+        let name = reference.written.rsplit(['/', '\\']).next().unwrap_or_default();
+        let paths = catalog.paths_with_stem(name)?;
+        let nodes = paths.iter().filter_map(|path| graph.at(path.as_str()));
+        found.extend(nodes.filter(|node| node.asset_type == AssetType::Texture).map(|node| node.id));
+    }
+    Ok(found)
+}

@@ -1,0 +1,77 @@
+//! Chooses the reader for each file of a Godot project. Nothing here is cooked.
+
+use super::binary::scan_binary;
+use super::script::scan_script;
+use super::settings::scan_settings;
+use super::text::{scan_resource, scan_text};
+use crate::documents;
+use crate::documents::code;
+use crate::engines::damage::report_unknown_content;
+use crate::import::{Handler, ImportError, ScanContext};
+use crate::model::{AssetType, Scan, text};
+
+const SCRIPTS: [&str; 6] = ["gd", "cs", "gdshader", "gdshaderinc", "shader", "glsl"];
+/// Extensions that promise a resource, as text or binary.
+const RESOURCES: [&str; 5] = ["tscn", "tres", "escn", "scn", "res"];
+
+pub(super) struct GodotHandler;
+
+impl Handler for GodotHandler {
+    fn name(&self) -> &str {
+        "GodotAssetHandler"
+    }
+
+    fn extensions(&self) -> Vec<&str> {
+        SCRIPTS.into_iter().chain(["*"]).collect()
+    }
+
+    fn asset_type(&self, extension: &str) -> AssetType {
+        match extension {
+            "atlastex" | "ctex" | "tex" => AssetType::Texture,
+            "meshlib" | "multimesh" => AssetType::Model,
+            "phymat" => AssetType::Material,
+            "sample" | "oggvorbisstr" | "mp3str" => AssetType::Audio,
+            "fontdata" => AssetType::Font,
+            "gdextension" => AssetType::Script,
+            "tres" | "res" | "godot" | "theme" | "stylebox" | "shape" | "translation" | "lmbake" | "occ" => {
+                AssetType::Data
+            }
+            _ => documents::asset_type(extension),
+        }
+    }
+
+    fn scan(&self, source: &mut ScanContext<'_>) -> Result<Scan, ImportError> {
+        let extension = source.extension();
+        let mut scan = Scan::default();
+        let is_small = source.size() <= code::MAX_SOURCE;
+        match extension {
+            "godot" | "cfg" if is_small => scan_settings(&text::decode(source.bytes()?), &mut scan),
+            _ if is_small && SCRIPTS.contains(&extension) => {
+                scan_script(&text::decode(source.bytes()?), extension, &mut scan);
+            }
+            _ => {
+                let is_resource = scan_binary(&mut source.reader()?, &mut scan)? || scan_if_text(source, &mut scan)?;
+                if !is_resource && RESOURCES.contains(&extension) {
+                    report_unknown_content(&mut scan, source.size(), "Restore it, or save it again from Godot.");
+                }
+            }
+        }
+        Ok(scan)
+    }
+}
+
+/// Scans a text file. Returns whether it is a scene or resource.
+fn scan_if_text(source: &mut ScanContext<'_>, scan: &mut Scan) -> Result<bool, ImportError> {
+    let extension = source.extension();
+    let Some(mut reader) = text::reader(source.reader()?)? else { return Ok(false) };
+    let head = reader.fill_buf()?.trim_ascii_start();
+    // Comments or merge markers may come before the header.
+    let reach = if RESOURCES.contains(&extension) { 4096 } else { 4 };
+    let is_resource = memchr::memmem::find(&head[..head.len().min(reach)], b"[gd_").is_some();
+    if is_resource {
+        scan_resource(&mut reader, scan)?;
+    } else if !documents::is_prose(extension, head) {
+        scan_text(&mut reader, scan)?;
+    }
+    Ok(is_resource)
+}

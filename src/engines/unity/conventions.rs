@@ -1,0 +1,97 @@
+//! What Unity and its tools use because of where it lies or what it is called, with no reference to it.
+
+use crate::catalog::{ProjectGraph, Reader};
+use crate::documents::code::{Comments, MAX_SOURCE, Token, tokens};
+use crate::engines::engine::textures_named_like;
+use crate::model::listing::child;
+use crate::model::record::Record;
+use crate::model::{AssetId, AssetPath, AssetType, Reason, Result, text};
+use crate::tree::Files;
+
+/// Packages, and where those that are not installed as such are unpacked.
+const PACKAGE_FOLDERS: [&str; 3] = ["Packages", "Assets/Plugins", "Assets/TextMesh Pro"];
+const EDITOR_FOLDERS: [&str; 3] = ["Editor", "Editor Default Resources", "Gizmos"];
+const TOOL_FOLDERS: [&str; 2] = ["WebGLTemplates", "ScriptTemplates"];
+/// The ends of the names of files, and of folders that stand for one, that Unity builds in or reads.
+const TOOL_FILES: [&str; 26] = [
+    "link.xml",
+    "package.json",
+    "dependencies.xml",
+    "androidmanifest.xml",
+    ".spriteatlas",
+    ".spriteatlasv2",
+    ".preset",
+    ".so",
+    ".a",
+    ".dylib",
+    ".aar",
+    ".jar",
+    ".pdb",
+    ".mdb",
+    ".winmd",
+    ".gradle",
+    ".properties",
+    ".plist",
+    ".xcprivacy",
+    ".ruleset",
+    ".bundle",
+    ".framework",
+    ".xcframework",
+    ".plugin",
+    ".androidlib",
+    ".androidpack",
+];
+
+/// Build scenes are reached through the settings that list them.
+pub(super) fn is_root(path: &AssetPath) -> bool {
+    let lies_in = |name: &str| path.folder().split('/').any(|folder| folder.eq_ignore_ascii_case(name));
+    path.is_under("ProjectSettings")
+        || path.is_under("Assets/StreamingAssets")
+        || lies_in("AddressableAssetsData")
+        || lies_in("Resources") && !lies_in("Editor")
+}
+
+pub(super) fn used_by_convention(graph: &ProjectGraph, files: &dyn Files) -> Vec<(AssetId, Reason)> {
+    let is_for_editor = |path: &&AssetPath| {
+        path.as_str().ends_with(".asmdef")
+            && files.read(path.as_str(), MAX_SOURCE).is_ok_and(|bytes| is_editor_assembly(&text::decode(&bytes)))
+    };
+    let editor_assemblies: Vec<_> =
+        graph.files().map(|node| &node.path).filter(is_for_editor).map(AssetPath::folder).collect();
+    graph.files().filter_map(|node| Some((node.id, reason(&node.path, graph, &editor_assemblies)?))).collect()
+}
+
+/// `editor_assemblies` has the folders of the assemblies that are never built into a game.
+fn reason(path: &AssetPath, graph: &ProjectGraph, editor_assemblies: &[&str]) -> Option<Reason> {
+    let lies_in = |names: &[&str]| path.folder().split('/').any(|folder| names.contains(&folder));
+    if lies_in(&EDITOR_FOLDERS) || editor_assemblies.iter().any(|folder| path.is_under(folder)) {
+        return Some(Reason::EditorOnly);
+    }
+    if PACKAGE_FOLDERS.iter().any(|folder| path.is_under(folder)) {
+        return Some(Reason::Package);
+    }
+    let lower = path.as_str().to_ascii_lowercase();
+    let is_tool_file = lower.split('/').any(|name| TOOL_FILES.iter().any(|end| name.ends_with(end)));
+    let is_platform_plugin = lower.contains("/plugins/android/") || lower.contains("/plugins/ios/");
+    let stem = path.as_str().rsplit_once('.').map_or("", |(stem, _)| stem);
+    let documents_a_library = graph.at(&format!("{stem}.dll")).is_some();
+    (is_tool_file || is_platform_plugin || lies_in(&TOOL_FOLDERS) || documents_a_library).then_some(Reason::Tooling)
+}
+
+pub(super) fn found_by_importer(catalog: &Reader, graph: &ProjectGraph, model: &Record) -> Result<Vec<AssetId>> {
+    let mut found = textures_named_like(catalog, graph, model)?;
+    // Unless its materials are embedded, Unity keeps them in a folder beside the model.
+    if !model.sidecar.as_ref().is_some_and(|meta| text::decode(&meta.bytes).contains("materialLocation: 1")) {
+        let beside = graph.starting_with(&child(model.path.folder(), "Materials/"));
+        found.extend(beside.iter().filter(|node| node.asset_type == AssetType::Material).map(|node| node.id));
+    }
+    Ok(found)
+}
+
+fn is_editor_assembly(text: &str) -> bool {
+    use Token::{Mark, Text};
+    let only_editor = [Text("includePlatforms"), Mark(b':'), Mark(b'['), Text("Editor"), Mark(b']')];
+    let tokens: Vec<_> = tokens(text, Comments::Slashes).map(|(token, _)| token).collect();
+    tokens.windows(only_editor.len()).any(|window| window == only_editor)
+        || tokens.iter().any(|token| matches!(token, Text("UNITY_INCLUDE_TESTS" | "TestAssemblies")))
+}

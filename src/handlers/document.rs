@@ -1,0 +1,37 @@
+//! The handler of last resort, for any file that no other takes.
+
+use std::sync::Arc;
+
+use super::tiled;
+use crate::documents::{asset_type, scan_guids};
+use crate::import::{Handler, ImportError, ScanContext};
+use crate::model::{AssetType, Scan};
+
+pub(super) fn handlers() -> Vec<Arc<dyn Handler>> {
+    vec![Arc::new(DocumentHandler)]
+}
+
+struct DocumentHandler;
+
+impl Handler for DocumentHandler {
+    fn name(&self) -> &str {
+        "DocumentAssetHandler"
+    }
+
+    fn extensions(&self) -> Vec<&str> {
+        vec!["*"]
+    }
+
+    fn asset_type(&self, extension: &str) -> AssetType {
+        asset_type(extension)
+    }
+
+    fn scan(&self, source: &mut ScanContext<'_>) -> Result<Scan, ImportError> {
+        let mut scan = Scan::default();
+        if matches!(source.extension(), "json" | "xml") {
+            tiled::scan_if_tiled(source, &mut scan)?;
+        }
+        scan_guids(source, &mut scan)?;
+        Ok(scan)
+    }
+}

@@ -1,0 +1,76 @@
+//! Sorts the files of a pass into assets that were updated, removed and added, by GUID.
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::model::Problem;
+use crate::model::record::Record;
+use crate::pass::context::Pass;
+use crate::pass::describe::{DecidedFile, describe};
+use crate::pass::read::FileDetails;
+use crate::reconcile::{Decision, LiveFile};
+
+/// An asset that the catalog had, before and after.
+pub(super) struct Update {
+    pub old: Box<Record>,
+    pub new: Record,
+    pub problems: Vec<Problem>,
+}
+
+pub(super) struct AssetChanges {
+    pub updated: Vec<Update>,
+    /// By path.
+    pub removed: Vec<Record>,
+    /// These become records only a batch at a time, so that a first index never holds them all.
+    pub added: Box<dyn ExactSizeIterator<Item = DecidedFile>>,
+}
+
+impl AssetChanges {
+    /// `files`, `details` and `decisions` have one entry for each live file.
+    pub fn new(
+        pass: &Pass,
+        mut files: Vec<LiveFile>,
+        mut details: Vec<FileDetails>,
+        mut decisions: Vec<Decision>,
+        gone: Vec<Record>,
+    ) -> Self {
+        let known = files.iter_mut().filter_map(|file| file.known.take());
+        let mut unclaimed: FxHashMap<_, _> =
+            known.chain(gone.into_iter().map(Box::new)).map(|old| (old.guid, old)).collect();
+        let mut old_records = Vec::new();
+        let mut positions = FxHashSet::default();
+        for (position, decision) in decisions.iter().enumerate() {
+            if let Some(old) = unclaimed.remove(&decision.guid) {
+                old_records.push(old);
+                positions.insert(position);
+            }
+        }
+
+        let known = (
+            take_at(&mut files, &positions),
+            take_at(&mut details, &positions),
+            take_at(&mut decisions, &positions),
+            old_records,
+        );
+        let update = |(file, details, decision, old): (_, _, _, Box<Record>)| {
+            let (new, problems) = describe(pass, DecidedFile { file, details, decision }, Some(&old));
+            Update { old, new, problems }
+        };
+        let updated = known.into_par_iter().map(update).collect();
+
+        let mut removed: Vec<_> = unclaimed.into_values().map(|old| *old).collect();
+        removed.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+        let added = files.into_iter().zip(details).zip(decisions).map(|((file, details), decision)| DecidedFile {
+            file,
+            details,
+            decision,
+        });
+        Self { updated, removed, added: Box::new(added) }
+    }
+}
+
+/// Removes the items at `positions`, and returns them in order.
+fn take_at<T>(items: &mut Vec<T>, positions: &FxHashSet<usize>) -> Vec<T> {
+    let mut next = 0..;
+    items.extract_if(.., |_| next.next().is_some_and(|position| positions.contains(&position))).collect()
+}

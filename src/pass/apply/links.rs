@@ -1,0 +1,98 @@
+//! Resolves references and works out import keys, once every asset has its row.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::changes::Update;
+use super::transaction::{BATCH, Transaction};
+use crate::catalog::{Import, Reader};
+use crate::model::record::Record;
+use crate::model::{AssetId, Result, Scan};
+use crate::pass::context::Pass;
+use crate::pass::link::link;
+use crate::workspace::import_keys::{InputResolver, KeyUpdate};
+use crate::workspace::{AssetConfig, Setup};
+
+/// A watcher cooks this many freshly changed assets ahead of a backlog.
+const MAX_NEWLY_STALE: usize = 256;
+
+/// A record with its scan and its sidecar parsed, which is worth doing on all cores.
+struct Parsed<'a> {
+    record: &'a Record,
+    scan: Scan,
+    config: AssetConfig<'a>,
+}
+
+impl<'a> Parsed<'a> {
+    fn new(setup: &'a Setup, record: &'a Record) -> Self {
+        Self { record, scan: Scan::decode(&record.scan), config: AssetConfig::of(setup, record) }
+    }
+}
+
+/// Each asset that has no import yet in a variant that was asked for.
+pub(super) fn lacking_variants(pass: &Pass, reader: &Reader) -> Result<Vec<AssetId>> {
+    let mut ids = Vec::new();
+    for variant in &pass.request.variants {
+        ids.extend(reader.lacking_variant(variant)?);
+    }
+    Ok(ids)
+}
+
+pub(super) fn link_and_key(transaction: &mut Transaction, updates: &[Update], new_ids: Range<AssetId>) -> Result<()> {
+    let Transaction { pass, writer, .. } = *transaction;
+    transaction.to_key.extend(lacking_variants(pass, writer)?);
+    for Update { old, new, .. } in updates {
+        if pass.is_reconfigured || **old != *new {
+            transaction.to_link.insert(new.id);
+            transaction.to_key.insert(new.id);
+        }
+    }
+
+    let mut first = new_ids.start;
+    while first < new_ids.end {
+        pass.check_cancelled()?;
+        let records = writer.records_between(first, first.plus(BATCH - 1))?;
+        let batch: Vec<_> = records.par_iter().map(|record| Parsed::new(pass.setup, record)).collect();
+        for asset in &batch {
+            store_links(transaction, asset)?;
+            store_keys(transaction, asset, Vec::new())?;
+        }
+        first = first.plus(BATCH);
+    }
+
+    let to_link = std::mem::take(&mut transaction.to_link);
+    let to_key = std::mem::take(&mut transaction.to_key);
+    for id in to_link.union(&to_key).filter(|id| !new_ids.contains(id)) {
+        let Some(record) = writer.record(*id)? else { continue };
+        let asset = Parsed::new(pass.setup, &record);
+        if to_link.contains(id) {
+            writer.clear_links(record.id)?;
+            store_links(transaction, &asset)?;
+        }
+        if to_key.contains(id) {
+            store_keys(transaction, &asset, writer.imports_of(record.id)?)?;
+        }
+    }
+    Ok(())
+}
+
+fn store_links(transaction: &mut Transaction, asset: &Parsed) -> Result<()> {
+    transaction.graph_has_changed = true;
+    link(transaction.pass, transaction.writer, asset.record, &asset.scan.references, &asset.config.sidecar.references)
+}
+
+fn store_keys(transaction: &mut Transaction, asset: &Parsed, existing: Vec<Import>) -> Result<()> {
+    let pass = transaction.pass;
+    if !pass.workspace.engine.cooks() {
+        return Ok(());
+    }
+    let resolver = InputResolver { setup: pass.setup, files: pass.files, asset: asset.record };
+    let update = KeyUpdate { resolver, scan: &asset.scan, config: &asset.config, existing };
+    let updated = update.store(transaction.writer, &pass.request.variants)?;
+    transaction.retired.extend(updated.retired.into_iter().map(|variant| (asset.record.guid, variant)));
+    let newly_stale = &mut transaction.result.newly_stale;
+    let room = MAX_NEWLY_STALE.saturating_sub(newly_stale.len());
+    newly_stale.extend(updated.stale.into_iter().take(room));
+    Ok(())
+}

@@ -1,0 +1,64 @@
+//! The open transaction of a pass, and the work that each change in it causes for other assets.
+
+use std::collections::BTreeSet;
+
+use crate::catalog::{Wait, Writer, guid_key};
+use crate::model::{AssetId, AssetPath, Guid, LookupKey, Problem, Result};
+use crate::pass::context::Pass;
+use crate::pass::events::Events;
+use crate::pass::request::PassResult;
+
+/// How many records are held in memory at a time.
+pub(super) const BATCH: usize = 4096;
+
+pub(super) struct Transaction<'a> {
+    pub pass: &'a Pass<'a>,
+    pub writer: &'a Writer<'a>,
+    pub result: &'a mut PassResult,
+    pub events: Events,
+    /// The assets whose references must be resolved again.
+    pub to_link: BTreeSet<AssetId>,
+    /// The assets whose import keys must be worked out again.
+    pub to_key: BTreeSet<AssetId>,
+    /// The GUID and variant of each artifact that no asset needs any more.
+    pub retired: Vec<(Guid, String)>,
+    pub graph_has_changed: bool,
+}
+
+impl<'a> Transaction<'a> {
+    pub fn new(pass: &'a Pass, writer: &'a Writer, result: &'a mut PassResult) -> Self {
+        Self {
+            pass,
+            writer,
+            result,
+            events: Events::default(),
+            to_link: BTreeSet::new(),
+            to_key: BTreeSet::new(),
+            retired: Vec::new(),
+            graph_has_changed: false,
+        }
+    }
+
+    /// Queues the assets that wait for the path or GUID with this key.
+    pub fn queue_waiters(&mut self, key: LookupKey) -> Result<()> {
+        if !self.pass.is_empty {
+            self.to_link.extend(self.writer.waiting(key, Wait::Link)?);
+            self.to_key.extend(self.writer.waiting(key, Wait::Key)?);
+        }
+        Ok(())
+    }
+
+    pub fn replace_problems(&self, owner: &str, problems: &[Problem]) -> Result<()> {
+        if self.pass.is_indexed {
+            self.writer.clear_problems(owner)?;
+        }
+        self.writer.add_problems(owner, problems)
+    }
+
+    pub fn remove_orphan(&mut self, path: &AssetPath) -> Result<()> {
+        if let Some(guid) = self.writer.remove_orphan(path)? {
+            self.queue_waiters(guid_key(guid))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,147 @@
+//! What a change between two git revisions touches.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use super::pairing::{Pair, Range, Touched, moves, pair};
+use super::scratch::{advance, at_revision};
+use crate::catalog::ProjectGraph;
+use crate::catalog::analysis::Version;
+use crate::model::{AssetId, AssetPath, AssetType, ChangeKind, MissingReference, Result, text};
+use crate::snapshot::{self, problems};
+use crate::tree::Files;
+use crate::workspace::Workspace;
+
+/// No Git LFS pointer is longer.
+const LONGEST_POINTER: u64 = 1024;
+
+/// What a change touches. Every list is by path.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Impact {
+    /// The assets that were added, removed or moved, or whose content or sidecar changed.
+    pub changes: Vec<AssetChange>,
+    /// The assets that need one of those, however indirectly, or that needed one that is gone.
+    pub affected: Vec<AssetPath>,
+    /// The scenes that changed or are affected.
+    pub scenes: Vec<AssetPath>,
+    /// The references that lead nowhere now, and did not before.
+    pub broken: Vec<MissingReference>,
+    /// The assets that have another GUID than they had.
+    pub guid_changed: Vec<AssetPath>,
+    /// The source bytes gained; negative if more were lost.
+    pub bytes_gained: i64,
+}
+
+/// One asset that differs between two revisions.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct AssetChange {
+    /// Where it is, or for a removed asset where it was.
+    pub path: AssetPath,
+    /// Added, modified, moved or removed. A moved asset may have been modified too.
+    pub kind: ChangeKind,
+    /// Where a moved asset was.
+    pub from: Option<AssetPath>,
+    /// The source bytes gained. A Git LFS pointer counts as the file that it stands for.
+    pub bytes_gained: i64,
+}
+
+pub(crate) fn impact(workspace: &Workspace, base: &str, head: Option<&str>) -> Result<Impact> {
+    let range = Range::new(&workspace.root, base, head)?;
+    let scratch = at_revision(workspace, &range.base)?;
+    let old_files = scratch.files();
+    let (before, old_edges, old_missing) = snapshot::read(&scratch, |old| {
+        Ok((old.catalog.versions()?, old.catalog.edges(None)?, problems::missing_references(old, None)?))
+    })?;
+    advance(&scratch, range.head.as_deref())?;
+    let touched = Touched::new(&workspace.root, &range)?;
+
+    snapshot::read(&scratch, |snapshot| {
+        let after = snapshot.catalog.versions()?;
+        let mut pairs = pair(&before, &after);
+        pairs.retain(|&(old, new)| {
+            differs(old, new) && old.iter().chain(&new).any(|side| touched.includes(side.path.as_str()))
+        });
+        let moved = moves(&pairs);
+        let path_now = |path: &AssetPath| moved.get(path.as_str()).map_or(path, |&new| new).clone();
+
+        let mut impact = Impact::default();
+        impact.changes.extend(pairs.iter().filter_map(|&pair| change(pair, &*old_files, &*snapshot.files)));
+        impact.changes.sort_unstable_by(|a, b| (&a.path, a.kind).cmp(&(&b.path, b.kind)));
+        impact.bytes_gained = impact.changes.iter().fold(0, |sum, change| sum.saturating_add(change.bytes_gained));
+        impact.guid_changed = guid_changes(&before, &pairs);
+
+        let already_broken: HashSet<_> = old_missing.iter().map(|old| (path_now(&old.from), &old.written)).collect();
+        impact.broken = problems::missing_references(snapshot, None)?;
+        impact.broken.retain(|new| {
+            let is_caused = new.was.is_some() || touched.includes(new.from.as_str());
+            is_caused && !new.external && !already_broken.contains(&(new.from.clone(), &new.written))
+        });
+
+        // Those that needed an old version may have lost their edge to it.
+        let graph = snapshot.graph()?;
+        let replaced: HashSet<_> = pairs.iter().filter_map(|&(old, _)| Some(&old?.path)).collect();
+        let edges_to_replaced = old_edges.iter().filter(|edge| replaced.contains(&edge.to));
+        let former_users: Vec<_> =
+            edges_to_replaced.filter_map(|edge| Some(graph.at(path_now(&edge.from).as_str())?.id)).collect();
+        let changed: Vec<_> = pairs.iter().filter_map(|&(_, new)| Some(new?.id)).collect();
+        let mut affected = graph.dependents(changed.iter().chain(&former_users).copied());
+        affected.extend(former_users);
+        impact.affected = sorted_paths(&graph, affected.iter());
+        let scenes = affected.iter().chain(&changed).filter(|&&id| graph.node(id).asset_type == AssetType::Scene);
+        impact.scenes = sorted_paths(&graph, scenes);
+        Ok(impact)
+    })
+}
+
+fn sorted_paths<'a>(graph: &ProjectGraph, ids: impl Iterator<Item = &'a AssetId>) -> Vec<AssetPath> {
+    let paths: BTreeSet<_> = ids.map(|&id| graph.node(id).path.clone()).collect();
+    paths.into_iter().collect()
+}
+
+fn differs(old: Option<&Version>, new: Option<&Version>) -> bool {
+    let essence =
+        |side: Option<&Version>| side.map(|side| (side.path.clone(), side.content, side.sidecar, side.identity));
+    essence(old) != essence(new)
+}
+
+fn change((old, new): Pair, old_files: &dyn Files, new_files: &dyn Files) -> Option<AssetChange> {
+    let from = old.zip(new).filter(|(old, new)| old.path != new.path).map(|(old, _)| old.path.clone());
+    let kind = match (old, new, &from) {
+        (None, ..) => ChangeKind::Added,
+        (_, None, _) => ChangeKind::Removed,
+        (.., Some(_)) => ChangeKind::Moved,
+        _ => ChangeKind::Modified,
+    };
+    let weight = |side: Option<&Version>, files| side.map_or(0, |side| true_size(side, files));
+    let bytes_gained = weight(new, new_files) - weight(old, old_files);
+    Some(AssetChange { path: new.or(old)?.path.clone(), kind, from, bytes_gained })
+}
+
+/// The length of the file, or of the one that it is a Git LFS pointer to.
+fn true_size(asset: &Version, files: &dyn Files) -> i64 {
+    let claimed = || {
+        let bytes =
+            files.read(asset.path.as_str(), LONGEST_POINTER).ok().filter(|bytes| text::is_lfs_pointer(bytes))?;
+        text::decode(&bytes)
+            .lines()
+            .find_map(|line| line.strip_prefix("size ")?.parse::<i64>().ok())
+            .filter(|&size| size >= 0)
+    };
+    (1..=LONGEST_POINTER).contains(&asset.content.size).then(claimed).flatten().unwrap_or(asset.content.size as i64)
+}
+
+fn guid_changes(before: &[Version], pairs: &[Pair]) -> Vec<AssetPath> {
+    let was_at: HashMap<_, _> = before.iter().map(|old| (&old.path, old)).collect();
+    let mut changed = BTreeSet::new();
+    for (old, new) in pairs.iter().filter_map(|&(old, new)| Some((old?, new?))) {
+        // Two files that keep their content and swap sidecars are paired as two moves.
+        let unmoved =
+            was_at.get(&new.path).copied().filter(|there| there.content == new.content && old.content != new.content);
+        let old = unmoved.unwrap_or(old);
+        if old.identity.is_real() && old.guid != new.guid {
+            changed.insert(new.path.clone());
+        }
+    }
+    changed.into_iter().collect()
+}

@@ -1,0 +1,66 @@
+//! The problems that a change brings.
+
+use std::collections::{HashMap, HashSet};
+
+use super::pairing::{Range, Touched, moves, pair};
+use super::scratch::{advance, at_revision};
+use crate::analysis::check::findings;
+use crate::model::{Problem, ProblemCode, Result};
+use crate::snapshot::{self, problems};
+use crate::workspace::Workspace;
+
+/// The problems that the head of the range has and its base had not.
+pub(crate) fn check_since(workspace: &Workspace, revision: &str) -> Result<Vec<Problem>> {
+    let range = Range::new(&workspace.root, revision, None)?;
+    let scratch = at_revision(workspace, &range.base)?;
+    let (old, before, old_pointers) = snapshot::read(&scratch, |old| {
+        Ok((findings(old)?, old.catalog.versions()?, old.catalog.problems_with(ProblemCode::LfsPointer)?))
+    })?;
+    advance(&scratch, range.head.as_deref())?;
+    let (mut new, after, missing) = snapshot::read(&scratch, |new| {
+        Ok((findings(new)?, new.catalog.versions()?, problems::missing_references(new, None)?))
+    })?;
+    let setup = scratch.setup()?;
+    let asset_of = |problem: &Problem| setup.layout.owner_of(&problem.path).unwrap_or(&problem.path).to_owned();
+
+    // A problem that moves with its file, or to another line, is the same problem.
+    let pairs = pair(&before, &after);
+    let moved = moves(&pairs);
+    let mut old_counts: HashMap<_, usize> = HashMap::new();
+    for problem in &old {
+        let path = asset_of(problem);
+        let path = moved.get(path.as_str()).map_or(path, ToString::to_string);
+        *old_counts.entry((problem.code, path, subject(problem))).or_default() += 1;
+    }
+
+    // Git has only a pointer to an LFS file, and nothing of an ignored one, so whatever is wrong
+    // inside those is not known to be new, unless the change touched them or took their target away.
+    let touched = Touched::new(&workspace.root, &range)?;
+    let pointers: HashSet<_> = old_pointers.iter().map(|problem| problem.path.as_str()).collect();
+    let tracked: HashSet<_> = before.iter().map(|asset| asset.path.as_str()).collect();
+    let untracked: HashSet<_> =
+        after.iter().map(|asset| asset.path.as_str()).filter(|path| !tracked.contains(path)).collect();
+    let lost_a_target: HashSet<_> =
+        missing.iter().filter(|reference| reference.was.is_some()).map(|reference| reference.from.as_str()).collect();
+    let was_unseen = |path: &str| pointers.contains(path) && !lost_a_target.contains(path) || untracked.contains(path);
+
+    new.retain(|problem| {
+        let path = asset_of(problem);
+        if was_unseen(&path) && !touched.includes(&path) {
+            return false;
+        }
+        match old_counts.get_mut(&(problem.code, path, subject(problem))) {
+            Some(count) if *count > 0 => {
+                *count -= 1;
+                false
+            }
+            _ => true,
+        }
+    });
+    Ok(new)
+}
+
+/// What tells two problems of one code in one file apart: the reference or GUID, or else the cause.
+fn subject(problem: &Problem) -> String {
+    problem.target.clone().unwrap_or_else(|| problem.message.lines().next().unwrap_or_default().to_owned())
+}

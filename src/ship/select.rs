@@ -1,0 +1,81 @@
+//! Chooses what a pack ships: what its roots reach, short of what is excluded or cannot be shipped.
+
+use rustc_hash::FxHashSet;
+
+use super::item::Item;
+use super::obstacles::{Exclusions, Obstacles};
+use super::options::PackOptions;
+use crate::config::Pattern;
+use crate::model::record::Identity;
+use crate::model::{AssetId, Guid, Problem, Result};
+use crate::snapshot::Snapshot;
+use crate::snapshot::roots::{self, find_files};
+
+#[derive(Default)]
+pub(super) struct Selection {
+    /// By path. Their dependencies name only one another.
+    pub items: Vec<Item>,
+    /// The ids of the assets that were reached, and have a cook still to do.
+    pub stale: Vec<AssetId>,
+    /// Why an asset that was reached is left out, or a reference dropped. Sorted.
+    pub obstacles: Vec<Problem>,
+    /// The blind spots among the items, which may need assets that are not shipped. Sorted.
+    pub warnings: Vec<Problem>,
+    /// How many of the items have a GUID that no sidecar holds yet.
+    pub unsaved: usize,
+}
+
+pub(super) fn select(snapshot: &Snapshot, options: &PackOptions, variants: &[String]) -> Result<Selection> {
+    let reader = snapshot.catalog;
+    let config = &snapshot.setup()?.config;
+    let exclusions = Exclusions::new(&options.excludes, config)?;
+    let obstacles = Obstacles::read(snapshot, &exclusions)?;
+    let mut selection = Selection::default();
+
+    let roots = if options.roots.is_empty() { &config.roots } else { &options.roots };
+    let is_everything = options.everything || roots.is_empty();
+    let mut pending = match options.roots.as_slice() {
+        _ if is_everything => reader.file_paths()?.into_iter().map(|(id, _)| id).collect(),
+        [] => roots::roots(snapshot)?.ids()?,
+        given => find_files(snapshot, given)?,
+    };
+    let globs: Vec<_> = roots.iter().filter_map(|root| Pattern::new(root, &config.source_directories).ok()).collect();
+    let is_root = |path: &str| is_everything || globs.iter().any(|glob| glob.matches(path));
+    selection.obstacles = obstacles.outside_catalog(reader, is_root)?;
+
+    let mut seen = FxHashSet::default();
+    while let Some(id) = pending.pop() {
+        if !seen.insert(id) {
+            continue;
+        }
+        let item = Item::read(reader, id, variants)?;
+        let Some(mut item) = item.filter(|item| !exclusions.cover(item.entry.path.as_str())) else { continue };
+        // Even past an asset that fails, so that one run names all that is in the way.
+        pending.extend(&item.needs);
+        if item.is_stale(variants) {
+            selection.stale.push(id);
+        }
+        selection.obstacles.extend(obstacles.missing_references(&item));
+        let faults = obstacles.against(&item, variants);
+        if faults.is_empty() {
+            selection.warnings.extend(obstacles.blind_spots(&item));
+            item.inputs = Vec::new();
+            selection.items.push(item);
+        } else {
+            selection.obstacles.extend(faults);
+        }
+    }
+
+    let shipped: FxHashSet<Guid> = selection.items.iter().map(|item| item.entry.guid).collect();
+    for item in &mut selection.items {
+        item.entry.dependencies.retain(|guid| shipped.contains(guid));
+    }
+    selection.items.sort_unstable_by(|a, b| a.entry.path.cmp(&b.entry.path));
+    let unsettled: FxHashSet<_> = reader.unsettled(Identity::Unsaved)?.into_iter().collect();
+    selection.unsaved = selection.items.iter().filter(|item| unsettled.contains(&item.entry.path)).count();
+    selection.obstacles.sort_unstable();
+    selection.obstacles.dedup();
+    selection.warnings.sort_unstable();
+    selection.warnings.dedup();
+    Ok(selection)
+}

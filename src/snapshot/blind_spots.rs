@@ -1,0 +1,111 @@
+//! What the catalog could not see: the files that may hold references which are not among its edges.
+//!
+//! This is the only list. `unused`, `rm`, `mv` and `pack` all take it from here.
+
+use super::view::Snapshot;
+use crate::catalog::Reader;
+use crate::documents::asset_type;
+use crate::model::record::Identity;
+use crate::model::{AssetPath, AssetType, Problem, ProblemCode, Result};
+
+/// A file or folder whose references are not all known.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct BlindSpot {
+    /// What is wrong, and the remedy.
+    pub problem: Problem,
+    /// The asset, or the uncatalogued file or folder, whose references those would be.
+    pub user: AssetPath,
+    pub scope: Scope,
+}
+
+/// What the references in a file may lead to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Scope {
+    Anything,
+    /// Anything, but only by GUID, as in a sidecar. A move breaks none of them.
+    AnyGuid,
+    /// Images, materials, buffers and other models.
+    ModelParts,
+    /// Other shaders, and the files that shaders include.
+    ShaderParts,
+    Images,
+}
+
+impl Scope {
+    /// The scope of a source file; `None` if files of its kind refer to nothing.
+    fn of_source(asset_type: AssetType, extension: &str) -> Option<Self> {
+        match (asset_type, extension) {
+            (AssetType::Texture, "svg" | "spriteatlas" | "spriteatlasv2" | "atlastex" | "tex") => Some(Self::Images),
+            (AssetType::Font, "fontsettings" | "fontdata") => Some(Self::Anything),
+            (AssetType::Font, "fnt") | (AssetType::Material, "mtl") => Some(Self::Images),
+            (AssetType::Texture | AssetType::Audio | AssetType::Font, _) => None,
+            (AssetType::Model, _) => Some(Self::ModelParts),
+            (AssetType::Shader, _) => Some(Self::ShaderParts),
+            _ => Some(Self::Anything),
+        }
+    }
+
+    fn includes(self, asset_type: AssetType, extension: &str) -> bool {
+        match self {
+            Self::Anything | Self::AnyGuid => true,
+            Self::ModelParts => {
+                matches!(asset_type, AssetType::Texture | AssetType::Material | AssetType::Model | AssetType::Other)
+                    || matches!(extension, "bin" | "dat" | "data" | "bytes")
+            }
+            Self::ShaderParts => {
+                matches!(asset_type, AssetType::Shader | AssetType::Other) || matches!(extension, "h" | "hpp" | "txt")
+            }
+            Self::Images => asset_type == AssetType::Texture,
+        }
+    }
+}
+
+impl BlindSpot {
+    /// Whether a reference to the asset at `path` may be hidden here.
+    pub fn may_hide_use_of(&self, path: &AssetPath, asset_type: AssetType) -> bool {
+        self.user != *path && self.scope.includes(asset_type, &path.extension())
+    }
+}
+
+/// Sorted by problem.
+pub(crate) fn blind_spots(snapshot: &Snapshot) -> Result<Vec<BlindSpot>> {
+    let mut spots = Vec::new();
+    for (owner, problem) in snapshot.catalog.problems_with_owners()? {
+        spots.extend(blind_spot(snapshot.catalog, &owner, problem)?);
+    }
+    spots.sort_unstable();
+    Ok(spots)
+}
+
+/// The paths of the assets whose handler this program lacks.
+pub(crate) fn lacking_handler(snapshot: &Snapshot) -> Result<Vec<AssetPath>> {
+    let setup = snapshot.setup()?;
+    let unsupported = snapshot.catalog.handlers_of_unsupported()?.into_iter();
+    Ok(unsupported.filter(|(_, handler)| setup.handlers.named(handler).is_none()).map(|(path, _)| path).collect())
+}
+
+/// The blind spot that a stored problem of `owner` stands for, if any.
+fn blind_spot(reader: &Reader, owner: &str, problem: Problem) -> Result<Option<BlindSpot>> {
+    use ProblemCode::{BadName, BadSidecar, ImportFailed, LfsPointer, Unreadable, Unsupported};
+    if !matches!(problem.code, BadName | BadSidecar | ImportFailed | LfsPointer | Unreadable | Unsupported) {
+        return Ok(None);
+    }
+    let mut user = AssetPath::trusted(&problem.path);
+    let scope = match reader.record_at(owner)? {
+        Some(asset) if asset.path == user => Scope::of_source(asset.asset_type, &user.extension()),
+        // The problem is the sidecar's. One that has an unknown setting, or waits to be written, hides nothing.
+        Some(asset) if problem.code == Unsupported || asset.identity == Identity::Unsaved => None,
+        Some(asset) => {
+            user = asset.path;
+            Some(Scope::AnyGuid)
+        }
+        // A name that only Windows objects to is catalogued like any other.
+        None if problem.code == BadName && is_catalogued(reader, &problem.path)? => None,
+        None => Scope::of_source(asset_type(&user.extension()), &user.extension()),
+    };
+    Ok(scope.map(|scope| BlindSpot { problem, user, scope }))
+}
+
+fn is_catalogued(reader: &Reader, path: &str) -> Result<bool> {
+    Ok(reader.id_at(path)?.is_some() || reader.listing(path)?.is_some())
+}

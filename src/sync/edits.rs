@@ -1,0 +1,179 @@
+//! Runs an edit: take the lock, look at the tree, plan, apply, and let a pass record the result.
+
+use std::collections::HashSet;
+
+use super::{passes, registry};
+use crate::edit::{self, EditOptions, Edited, FixOptions, Plan, SidecarEdit, Step, StepKind};
+use crate::model::record::Identity;
+use crate::model::{Asset, AssetPath, AssetRef, Error, Guid, ProblemCode, Result, Severity};
+use crate::pass::{Mode, Request};
+use crate::snapshot::{self, Snapshot, problems};
+use crate::workspace::{TreeLock, Workspace};
+
+/// Looks at the whole tree, then makes the edit that `plan` gives.
+pub(crate) fn run(
+    workspace: &Workspace,
+    options: &EditOptions,
+    plan: impl Fn(&Snapshot) -> Result<Plan>,
+) -> Result<Edited> {
+    run_within(workspace, options, None, plan)
+}
+
+/// `scope` is all that need be looked at; `None` for everything.
+fn run_within(
+    workspace: &Workspace,
+    options: &EditOptions,
+    scope: Option<Vec<String>>,
+    make_plan: impl Fn(&Snapshot) -> Result<Plan>,
+) -> Result<Edited> {
+    let lock = begin(workspace, options.dry_run, scope)?;
+    let mut plan = snapshot::read(workspace, &make_plan)?;
+    if options.dry_run {
+        return with_assets(workspace, plan.edited, &plan.assets);
+    }
+    // Only once the edit is not refused are waiting GUIDs saved, as a sync saves them.
+    if !workspace.read(|reader| reader.unsettled(Identity::Unsaved))?.is_empty() {
+        passes::run(workspace, &lock, &Request::new(Mode::Sync))?;
+        plan = snapshot::read(workspace, &make_plan)?;
+    }
+    finish(workspace, &lock, plan)
+}
+
+/// Takes the lock, and brings the catalog up to date for `scope`.
+fn begin(workspace: &Workspace, is_dry_run: bool, mut scope: Option<Vec<String>>) -> Result<TreeLock<'_>> {
+    require_editable(workspace, is_dry_run)?;
+    let lock = workspace.lock()?;
+    // A scoped pass may write, and would not see all that an earlier move touched. A move that
+    // cannot be finished is reported by syncs, and stops only other moves.
+    if is_dry_run || !matches!(edit::finish_interrupted_move(workspace, &lock), Ok(false)) {
+        scope = None;
+    }
+    match scope {
+        Some(scope) => passes::run_over(workspace, &lock, scope, Mode::Refresh)?,
+        None => passes::run(workspace, &lock, &Request::new(Mode::Refresh))?,
+    };
+    Ok(lock)
+}
+
+fn finish(workspace: &Workspace, lock: &TreeLock, plan: Plan) -> Result<Edited> {
+    let guids = plan.assets.clone();
+    let mut edited = edit::apply(workspace, lock, plan)?;
+    if !edited.steps.is_empty() {
+        let result = passes::run_over(workspace, lock, edited.touched(), Mode::Sync)?;
+        edited.problems.extend(result.report.problems);
+    }
+    with_assets(workspace, edited, &guids)
+}
+
+/// Lists the assets with `guids` as the catalog has them now.
+fn with_assets(workspace: &Workspace, mut edited: Edited, guids: &[Guid]) -> Result<Edited> {
+    workspace.read(|reader| {
+        for &guid in guids {
+            edited.assets.extend(reader.asset_with(guid)?);
+        }
+        Ok(())
+    })?;
+    edited.assets.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+    edited.problems.sort_unstable();
+    Ok(edited)
+}
+
+fn require_editable(workspace: &Workspace, is_dry_run: bool) -> Result<()> {
+    if !workspace.engine.is_editable() {
+        let engine = workspace.engine.name();
+        return Err(Error::refused(format!(
+            "this is a {engine} project, which assetdb only reads; make the change in {engine}"
+        )));
+    }
+    if !workspace.files().is_working_tree() {
+        return Err(Error::refused("a git revision cannot be changed; open the working tree"));
+    }
+    if is_dry_run { Ok(()) } else { workspace.require_on_disk() }
+}
+
+pub(crate) fn create(workspace: &Workspace, path: &AssetPath, bytes: &[u8]) -> Result<Asset> {
+    let lock = begin(workspace, false, Some(vec![path.to_string()]))?;
+    let plan = snapshot::read(workspace, |snapshot| edit::plan_create(snapshot, path, bytes))?;
+    finish(workspace, &lock, plan)?;
+    snapshot::read(workspace, |snapshot| snapshot.asset(path.into()))
+}
+
+pub(crate) fn edit_sidecars(
+    workspace: &Workspace,
+    assets: &[AssetRef],
+    change: &SidecarEdit,
+    options: &EditOptions,
+) -> Result<Edited> {
+    // If the catalog is right about where they all are, the rest of the tree need not be looked at.
+    let still_there = |&asset: &AssetRef| {
+        let path = snapshot::read(workspace, |snapshot| snapshot.asset(asset)).ok()?.path;
+        workspace.on_disk(&path).is_file().then(|| path.to_string())
+    };
+    let scope = assets.iter().map(still_there).collect();
+    run_within(workspace, options, scope, |snapshot| edit::plan_sidecar_edit(snapshot, assets, change))
+}
+
+/// As [`edit_sidecars`], for one asset. Any failure is an error.
+pub(crate) fn edit_sidecar(workspace: &Workspace, asset: AssetRef, change: &SidecarEdit) -> Result<Asset> {
+    if let AssetRef::Text(text) = asset
+        && AssetPath::new(text).is_ok_and(|path| workspace.on_disk(path).is_dir())
+    {
+        return Err(Error::refused(format!("{text} is a folder; `edit` takes folders, and this takes one asset")));
+    }
+    let edited = edit_sidecars(workspace, &[asset], change, &EditOptions::new())?;
+    match edited.problems.iter().find(|problem| problem.severity == Severity::Error) {
+        Some(problem) => Err(Error::refused(problem.to_string())),
+        None => snapshot::read(workspace, |snapshot| snapshot.asset(asset)),
+    }
+}
+
+/// Unlike other edits it plans before any waiting GUID is saved, since it may know a better one.
+pub(crate) fn fix(workspace: &Workspace, options: &FixOptions) -> Result<Edited> {
+    let lock = begin(workspace, options.dry_run, None)?;
+    let plan = snapshot::read(workspace, |snapshot| edit::plan_fix(snapshot, options))?;
+    if options.dry_run || plan.edited.steps.is_empty() {
+        return with_assets(workspace, plan.edited, &[]);
+    }
+    let mut edited = edit::apply(workspace, &lock, plan)?;
+    edited.problems.extend(passes::run(workspace, &lock, &Request::new(Mode::Sync))?.report.problems);
+    snapshot::read(workspace, |snapshot| retract_unsaved(snapshot, &mut edited))?;
+    with_assets(workspace, edited, &[])
+}
+
+/// Takes back the steps that the closing pass did not take, as when git is at work.
+fn retract_unsaved(snapshot: &Snapshot, edited: &mut Edited) -> Result<()> {
+    let catalog = snapshot.catalog;
+    let new_format = snapshot.setup()?.config.sidecar_format;
+    let mut unsaved = HashSet::new();
+    for path in catalog.unsettled(Identity::Unsaved)? {
+        if let Some(asset) = catalog.record_at(path.as_str())?
+            && asset.identity == Identity::Unsaved
+        {
+            unsaved.insert(asset.sidecar_path(new_format));
+            let first_problem = catalog.problems_of(path.as_str())?.into_iter().next();
+            edited.problems.extend(first_problem.map(|problem| problem.with_severity(Severity::Error)));
+        }
+    }
+    edited.steps.retain(|step| !unsaved.contains(&step.path));
+    Ok(())
+}
+
+/// Saves the sidecars that are missing, then writes the registry.
+pub(crate) fn write_registry(workspace: &Workspace) -> Result<Edited> {
+    use ProblemCode::{BadSidecar, DuplicateGuid, LfsPointer, MissingSidecar, Unreadable};
+    require_editable(workspace, false)?;
+    let lock = workspace.lock()?;
+    let before = registry::current_bytes(workspace)?;
+    passes::run(workspace, &lock, &Request::new(Mode::Sync))?;
+    let count = registry::rewrite(workspace, &lock)?;
+
+    let mut edited = Edited { problems: snapshot::read(workspace, problems::problems)?, ..Edited::default() };
+    edited.problems.retain(|problem| {
+        matches!(problem.code, BadSidecar | DuplicateGuid | LfsPointer | MissingSidecar | Unreadable)
+    });
+    if registry::current_bytes(workspace)? != before {
+        let detail = format!("{count} asset{}", if count == 1 { "" } else { "s" });
+        edited.steps.push(Step::new(StepKind::Written, &AssetPath::trusted(crate::registry::FILE)).detailed(detail));
+    }
+    Ok(edited)
+}

@@ -1,0 +1,140 @@
+//! What the sidecar and `Assets.toml` together say of one asset: its handler, labels and settings.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::handlers::Registered;
+use super::setup::Setup;
+use crate::config::Rule;
+use crate::engines::parse_sidecar;
+use crate::import::key::Recipe;
+use crate::model::record::{Record, SidecarText};
+use crate::model::{AssetPath, Sidecar, SidecarFormat};
+use crate::sidecar::{self, Effective, Schema};
+
+pub(crate) struct AssetConfig<'a> {
+    setup: &'a Setup,
+    pub sidecar: Sidecar,
+    format: Option<SidecarFormat>,
+    rules: Vec<&'a Rule>,
+}
+
+/// The handler that an asset should have.
+pub(crate) enum HandlerChoice<'a> {
+    Available(&'a Registered),
+    /// One that this program lacks, by name.
+    Missing(String),
+}
+
+impl<'a> HandlerChoice<'a> {
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Available(handler) => handler.name(),
+            Self::Missing(name) => name,
+        }
+    }
+
+    pub fn available(&self) -> Option<&'a Registered> {
+        match self {
+            Self::Available(handler) => Some(handler),
+            Self::Missing(_) => None,
+        }
+    }
+}
+
+impl<'a> AssetConfig<'a> {
+    /// Of a catalogued asset.
+    pub fn of(setup: &'a Setup, asset: &Record) -> Self {
+        Self::new(setup, &asset.path, asset.sidecar.as_ref())
+    }
+
+    pub fn new(setup: &'a Setup, path: &AssetPath, text: Option<&SidecarText>) -> Self {
+        let sidecar = text.and_then(|text| parse_sidecar(text).ok()).unwrap_or_default();
+        Self::with_parsed(setup, path, sidecar, text.map(|text| text.format))
+    }
+
+    pub fn with_parsed(setup: &'a Setup, path: &AssetPath, sidecar: Sidecar, format: Option<SidecarFormat>) -> Self {
+        Self { setup, sidecar, format, rules: setup.config.rules_for(path) }
+    }
+
+    /// The sidecar's choice, then a rule's, then the handler of `previous` if only another program
+    /// has it, then the extension's.
+    pub fn handler(&self, extension: &str, previous: Option<&Record>) -> HandlerChoice<'a> {
+        let handlers = &self.setup.handlers;
+        // ZEngine names importers of its own, which say nothing about ours.
+        let is_zengine = self.format == Some(SidecarFormat::Json);
+        let from_sidecar = self.sidecar.handler.as_deref().filter(|name| !is_zengine || handlers.named(name).is_some());
+        let from_rules = || self.rules.iter().rev().find_map(|rule| rule.handler.as_deref());
+        let from_other_program = || {
+            let previous = previous.filter(|old| old.scan_key.is_from_code() && handlers.named(&old.handler).is_none());
+            previous.map(|old| old.handler.as_str())
+        };
+        let name =
+            from_sidecar.or_else(from_rules).or_else(from_other_program).or_else(|| handlers.absent_for(extension));
+        let found = match name {
+            Some(name) => handlers.named(name),
+            None => handlers.for_extension(extension),
+        };
+        match found {
+            Some(handler) => HandlerChoice::Available(handler),
+            None => HandlerChoice::Missing(name.unwrap_or_default().to_owned()),
+        }
+    }
+
+    /// The handler of a catalogued asset.
+    pub fn handler_of(&self, asset: &Record) -> HandlerChoice<'a> {
+        self.handler(&asset.path.extension(), Some(asset))
+    }
+
+    pub fn labels(&self) -> Vec<String> {
+        let mut seen = HashSet::new();
+        let all = self.sidecar.labels.iter().chain(self.rules.iter().flat_map(|rule| &rule.labels));
+        all.filter(|label| seen.insert(*label)).cloned().collect()
+    }
+
+    /// The settings for `variant`, which is empty for the default one.
+    pub fn settings(&self, handler: &Registered, variant: &str) -> Effective {
+        let migrate = |from, settings: &mut _| handler.migrate(from, settings);
+        let schema =
+            Schema { settings: &handler.traits.settings, version: handler.traits.settings_version, migrate: &migrate };
+        let variant = (!variant.is_empty()).then(|| (variant, self.setup.config.variants.get(variant)));
+        sidecar::effective(&schema, &self.rules, &self.sidecar, self.format, variant)
+    }
+
+    /// Whether anything at all overrides a handler's defaults in `variant`.
+    pub fn has_overrides(&self, variant: &str) -> bool {
+        !variant.is_empty()
+            || !self.sidecar.settings.0.is_empty()
+            || self.sidecar.handler_version.is_some()
+            || self.rules.iter().any(|rule| !rule.settings.0.is_empty())
+    }
+
+    /// [`settings`](Self::settings) as the JSON that is hashed, or the first thing wrong with them.
+    pub fn settings_json(&self, handler: &Registered, variant: &str) -> Result<Arc<str>, String> {
+        let is_default = !self.has_overrides(variant);
+        if is_default && let Some(defaults) = handler.default_settings.get() {
+            return Ok(Arc::clone(defaults));
+        }
+        let effective = self.settings(handler, variant);
+        if let Some(error) = effective.errors.into_iter().next() {
+            return Err(error.message);
+        }
+        let json: Arc<str> = serde_json::to_string(&effective.settings).unwrap_or_default().into();
+        if is_default {
+            handler.default_settings.get_or_init(|| Arc::clone(&json));
+        }
+        Ok(json)
+    }
+
+    /// What is known of an import before it runs; or what is wrong with its settings.
+    pub fn recipe(&self, asset: &Record, handler: &Registered, variant: &str) -> Result<Recipe, String> {
+        Ok(Recipe {
+            handler: handler.name().to_owned(),
+            version: handler.traits.version,
+            configuration: handler.traits.configuration.clone(),
+            extension: asset.path.extension(),
+            settings: self.settings_json(handler, variant)?.to_string(),
+            source: asset.content,
+        })
+    }
+}
