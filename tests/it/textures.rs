@@ -1,4 +1,4 @@
-//! Pictures and texture containers, cooked and read back by decoders that are not the handler's.
+//! Images and texture containers, cooked and read back by decoders that are not the handler's.
 
 mod bad_files;
 mod containers;
@@ -17,9 +17,9 @@ use crate::support::TestProject;
 
 const RAW: &str = "compressionLevel: None";
 
-pub fn encode(picture: impl Into<DynamicImage>, format: ImageFormat) -> Vec<u8> {
+pub fn encode(image: impl Into<DynamicImage>, format: ImageFormat) -> Vec<u8> {
     let mut file = Cursor::new(Vec::new());
-    picture.into().write_to(&mut file, format).unwrap();
+    image.into().write_to(&mut file, format).unwrap();
     file.into_inner()
 }
 
@@ -37,8 +37,8 @@ fn parse(file: Vec<u8>) -> Texture {
     Texture::parse(file.into()).unwrap()
 }
 
-fn cook(project: &TestProject, picture: &RgbaImage, settings: &str) -> Texture {
-    parse(project.cook("Assets/a.png", encode(picture.clone(), ImageFormat::Png), settings))
+fn cook(project: &TestProject, image: &RgbaImage, settings: &str) -> Texture {
+    parse(project.cook("Assets/a.png", encode(image.clone(), ImageFormat::Png), settings))
 }
 
 fn format(texture: &Texture) -> Format {

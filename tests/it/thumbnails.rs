@@ -56,8 +56,8 @@ fn a_model_is_drawn_again_when_only_its_material_changes() {
     let corners = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n";
     project.write("Assets/a.obj", format!("mtllib a.mtl\nusemtl paint\n{corners}"));
     let is_red = |color: &str| {
-        let picture = thumbnail(project.write("Assets/a.mtl", format!("newmtl paint\nKd {color}\n")), "Assets/a.obj");
-        picture.pixels().any(|pixel| pixel[0].saturating_sub(pixel[2]) > 60)
+        let image = thumbnail(project.write("Assets/a.mtl", format!("newmtl paint\nKd {color}\n")), "Assets/a.obj");
+        image.pixels().any(|pixel| pixel[0].saturating_sub(pixel[2]) > 60)
     };
 
     assert!(is_red("1 0 0"));
@@ -65,19 +65,19 @@ fn a_model_is_drawn_again_when_only_its_material_changes() {
 }
 
 #[test]
-fn a_waveform_is_tall_only_where_there_is_sound() {
-    let (project, mut sound) = (TestProject::new(), tone(440.0));
-    let half = sound.len() / 2;
-    sound[half..].fill(0);
+fn a_waveform_is_tall_only_where_there_is_audio() {
+    let (project, mut audio) = (TestProject::new(), tone(440.0));
+    let half = audio.len() / 2;
+    audio[half..].fill(0);
 
-    let picture = thumbnail(project.write("Assets/a.wav", sound), "Assets/a.wav");
+    let image = thumbnail(project.write("Assets/a.wav", audio), "Assets/a.wav");
 
-    let height = |x| (0..picture.height()).filter(|&y| picture[(x, y)] != picture[(0, 0)]).count();
+    let height = |x| (0..image.height()).filter(|&y| image[(x, y)] != image[(0, 0)]).count();
     assert!(height(60) > 20 && height(200) <= 1, "{} and {}", height(60), height(200));
 }
 
 #[test]
-fn a_text_has_none_and_a_broken_picture_says_why() {
+fn a_text_has_none_and_a_broken_image_says_why() {
     let project = TestProject::new();
     project.write("Assets/a.txt", "words").write("Assets/a.png", &flat(RED)[..60]).sync();
 
@@ -102,7 +102,7 @@ fn unity_and_godot_projects_have_them_without_a_cook() {
 
 #[test]
 #[ignore = "needs the corpus"]
-fn every_sound_and_container_of_the_corpus_has_one_unless_its_texels_are_opaque() {
+fn every_audio_file_and_container_of_the_corpus_has_one_unless_its_texels_are_opaque() {
     let project = TestProject::corpus("mixed");
     project.write(".ghostignore", "*.png\n*.jpg\n");
     project.db().refresh().unwrap();

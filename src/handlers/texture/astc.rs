@@ -5,8 +5,8 @@ use std::ops::Range;
 use ctt::Format;
 use ctt::encoders::astcenc::astc::{self, Context, Flags, Preset, Profile, Swizzle, bindings};
 
+use super::image::{Curve, Image, Sample};
 use super::options::Effort;
-use super::picture::{Curve, Picture, Sample};
 use super::resample::PARALLEL_PIXELS;
 use crate::import::ImportError;
 
@@ -43,7 +43,7 @@ impl Compressor {
 
     pub fn compress(
         &mut self,
-        image: &Picture,
+        image: &Image,
         rows: Range<u32>,
         curve: Curve,
         out: &mut [u8],
@@ -73,16 +73,16 @@ pub(super) fn decompress(
     (block_width, block_height): (u32, u32),
     (width, height): (u32, u32),
     curve: Option<Curve>,
-) -> Result<Picture, ImportError> {
+) -> Result<Image, ImportError> {
     let config =
         astc::config_init(profile(curve), block_width, block_height, 1, Preset::Fastest, Flags::DECOMPRESS_ONLY);
     let mut context = config.and_then(|config| Context::new(&config)).map_err(failed)?;
-    let mut picture = Picture::blank(width, height, 4, Sample::U8);
-    let mut pixels = picture.data.as_mut_ptr().cast();
+    let mut image = Image::blank(width, height, 4, Sample::U8);
+    let mut pixels = image.data.as_mut_ptr().cast();
     let data_type = bindings::astcenc_type_ASTCENC_TYPE_U8;
-    let mut image = bindings::astcenc_image { dim_x: width, dim_y: height, dim_z: 1, data_type, data: &mut pixels };
-    context.decompress(blocks, &mut image, Swizzle::IDENTITY).map_err(failed)?;
-    Ok(picture)
+    let mut target = bindings::astcenc_image { dim_x: width, dim_y: height, dim_z: 1, data_type, data: &mut pixels };
+    context.decompress(blocks, &mut target, Swizzle::IDENTITY).map_err(failed)?;
+    Ok(image)
 }
 
 fn profile(curve: Option<Curve>) -> Profile {

@@ -4,11 +4,11 @@ use std::borrow::Cow;
 
 use super::container::{self, Extent, Texture};
 use super::encode::Encoder;
+use super::image::{Curve, Image, Sample};
+use super::kind::Kind;
 use super::options::{FormatChoice, Options, Shape, Usage};
-use super::picture::{Curve, Picture, Sample};
-use super::probe::Kind;
 use super::resample::{self, Blend, Coverage, Filter};
-use super::{shape, unpack};
+use super::{decode, shape, unpack};
 use crate::format::PayloadType;
 use crate::import::{CookContext, Cooked, ImportError};
 
@@ -18,7 +18,7 @@ pub(super) fn cook(context: &CookContext<'_>) -> Result<Cooked, ImportError> {
     let kind = Kind::of(&extension, source)?;
     kind.check_name(&extension)?;
     if !kind.is_container() {
-        return from_picture(Picture::decode(kind, source)?, &options, context);
+        return from_image(decode::image(kind, source)?, &options, context);
     }
     if kind == Kind::Ktx2 && container::ktx2::is_opaque(source)? {
         return Ok(Cooked::new(PayloadType::KTX2, container::ktx2::with_sampler(source, options.sampler)?));
@@ -31,7 +31,7 @@ pub(super) fn cook(context: &CookContext<'_>) -> Result<Cooked, ImportError> {
         let (extent, mut images) = (texture.extent, unpack::images(&texture, 0)?);
         drop(texture);
         return match images.len() {
-            1 => from_picture(images.remove(0), &options, context),
+            1 => from_image(images.remove(0), &options, context),
             _ => from_images(images, extent, &options, context),
         };
     }
@@ -59,16 +59,16 @@ fn curve_for(sample: Sample, options: &Options) -> Curve {
     if options.is_srgb(options.encoding(sample == Sample::F32)) { Curve::Srgb } else { Curve::Linear }
 }
 
-fn from_picture(picture: Picture, options: &Options, context: &CookContext<'_>) -> Result<Cooked, ImportError> {
-    let flat = Extent::flat(picture.width, picture.height);
+fn from_image(image: Image, options: &Options, context: &CookContext<'_>) -> Result<Cooked, ImportError> {
+    let flat = Extent::flat(image.width, image.height);
     if options.shape == Shape::Flat {
-        return from_images(vec![picture], flat, options, context);
+        return from_images(vec![image], flat, options, context);
     }
     let images = match options.shape {
-        Shape::Cube => shape::cube_faces(&picture, curve_for(picture.sample, options))?,
-        _ => shape::layers(&picture, options.columns, options.rows)?,
+        Shape::Cube => shape::cube_faces(&image, curve_for(image.sample, options))?,
+        _ => shape::layers(&image, options.columns, options.rows)?,
     };
-    drop(picture);
+    drop(image);
     let extent = match options.shape {
         Shape::Cube => Extent { faces: 6, ..flat },
         Shape::Volume => Extent { depth: images.len() as u32, ..flat },
@@ -79,14 +79,14 @@ fn from_picture(picture: Picture, options: &Options, context: &CookContext<'_>) 
 
 /// `arrangement` says only whether the images are faces, layers or slices.
 fn from_images(
-    mut images: Vec<Picture>,
+    mut images: Vec<Image>,
     arrangement: Extent,
     options: &Options,
     context: &CookContext<'_>,
 ) -> Result<Cooked, ImportError> {
     let encoding = options.encoding(images[0].sample == Sample::F32);
     let curve = curve_for(images[0].sample, options);
-    let is_transparent = images.iter().any(Picture::is_transparent);
+    let is_transparent = images.iter().any(Image::is_transparent);
     let filter = Filter {
         curve,
         blend: match options.usage {

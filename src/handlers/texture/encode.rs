@@ -1,4 +1,4 @@
-//! Turns pictures into the texels of a GPU format.
+//! Turns images into the texels of a GPU format.
 //!
 //! The unit of work is one row of blocks, which depends on no other. So a large texture spreads
 //! over all cores, and the bytes are the same for any number of them.
@@ -12,8 +12,8 @@ use rayon::prelude::*;
 
 use super::astc;
 use super::container::Blocks;
+use super::image::{Curve, Image};
 use super::options::{Effort, Encoding, Options};
-use super::picture::{Curve, Picture};
 use super::resample::PARALLEL_PIXELS;
 use crate::import::{CookContext, ImportError};
 
@@ -65,7 +65,7 @@ impl Encoder {
     }
 
     /// The texels of `images`, which have one size, one after another.
-    pub fn encode(&mut self, images: &[Picture], context: &CookContext<'_>) -> Result<Vec<u8>, ImportError> {
+    pub fn encode(&mut self, images: &[Image], context: &CookContext<'_>) -> Result<Vec<u8>, ImportError> {
         let (blocks, rows) = (Blocks::of(self.format())?, self.rows);
         let (width, height) = (images[0].width, images[0].height);
         let (row_size, image_size) = (blocks.image_size(width, 1), blocks.image_size(width, height));
@@ -112,7 +112,7 @@ fn linear_format(encoding: Encoding) -> Format {
 
 impl RowEncoder {
     /// Encodes the row of blocks, or of pixels, that starts at pixel row `top`.
-    fn encode(self, image: &Picture, top: u32, out: &mut [u8]) {
+    fn encode(self, image: &Image, top: u32, out: &mut [u8]) {
         let bytes = |side| strip(image, top, side, |y, out| image.read_bytes(y, self.curve, out));
         let linear = |side| strip(image, top, side, |y, out| image.read_linear(y, self.curve, out));
         match self.encoding {
@@ -182,7 +182,7 @@ fn tiles(strip: &[[u8; 4]]) -> Vec<[[[u8; 4]; 4]; 4]> {
 }
 
 /// `side` rows from `top`, made up to whole blocks by repeating the last row and column.
-fn strip<T: Copy + Default>(image: &Picture, top: u32, side: u32, read: impl Fn(u32, &mut [T])) -> Vec<T> {
+fn strip<T: Copy + Default>(image: &Image, top: u32, side: u32, read: impl Fn(u32, &mut [T])) -> Vec<T> {
     let (width, padded) = (image.width as usize, image.width.next_multiple_of(side) as usize);
     let mut pixels = vec![T::default(); padded * side as usize];
     for (row, y) in pixels.chunks_mut(padded).zip(top..) {

@@ -1,17 +1,20 @@
-//! Pictures and texture containers in; KTX2 or DDS out.
+//! Images and texture containers in; KTX2 or DDS out.
 //!
-//! A picture is decoded ([`picture`]), cut into faces or layers ([`shape`]), shrunk into mipmaps
+//! An image is decoded ([`decode`]), cut into faces or layers ([`shape`]), shrunk into mipmaps
 //! ([`resample`]) and compressed ([`encode`]). Data that is already in a GPU format only changes
 //! its [`container`]. [`cook`] chooses between the two.
 
 mod astc;
 mod container;
 mod cook;
+mod decode;
 mod encode;
-mod openexr;
+mod error;
+mod image;
+mod kind;
+mod limits;
 mod options;
-mod picture;
-mod probe;
+mod properties;
 mod resample;
 mod shape;
 mod thumbnail;
@@ -22,7 +25,8 @@ use std::sync::Arc;
 use crate::format::PayloadType;
 use crate::import::{CookContext, Cooked, Handler, ImportError, ScanContext};
 use crate::model::{AssetType, Scan, Setting};
-use probe::Kind;
+use error::damaged;
+use kind::Kind;
 
 pub(super) fn handlers() -> Vec<Arc<dyn Handler>> {
     vec![Arc::new(TextureHandler)]
@@ -61,13 +65,11 @@ impl Handler for TextureHandler {
     fn scan(&self, source: &mut ScanContext<'_>) -> Result<Scan, ImportError> {
         let mut scan = Scan::default();
         let extension = source.extension();
-        match probe::measure(extension, &mut source.reader()?) {
-            Ok(measures) => measures.record(&mut scan),
-            Err(error @ ImportError::Transient(_)) => return Err(error),
-            // A picture refers to nothing, so the catalog is whole without it. The cook says what is wrong.
-            Err(_) => {}
+        match properties::record(extension, &mut source.reader()?, &mut scan) {
+            Err(error @ ImportError::Transient(_)) => Err(error),
+            // An image refers to nothing, so the catalog is whole without it. The cook says what is wrong.
+            Ok(()) | Err(_) => Ok(scan),
         }
-        Ok(scan)
     }
 
     fn cooks(&self) -> bool {
@@ -75,7 +77,7 @@ impl Handler for TextureHandler {
     }
 
     fn memory_needed(&self, source_size: u64, scan: &Scan) -> u64 {
-        source_size.saturating_mul(3).saturating_add(probe::working_memory(scan))
+        source_size.saturating_mul(3).saturating_add(properties::working_memory(scan))
     }
 
     fn cook(&self, context: &mut CookContext<'_>) -> Result<Cooked, ImportError> {
@@ -89,12 +91,4 @@ impl Handler for TextureHandler {
     fn thumbnail(&self, context: &mut CookContext<'_>, size: u32) -> Result<Option<Vec<u8>>, ImportError> {
         thumbnail::draw(&context.path().extension(), context.source(), size).map(Some)
     }
-}
-
-fn damaged(cause: impl std::fmt::Display) -> ImportError {
-    ImportError::failed(format!("{cause}\nExport or copy the file again."))
-}
-
-fn cut_short() -> ImportError {
-    damaged("the file is cut short")
 }

@@ -4,7 +4,7 @@ use crate::format::PayloadType;
 use crate::model::{Setting, SettingKind, Settings};
 
 use super::container::Sampler;
-use super::probe::MAX_SIDE;
+use super::limits::MAX_SIDE;
 
 const FORMATS: [(&str, Encoding); 18] = [
     ("BC1", Encoding::Bc1),
@@ -40,9 +40,9 @@ pub(super) fn declared() -> Vec<Setting> {
             "Default",
             "What the texels mean, which decides the format and how mipmaps are averaged.",
         ),
-        Setting::choice("textureShape", &shapes, "Texture2D", "Whether to cut the picture into faces or layers."),
+        Setting::choice("textureShape", &shapes, "Texture2D", "Whether to cut the image into faces or layers."),
         Setting::new("isSRGB", SettingKind::Bool, true, "Whether the colours are sRGB; turn it off for data."),
-        Setting::new("maxSize", sides, 2048, "The longest side; a larger picture is shrunk to it."),
+        Setting::new("maxSize", sides, 2048, "The longest side; a larger image is shrunk to it."),
         Setting::choice("filterMode", &filters, Sampler::default().filter, "How the renderer should filter it."),
         Setting::choice("wrapMode", &Sampler::WRAPS, Sampler::default().wrap, "How the renderer should wrap it."),
         Setting::new("generateMipmaps", SettingKind::Bool, true, "Whether to make the whole chain of mipmaps."),
@@ -57,8 +57,8 @@ pub(super) fn declared() -> Vec<Setting> {
         Setting::new("alphaIsTransparency", SettingKind::Bool, true, "Whether to keep hidden colours out of mipmaps."),
         Setting::new("alphaCoverage", SettingKind::Bool, false, "Whether a cut-out keeps its area in every mipmap."),
         Setting::new("alphaCutoff", SettingKind::Number(0.01, 1.0), 0.5, "The alpha test's threshold for a cut-out."),
-        Setting::new("columns", cells.clone(), 0, "Layers across the picture; 0 assumes square layers."),
-        Setting::new("rows", cells, 0, "Layers down the picture; 0 assumes square layers."),
+        Setting::new("columns", cells.clone(), 0, "Layers across the image; 0 assumes square layers."),
+        Setting::new("rows", cells, 0, "Layers down the image; 0 assumes square layers."),
     ]
 }
 

@@ -1,11 +1,11 @@
-//! Shrinks pictures, for `maxSize`, mipmaps and thumbnails.
+//! Shrinks images, for `maxSize`, mipmaps and thumbnails.
 //!
 //! Each new pixel is the average, in linear light, of the area that it covers. So nothing rings or
 //! reaches past an edge, tiling textures stay seamless, and odd sizes lose no row.
 
 use rayon::prelude::*;
 
-use super::picture::{Curve, Picture, Sample, to_byte};
+use super::image::{Curve, Image, Sample, to_byte};
 
 /// Below this many pixels, waking other threads costs more than it saves.
 pub(super) const PARALLEL_PIXELS: usize = 128 * 128;
@@ -46,15 +46,15 @@ fn covered(at: u32, from: u32, to: u32) -> impl Iterator<Item = (u32, f32)> {
         .map(move |i| (i as u32, (end.min((i + 1) * to) - start.max(i * to)) as f32 / from as f32))
 }
 
-/// Shrinks `slices`, which have one size and layout, and averages them into one RGBA picture.
-pub(super) fn shrink(slices: &[Picture], width: u32, height: u32, filter: Filter) -> Picture {
+/// Shrinks `slices`, which have one size and layout, and averages them into one RGBA image.
+pub(super) fn shrink(slices: &[Image], width: u32, height: u32, filter: Filter) -> Image {
     let (source, blend) = (&slices[0], filter.blend);
     let halves = source.width == width * 2;
     let taps: Vec<(u32, u32, f32)> = (0..if halves { 0 } else { width })
         .flat_map(|x| covered(x, source.width, width).map(move |(from, share)| (x, from, share)))
         .collect();
 
-    let mut result = Picture::blank(width, height, 4, filter.sample);
+    let mut result = Image::blank(width, height, 4, filter.sample);
     let row_size = result.row_size();
     // Nearly every mipmap is this case, which whole numbers do several times faster.
     let is_plain_half = halves
@@ -141,14 +141,14 @@ fn finish(pixels: &mut [[f32; 4]], blend: Blend) {
 }
 
 /// For each alpha value, the share of the pixels that have at least that much.
-fn shares_at_least(picture: &Picture) -> [f64; 256] {
+fn shares_at_least(image: &Image) -> [f64; 256] {
     let mut counts = [0u32; 256];
-    let mut line = vec![[0; 4]; picture.width as usize];
-    for y in 0..picture.height {
-        picture.read_bytes(y, Curve::Linear, &mut line);
+    let mut line = vec![[0; 4]; image.width as usize];
+    for y in 0..image.height {
+        image.read_bytes(y, Curve::Linear, &mut line);
         line.iter().for_each(|pixel| counts[usize::from(pixel[3])] += 1);
     }
-    let (total, mut below) = (f64::from(picture.width) * f64::from(picture.height), 0.0);
+    let (total, mut below) = (f64::from(image.width) * f64::from(image.height), 0.0);
     counts.map(|count| {
         let share = 1.0 - below / total;
         below += f64::from(count);
@@ -164,25 +164,25 @@ pub(super) struct Coverage {
 }
 
 impl Coverage {
-    pub fn of(picture: &Picture, cutoff: f32) -> Self {
+    pub fn of(image: &Image, cutoff: f32) -> Self {
         let cutoff = (cutoff * 255.0).ceil() as u8;
-        Self { cutoff, share: shares_at_least(picture)[usize::from(cutoff)] }
+        Self { cutoff, share: shares_at_least(image)[usize::from(cutoff)] }
     }
 
     /// Scales the alpha of a result of [`shrink`] until as much of it passes the test as of the
     /// original. Otherwise leaves and fences thin out with distance.
-    pub fn restore(self, picture: &mut Picture) {
-        let shares = shares_at_least(picture);
+    pub fn restore(self, image: &mut Image) {
+        let shares = shares_at_least(image);
         let miss = |alpha: u8| ((shares[usize::from(alpha)] - self.share).abs(), alpha.abs_diff(self.cutoff));
         let threshold = (1..=u8::MAX).fold(self.cutoff, |best, next| if miss(next) < miss(best) { next } else { best });
         // The halves put the boundary between two values, where rounding cannot move a pixel across it.
         let scale = (f32::from(self.cutoff) - 0.5) / (f32::from(threshold) - 0.5);
-        if picture.sample == Sample::U8 {
-            for [.., alpha] in picture.data.as_chunks_mut::<4>().0 {
+        if image.sample == Sample::U8 {
+            for [.., alpha] in image.data.as_chunks_mut::<4>().0 {
                 *alpha = to_byte(f32::from(*alpha) / 255.0 * scale);
             }
         } else {
-            for alpha in picture.data.as_chunks_mut::<4>().0.iter_mut().skip(3).step_by(4) {
+            for alpha in image.data.as_chunks_mut::<4>().0.iter_mut().skip(3).step_by(4) {
                 *alpha = (f32::from_ne_bytes(*alpha) * scale).min(1.0).to_ne_bytes();
             }
         }

@@ -1,20 +1,20 @@
-//! Cuts one picture into the faces of a cube map, or the layers of an array or a volume.
+//! Cuts one image into the faces of a cube map, or the layers of an array or a volume.
 
 use std::f32::consts::{PI, TAU};
 
 use rayon::prelude::*;
 
-use super::picture::{Curve, Picture, Sample};
+use super::image::{Curve, Image, Sample};
 use crate::import::ImportError;
 
 /// The most layers that Direct3D and most Vulkan devices allow.
 const MAX_LAYERS: u32 = 2048;
 
-/// The six faces, in the order +X, -X, +Y, -Y, +Z, -Z. The picture's proportions say how they lie.
-pub(super) fn cube_faces(picture: &Picture, curve: Curve) -> Result<Vec<Picture>, ImportError> {
-    let (width, height) = (picture.width, picture.height);
+/// The six faces, in the order +X, -X, +Y, -Y, +Z, -Z. The image's proportions say how they lie.
+pub(super) fn cube_faces(image: &Image, curve: Curve) -> Result<Vec<Image>, ImportError> {
+    let (width, height) = (image.width, image.height);
     let cut = |side: u32, cells: [(u32, u32); 6]| {
-        cells.map(|(column, row)| picture.crop((column * side, row * side), side, side)).to_vec()
+        cells.map(|(column, row)| image.crop((column * side, row * side), side, side)).to_vec()
     };
     if width == height * 6 {
         Ok(cut(height, [0, 1, 2, 3, 4, 5].map(|column| (column, 0))))
@@ -25,10 +25,10 @@ pub(super) fn cube_faces(picture: &Picture, curve: Curve) -> Result<Vec<Picture>
     } else if width * 4 == height * 3 {
         let mut faces = cut(width / 3, [(2, 1), (0, 1), (1, 0), (1, 2), (1, 1), (1, 3)]);
         // The foot of an upright cross is folded under the cube, so it is drawn upside down.
-        faces[5].data = faces[5].data.rchunks(picture.pixel_size()).flatten().copied().collect();
+        faces[5].data = faces[5].data.rchunks(image.pixel_size()).flatten().copied().collect();
         Ok(faces)
     } else if width == height * 2 {
-        Ok((0..6).into_par_iter().map(|face| project(picture, face, curve)).collect())
+        Ok((0..6).into_par_iter().map(|face| project(image, face, curve)).collect())
     } else {
         Err(ImportError::failed(format!(
             "{width} x {height} pixels cannot be a cube map\nUse a strip (6:1 or 1:6), a cross (4:3 or 3:4) or a \
@@ -38,10 +38,10 @@ pub(super) fn cube_faces(picture: &Picture, curve: Curve) -> Result<Vec<Picture>
 }
 
 /// One face of a latitude-longitude panorama whose middle looks along +Z.
-fn project(panorama: &Picture, face: usize, curve: Curve) -> Picture {
+fn project(panorama: &Image, face: usize, curve: Curve) -> Image {
     let side = (panorama.width / 4).max(1);
     let sample = if panorama.sample == Sample::F32 { Sample::F32 } else { Sample::U8 };
-    let mut result = Picture::blank(side, side, 4, sample);
+    let mut result = Image::blank(side, side, 4, sample);
     let row_size = result.row_size();
     let centre = |at: usize| (2 * at + 1) as f32 / side as f32 - 1.0;
     for (row, out) in result.data.chunks_mut(row_size).enumerate() {
@@ -61,15 +61,15 @@ fn project(panorama: &Picture, face: usize, curve: Curve) -> Picture {
     result
 }
 
-/// The colour at a place given in fractions of the picture. It wraps around from side to side.
-fn interpolate(picture: &Picture, u: f32, v: f32, curve: Curve) -> [f32; 4] {
-    let (x, y) = (u * picture.width as f32 - 0.5, v * picture.height as f32 - 0.5);
+/// The colour at a place given in fractions of the image. It wraps around from side to side.
+fn interpolate(image: &Image, u: f32, v: f32, curve: Curve) -> [f32; 4] {
+    let (x, y) = (u * image.width as f32 - 0.5, v * image.height as f32 - 0.5);
     let neighbours = |at: f32| [(at.floor() as i64, 1.0 - (at - at.floor())), (at.floor() as i64 + 1, at - at.floor())];
     let mut sum = [0.0; 4];
     for (row, row_share) in neighbours(y) {
         for (column, share) in neighbours(x) {
-            let column = column.rem_euclid(picture.width.into()) as u32;
-            let pixel = picture.linear_at(column, row.clamp(0, i64::from(picture.height) - 1) as u32, curve);
+            let column = column.rem_euclid(image.width.into()) as u32;
+            let pixel = image.linear_at(column, row.clamp(0, i64::from(image.height) - 1) as u32, curve);
             sum = std::array::from_fn(|channel| sum[channel] + pixel[channel] * share * row_share);
         }
     }
@@ -77,8 +77,8 @@ fn interpolate(picture: &Picture, u: f32, v: f32, curve: Curve) -> [f32; 4] {
 }
 
 /// The cells of a grid, in reading order. A count of zero is worked out so that cells are square.
-pub(super) fn layers(picture: &Picture, columns: u32, rows: u32) -> Result<Vec<Picture>, ImportError> {
-    let (width, height) = (picture.width, picture.height);
+pub(super) fn layers(image: &Image, columns: u32, rows: u32) -> Result<Vec<Image>, ImportError> {
+    let (width, height) = (image.width, image.height);
     let (cell_width, cell_height) = match (width.checked_div(columns), height.checked_div(rows)) {
         (Some(across), Some(down)) => (across, down),
         (Some(side), None) | (None, Some(side)) => (side, side),
@@ -88,16 +88,16 @@ pub(super) fn layers(picture: &Picture, columns: u32, rows: u32) -> Result<Vec<P
         |length: u32, cell: u32, count: u32| length.is_multiple_of(cell) && (count == 0 || cell * count == length);
     if !divides(width, cell_width, columns) || !divides(height, cell_height, rows) {
         return Err(ImportError::failed(format!(
-            "{width} x {height} pixels do not divide into equal layers\nSet columns and rows to match the picture."
+            "{width} x {height} pixels do not divide into equal layers\nSet columns and rows to match the image."
         )));
     }
     let (columns, rows) = (width / cell_width, height / cell_height);
     if columns * rows > MAX_LAYERS {
         return Err(ImportError::failed(format!(
-            "it would have {} layers, and the limit is 2,048\nSet columns and rows to match the picture.",
+            "it would have {} layers, and the limit is 2,048\nSet columns and rows to match the image.",
             columns * rows
         )));
     }
     let corner = |cell: u32| (cell % columns * cell_width, cell / columns * cell_height);
-    Ok((0..columns * rows).map(|cell| picture.crop(corner(cell), cell_width, cell_height)).collect())
+    Ok((0..columns * rows).map(|cell| image.crop(corner(cell), cell_width, cell_height)).collect())
 }

@@ -1,30 +1,30 @@
-//! Turns the texels of a container back into pictures, for thumbnails and for a change of format.
+//! Turns the texels of a container back into images, for thumbnails and for a change of format.
 
 use ctt::{AlphaMode, ChannelKind, ColorSpace, Format, FormatExt, PipelineOutput, TargetFormat};
 
 use super::astc;
 use super::container::{Blocks, Texture};
-use super::picture::{Curve, Picture, Sample};
+use super::image::{Curve, Image, Sample};
 use crate::import::ImportError;
 
 /// Every image of a level.
-pub(super) fn images(texture: &Texture<'_>, level: u32) -> Result<Vec<Picture>, ImportError> {
+pub(super) fn images(texture: &Texture<'_>, level: u32) -> Result<Vec<Image>, ImportError> {
     (0..texture.extent.images(level) as usize).map(|at| image(texture, level, at)).collect()
 }
 
 /// One image, with its top row first.
-pub(super) fn image(texture: &Texture<'_>, level: u32, at: usize) -> Result<Picture, ImportError> {
-    let mut picture = as_stored(texture, level, at)?;
+pub(super) fn image(texture: &Texture<'_>, level: u32, at: usize) -> Result<Image, ImportError> {
+    let mut image = as_stored(texture, level, at)?;
     if texture.is_bottom_up {
-        picture.data = picture.data.rchunks(picture.row_size()).collect::<Vec<_>>().concat();
+        image.data = image.data.rchunks(image.row_size()).collect::<Vec<_>>().concat();
     }
-    Ok(picture)
+    Ok(image)
 }
 
-fn as_stored(texture: &Texture<'_>, level: u32, at: usize) -> Result<Picture, ImportError> {
+fn as_stored(texture: &Texture<'_>, level: u32, at: usize) -> Result<Image, ImportError> {
     let (data, size @ (width, height)) = (texture.image(level, at), texture.extent.size(level));
     let (format, space) = texture.format.normalize();
-    let plain = |channels, sample, data| Picture { width, height, channels, sample, data };
+    let plain = |channels, sample, data| Image { width, height, channels, sample, data };
     let bytes = |decode: fn(&[u8], &mut [u8], usize)| plain(4, Sample::U8, blocks::<_, 4>(data, size, decode));
     let is_signed = matches!(format, Format::BC4_SNORM_BLOCK | Format::BC5_SNORM_BLOCK | Format::BC6H_SFLOAT_BLOCK);
     // Flipping the top bit moves a signed byte into the unsigned range.
@@ -115,6 +115,6 @@ fn convert(data: &[u8], (width, height): (u32, u32), format: Format, target: For
 fn undecodable(format: Format) -> ImportError {
     ImportError::unsupported(format!(
         "its texels are {format:?}, which can be kept but not converted\nLeave format, textureType and textureShape at \
-         their defaults and raise maxSize, or import the original picture."
+         their defaults and raise maxSize, or import the original image."
     ))
 }

@@ -11,15 +11,15 @@ use crate::cooking::{assert_no_panics, assert_problem, damage};
 /// A small, whole file of every kind.
 fn samples() -> Vec<(String, Vec<u8>)> {
     let mut random = fastrand::Rng::with_seed(3);
-    let picture = DynamicImage::from(RgbaImage::from_fn(24, 24, |_, _| Rgba(random.u32(..).to_le_bytes())));
+    let image = DynamicImage::from(RgbaImage::from_fn(24, 24, |_, _| Rgba(random.u32(..).to_le_bytes())));
     let mut files = Vec::new();
     for extension in ["png", "jpg", "tga", "bmp", "webp", "tif", "hdr", "exr"] {
         let pixels: DynamicImage =
-            if matches!(extension, "hdr" | "exr") { picture.to_rgb32f().into() } else { picture.to_rgb8().into() };
+            if matches!(extension, "hdr" | "exr") { image.to_rgb32f().into() } else { image.to_rgb8().into() };
         files.push((format!("a.{extension}"), encode(pixels, ImageFormat::from_extension(extension).unwrap())));
     }
     files.push(("a.dds".into(), dds(DxgiFormat::BC7_UNorm, 2)));
-    files.push(("a.ktx".into(), ktx([0x1401, 0x1908, 0x8058], (24, 24), picture.as_bytes(), u32::to_le_bytes)));
+    files.push(("a.ktx".into(), ktx([0x1401, 0x1908, 0x8058], (24, 24), image.as_bytes(), u32::to_le_bytes)));
     files.push(("a.ktx2".into(), TestProject::new().cook("Assets/a.png", &files[0].1, "")));
     files
 }
@@ -64,8 +64,8 @@ fn a_mislabelled_file_is_told_its_real_extension() {
     let report = project.sync();
 
     assert_problem(&report, "Assets/photo.png", ImportFailed, "Change its extension to .jpg");
-    assert_problem(&report, "Assets/icon.tga", ImportFailed, "holds a PNG picture");
-    assert_problem(&report, "Assets/page.jpg", ImportFailed, "no picture of a known kind");
+    assert_problem(&report, "Assets/icon.tga", ImportFailed, "holds a PNG image");
+    assert_problem(&report, "Assets/page.jpg", ImportFailed, "no image of a known kind");
 }
 
 #[test]

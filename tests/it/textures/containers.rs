@@ -108,15 +108,15 @@ fn an_old_three_byte_dds_is_widened_with_its_channels_in_order() {
 #[test]
 fn ktx_is_read_in_either_byte_order_and_compressed_only_on_request() {
     const RGBA8: [u32; 3] = [0x1401, 0x1908, 0x8058];
-    let (project, picture) = (TestProject::new(), gradient(64, 64));
+    let (project, image) = (TestProject::new(), gradient(64, 64));
     for to_bytes in [u32::to_le_bytes, u32::to_be_bytes] {
-        let source = ktx(RGBA8, (64, 64), &picture, to_bytes);
+        let source = ktx(RGBA8, (64, 64), &image, to_bytes);
 
         let kept = parse(project.cook("Assets/a.ktx", &source, ""));
         let compressed = parse(project.cook("Assets/a.ktx", &source, "format: BC7"));
 
-        assert_eq!((decode(&kept, 0), kept.levels.len()), (picture.clone(), 1));
-        assert!(difference(&decode(&compressed, 0), &picture, 4) <= 6 && compressed.levels.len() == 7);
+        assert_eq!((decode(&kept, 0), kept.levels.len()), (image.clone(), 1));
+        assert!(difference(&decode(&compressed, 0), &image, 4) <= 6 && compressed.levels.len() == 7);
     }
 }
 

@@ -1,4 +1,4 @@
-//! Each kind of picture in, and each GPU format out.
+//! Each kind of image in, and each GPU format out.
 
 use half::f16;
 use image::{ImageBuffer, Luma, Rgb, Rgb32FImage};
@@ -6,15 +6,15 @@ use image::{ImageBuffer, Luma, Rgb, Rgb32FImage};
 use super::*;
 
 #[test]
-fn every_kind_of_picture_cooks_to_the_same_pixels_the_right_way_up() {
-    let (project, picture) = (TestProject::new(), gradient(37, 22));
+fn every_kind_of_image_cooks_to_the_same_pixels_the_right_way_up() {
+    let (project, image) = (TestProject::new(), gradient(37, 22));
     for extension in ["png", "jpg", "JPEG", "tga", "bmp", "webp", "tif", "tiff"] {
         let kind = ImageFormat::from_extension(extension).unwrap();
         let path = format!("Assets/a.{extension}");
-        let texture = parse(project.cook(&path, encode(DynamicImage::from(picture.clone()).into_rgb8(), kind), RAW));
+        let texture = parse(project.cook(&path, encode(DynamicImage::from(image.clone()).into_rgb8(), kind), RAW));
 
         let loss = if kind == ImageFormat::Jpeg { 8 } else { 0 };
-        assert!(difference(&decode(&texture, 0), &picture, 4) <= loss, "{extension}");
+        assert!(difference(&decode(&texture, 0), &image, 4) <= loss, "{extension}");
         assert_eq!(["width", "height"].map(|name| project.property(&path, name)), [37.0, 22.0], "{extension}");
     }
 }
@@ -28,8 +28,8 @@ fn the_defaults_give_srgb_bc7_with_every_mipmap() {
 }
 
 #[test]
-fn each_block_format_decodes_to_the_picture_though_its_sides_fill_no_block() {
-    let (project, picture) = (TestProject::new(), gradient(61, 43));
+fn each_block_format_decodes_to_the_image_though_its_sides_fill_no_block() {
+    let (project, image) = (TestProject::new(), gradient(61, 43));
     for (settings, wanted, channels, loss) in [
         ("compressionLevel: Low", Format::BC7_SRGB_BLOCK, 4, 6),
         ("compressionLevel: Normal", Format::BC7_SRGB_BLOCK, 4, 6),
@@ -46,30 +46,30 @@ fn each_block_format_decodes_to_the_picture_though_its_sides_fill_no_block() {
         ("format: Uncompressed", Format::R8G8B8A8_SRGB, 4, 0),
         ("format: BC7, compressionLevel: None, isSRGB: false", Format::R8G8B8A8_UNORM, 4, 0),
     ] {
-        let texture = cook(&project, &picture, settings);
+        let texture = cook(&project, &image, settings);
 
         assert_eq!((format(&texture), texture.levels.len()), (wanted, 6), "{settings}");
-        let found = difference(&decode(&texture, 0), &picture, channels);
+        let found = difference(&decode(&texture, 0), &image, channels);
         assert!(found <= loss, "{settings} is off by {found}");
     }
 }
 
 #[test]
 fn narrow_formats_hold_the_first_channels() {
-    let (project, picture) = (TestProject::new(), paint(3, 1, |x, _| [x as u8, 10 + x as u8, 20, 255]));
+    let (project, image) = (TestProject::new(), paint(3, 1, |x, _| [x as u8, 10 + x as u8, 20, 255]));
 
-    assert_eq!(*cook(&project, &picture, "format: R8").levels[0], [0, 1, 2]);
-    assert_eq!(*cook(&project, &picture, "format: RG8").levels[0], [0, 10, 1, 11, 2, 12]);
+    assert_eq!(*cook(&project, &image, "format: R8").levels[0], [0, 1, 2]);
+    assert_eq!(*cook(&project, &image, "format: RG8").levels[0], [0, 10, 1, 11, 2, 12]);
 }
 
 #[test]
 fn alpha_survives_in_each_format_that_has_it() {
-    let (project, picture) = (TestProject::new(), paint(16, 16, |x, _| [200, 80, 40, (x * 16) as u8]));
+    let (project, image) = (TestProject::new(), paint(16, 16, |x, _| [200, 80, 40, (x * 16) as u8]));
     for settings in ["", "compressionLevel: High", "format: BC3"] {
-        assert!(difference(&decode(&cook(&project, &picture, settings), 0), &picture, 4) <= 6, "{settings}");
+        assert!(difference(&decode(&cook(&project, &image, settings), 0), &image, 4) <= 6, "{settings}");
     }
 
-    let cut_out = decode(&cook(&project, &picture, "format: BC1, alphaCutoff: 0.35"), 0);
+    let cut_out = decode(&cook(&project, &image, "format: BC1, alphaCutoff: 0.35"), 0);
     for (x, _, pixel) in cut_out.enumerate_pixels() {
         assert!(if x < 6 { pixel[3] == 0 } else { pixel[3] == 255 && pixel[0].abs_diff(200) < 6 }, "{x}: {pixel:?}");
     }

@@ -1,4 +1,4 @@
-//! How pictures shrink.
+//! How images shrink.
 
 use super::*;
 

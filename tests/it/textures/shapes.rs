@@ -53,8 +53,8 @@ fn a_panorama_becomes_the_cube_that_surrounds_its_viewer() {
 #[test]
 fn an_arrays_layers_never_bleed_into_each_other() {
     let project = TestProject::new();
-    for (picture, settings) in [(grid(3, 2), ", columns: 3, rows: 2"), (grid(3, 2), ", rows: 2"), (grid(1, 6), "")] {
-        let array = cook(&project, &picture, &format!("{RAW}, textureShape: Texture2DArray{settings}"));
+    for (image, settings) in [(grid(3, 2), ", columns: 3, rows: 2"), (grid(3, 2), ", rows: 2"), (grid(1, 6), "")] {
+        let array = cook(&project, &image, &format!("{RAW}, textureShape: Texture2DArray{settings}"));
 
         assert_eq!((array.layers, array.width, array.height), (6, 4, 4));
         assert_eq!(corners(&array, 2, 0), [0, 10, 20, 30, 40, 50]);
@@ -70,7 +70,7 @@ fn a_volumes_slices_merge_in_its_mipmaps() {
 }
 
 #[test]
-fn a_picture_that_does_not_fit_its_shape_says_what_would() {
+fn an_image_that_does_not_fit_its_shape_says_what_would() {
     let (project, file) = (TestProject::new(), encode(gradient(10, 7), ImageFormat::Png));
     project.write_with("Assets/cube.png", &file, "textureShape: Cube");
     project.write_with("Assets/array.png", &file, "textureShape: Texture2DArray, columns: 3");

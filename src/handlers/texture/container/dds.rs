@@ -7,7 +7,12 @@ use std::borrow::Cow;
 
 use ctt::{Format, FormatExt};
 
-use super::{Blocks, Extent, Masks, Sampler, Storage, Texture, dxgi, part, unknown_format, words};
+use super::bytes::{part, words};
+use super::dxgi;
+use super::sampler::Sampler;
+use super::storage::{Masks, Storage};
+use super::texture::{Blocks, Extent, Texture};
+use crate::handlers::texture::error::unknown_format;
 use crate::import::ImportError;
 
 /// Positions in the header, counted in words from the start of the file.

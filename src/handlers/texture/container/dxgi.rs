@@ -2,7 +2,7 @@
 
 use ctt::Format as F;
 
-use super::Storage;
+use super::storage::{Masks, Storage};
 
 /// DXGI numbers and their formats. Where several share a format, the first is the one to write;
 /// the others are typeless.
@@ -52,7 +52,7 @@ pub(super) fn number(format: F) -> Option<u32> {
 }
 
 pub(super) fn storage(number: u32) -> Option<Storage> {
-    let bgrx = super::Masks { bytes: 4, ..super::Masks::BGR };
+    let bgrx = Masks { bytes: 4, ..Masks::BGR };
     match number {
         65 => Some(Storage::masked(1, [0, 0, 0, 0xFF])),
         88 | 92 => Some(Storage::Masked(bgrx, F::R8G8B8A8_UNORM)),

@@ -2,7 +2,7 @@
 
 use ctt::Format as F;
 
-use super::{Masks, Storage};
+use super::storage::{Masks, Storage};
 
 const BGR: u32 = 0x80E0;
 const BGRA: u32 = 0x80E1;

@@ -2,7 +2,10 @@
 
 use std::borrow::Cow;
 
-use super::{Extent, Texture, damaged, gl, part, unknown_format, words};
+use super::bytes::{part, words};
+use super::gl;
+use super::texture::{Extent, Texture};
+use crate::handlers::texture::error::{damaged, unknown_format};
 use crate::import::ImportError;
 
 const HEADER_SIZE: usize = 64;

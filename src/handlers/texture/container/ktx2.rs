@@ -7,7 +7,10 @@ use std::io::Read;
 use ktx2::dfd::{Basic, Block};
 use ktx2::{Header, Index, KeyValueDataIterator, LevelIndex, SupercompressionScheme};
 
-use super::{Blocks, Extent, Sampler, Texture, cut_short, damaged, part, unknown_format};
+use super::bytes::part;
+use super::sampler::Sampler;
+use super::texture::{Blocks, Extent, Texture};
+use crate::handlers::texture::error::{cut_short, damaged, unknown_format};
 use crate::import::ImportError;
 
 const FILTER_KEY: &str = "assetdb.filterMode";

@@ -3,22 +3,23 @@
 use std::io::Cursor;
 
 use exr::meta::MetaData;
-use exr::meta::header::Header;
 use exr::prelude::{ReadChannels, ReadLayers, ReadSpecificChannel, Text, Vec2};
 
-use super::picture::{Picture, Sample};
-use super::{cut_short, damaged, probe};
+use super::header::Header;
+use crate::handlers::texture::error::{cut_short, damaged};
+use crate::handlers::texture::image::{Image, Sample};
+use crate::handlers::texture::limits::check_size;
 use crate::import::{ImportError, SourceReader};
 
 /// What is taken from a file: the first layer that is not deep.
-pub(super) struct Layout {
-    header: Header,
+struct Layout {
+    header: exr::meta::header::Header,
     /// Red, green, blue and alpha, as far as they exist. A lone colour channel stands as red.
     names: [Option<Text>; 4],
 }
 
 impl Layout {
-    pub fn read(reader: &mut dyn SourceReader) -> Result<Self, ImportError> {
+    fn read(reader: &mut dyn SourceReader) -> Result<Self, ImportError> {
         let headers = MetaData::read_from_buffered(reader, false).map_err(failed)?.headers;
         let header = headers.into_iter().find(|header| !header.deep).ok_or_else(|| unsupported("deep samples"))?;
         let all = || header.channels.list.iter().map(|channel| &channel.name);
@@ -36,12 +37,12 @@ impl Layout {
         Ok(Self { header, names })
     }
 
-    pub fn size(&self) -> (u32, u32) {
+    fn size(&self) -> (u32, u32) {
         sides(self.header.shared_attributes.display_window.size)
     }
 
-    /// As a [`Picture`] counts them.
-    pub fn channels(&self) -> u8 {
+    /// As an [`Image`] counts them.
+    fn channels(&self) -> u8 {
         let [_, green, blue, alpha] = self.names.each_ref().map(Option::is_some);
         (if green || blue { 3 } else { 1 }) + u8::from(alpha)
     }
@@ -51,21 +52,28 @@ fn sides(size: Vec2<usize>) -> (u32, u32) {
     [size.0, size.1].map(|side| u32::try_from(side).unwrap_or(u32::MAX)).into()
 }
 
+pub fn header(reader: &mut dyn SourceReader) -> Result<Header, ImportError> {
+    reader.rewind()?;
+    let layout = Layout::read(reader)?;
+    let (width, height) = layout.size();
+    Ok(Header { width, height, channels: layout.channels(), bits: 32 })
+}
+
 /// The display window. What the data window leaves out of it is black.
-pub(super) fn decode(bytes: &[u8]) -> Result<Picture, ImportError> {
+pub fn decode(bytes: &[u8]) -> Result<Image, ImportError> {
     let layout = Layout::read(&mut Cursor::new(bytes))?;
     let ((width, height), channels, header) = (layout.size(), usize::from(layout.channels()), &layout.header);
     for (width, height) in [(width, height), sides(header.layer_size)] {
-        probe::check_size(width, height, 1)?;
+        check_size(width, height, 1)?;
     }
     let (corner, origin) = (header.own_attributes.layer_position, header.shared_attributes.display_window.position);
-    let put = move |picture: &mut Picture, at: Vec2<usize>, (r, g, b, a): (f32, f32, f32, f32)| {
+    let put = move |image: &mut Image, at: Vec2<usize>, (r, g, b, a): (f32, f32, f32, f32)| {
         let x = at.0 as i64 + i64::from(corner.0) - i64::from(origin.0);
         let y = at.1 as i64 + i64::from(corner.1) - i64::from(origin.1);
         if (0..width.into()).contains(&x) && (0..height.into()).contains(&y) {
             let pixel = if channels > 2 { [r, g, b, a] } else { [r, a, 0.0, 0.0] };
-            let size = picture.pixel_size();
-            picture.data[(y * i64::from(width) + x) as usize * size..][..size]
+            let size = image.pixel_size();
+            image.data[(y * i64::from(width) + x) as usize * size..][..size]
                 .copy_from_slice(&bytemuck::cast_slice(&pixel)[..size]);
         }
     };
@@ -73,7 +81,7 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Picture, ImportError> {
     let name = |at: usize| layout.names[at].clone().unwrap_or_else(|| Text::from_slice_unchecked(&[0, at as u8]));
     let flat = exr::prelude::read().no_deep_data().largest_resolution_level().specific_channels();
     let rgba = flat.optional(name(0), 0.0).optional(name(1), 0.0).optional(name(2), 0.0).optional(name(3), 1.0);
-    let pixels = rgba.collect_pixels(move |_, _| Picture::blank(width, height, channels, Sample::F32), put);
+    let pixels = rgba.collect_pixels(move |_, _| Image::blank(width, height, channels, Sample::F32), put);
     let image = pixels.first_valid_layer().all_attributes().from_buffered(Cursor::new(bytes)).map_err(failed)?;
     Ok(image.layer_data.channel_data.pixels)
 }

@@ -1,16 +1,9 @@
 //! Decoded pixels, kept in the layout that the file had.
 //!
-//! Nothing converts a whole picture: later steps ask for one row at a time, as bytes or as linear
+//! Nothing converts a whole image: later steps ask for one row at a time, as bytes or as linear
 //! light, so a huge source is held once.
 
-use std::io::Cursor;
 use std::sync::LazyLock;
-
-use image::ImageDecoder;
-
-use super::openexr;
-use super::probe::{self, Kind};
-use crate::import::ImportError;
 
 /// The largest finite half-precision number.
 const MAX_HALF: f32 = 65_504.0;
@@ -33,13 +26,13 @@ fn to_linear(srgb: f32) -> f32 {
     if srgb <= 0.04045 { srgb / 12.92 } else { ((srgb + 0.055) / 1.055).powf(2.4) }
 }
 
-pub(super) fn to_byte(unit: f32) -> u8 {
+pub fn to_byte(unit: f32) -> u8 {
     (unit * 255.0 + 0.5) as u8
 }
 
 /// What whole-number colour samples stand for. Floating-point samples and alpha are always linear.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Curve {
+pub enum Curve {
     Linear,
     Srgb,
 }
@@ -80,7 +73,7 @@ impl Curve {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Sample {
+pub enum Sample {
     U8 = 1,
     U16 = 2,
     F32 = 4,
@@ -88,7 +81,7 @@ pub(super) enum Sample {
 
 /// Rows from the top, with no padding. One channel is grey, and two are grey and alpha.
 #[derive(Clone, Debug)]
-pub(super) struct Picture {
+pub struct Image {
     pub width: u32,
     pub height: u32,
     pub channels: usize,
@@ -97,29 +90,10 @@ pub(super) struct Picture {
     pub data: Vec<u8>,
 }
 
-impl Picture {
+impl Image {
     pub fn blank(width: u32, height: u32, channels: usize, sample: Sample) -> Self {
         let data = vec![0; width as usize * height as usize * channels * sample as usize];
         Self { width, height, channels, sample, data }
-    }
-
-    pub fn decode(kind: Kind, bytes: &[u8]) -> Result<Self, ImportError> {
-        if kind == Kind::Exr {
-            return openexr::decode(bytes);
-        }
-        probe::check_whole(kind, bytes)?;
-        let mut reader = Cursor::new(bytes);
-        let decoder = kind.decoder(&mut reader)?;
-        let ((width, height), color) = (decoder.dimensions(), decoder.color_type());
-        probe::check_size(width, height, 1)?;
-        let sample = match color.bytes_per_pixel() / color.channel_count() {
-            1 => Sample::U8,
-            2 => Sample::U16,
-            _ => Sample::F32,
-        };
-        let mut picture = Self::blank(width, height, color.channel_count().into(), sample);
-        decoder.read_image(&mut picture.data).map_err(probe::decoding_failed)?;
-        Ok(picture)
     }
 
     pub fn pixel_size(&self) -> usize {
@@ -155,7 +129,7 @@ impl Picture {
         Self { width, height, data, ..*self }
     }
 
-    /// Row `y` as RGBA bytes on `curve`. `out` is as long as the picture is wide.
+    /// Row `y` as RGBA bytes on `curve`. `out` is as long as the image is wide.
     pub fn read_bytes(&self, y: u32, curve: Curve, out: &mut [[u8; 4]]) {
         match self.sample {
             Sample::U8 => spread(self.row(y), self.channels, u8::MAX, out, |&byte| byte, |&byte| byte),
@@ -171,7 +145,7 @@ impl Picture {
         }
     }
 
-    /// Row `y` as linear, finite RGBA. `out` is as long as the picture is wide.
+    /// Row `y` as linear, finite RGBA. `out` is as long as the image is wide.
     pub fn read_linear(&self, y: u32, curve: Curve, out: &mut [[f32; 4]]) {
         self.linearise(self.row(y), curve, out);
     }
