@@ -1,11 +1,16 @@
 //! Images and texture containers, cooked and read back by decoders that are not the handler's.
 
+mod aseprite;
 mod bad_files;
 mod containers;
 mod formats;
 mod judged;
 mod mipmaps;
+mod photoshop;
+mod readers;
+mod settings;
 mod shapes;
+mod tiff;
 
 use std::io::Cursor;
 
@@ -14,6 +19,7 @@ use image::{DynamicImage, ImageFormat, Rgba, RgbaImage};
 use ktx2::Format;
 
 use crate::support::TestProject;
+use crate::thumbnails::thumbnail;
 
 const RAW: &str = "compressionLevel: None";
 
@@ -39,6 +45,24 @@ fn parse(file: Vec<u8>) -> Texture {
 
 fn cook(project: &TestProject, image: &RgbaImage, settings: &str) -> Texture {
     parse(project.cook("Assets/a.png", encode(image.clone(), ImageFormat::Png), settings))
+}
+
+/// The pixels that a file cooks to without compression.
+fn pixels(project: &TestProject, path: &str, file: impl AsRef<[u8]>) -> RgbaImage {
+    decode(&parse(project.cook(path, file, RAW)), 0)
+}
+
+#[track_caller]
+fn assert_near(found: [u8; 4], wanted: [u8; 4], tolerance: u8) {
+    assert!(
+        found.iter().zip(wanted).all(|(found, wanted)| found.abs_diff(wanted) <= tolerance),
+        "{found:?}, not {wanted:?}"
+    );
+}
+
+/// The first pixel of a level in RGBA16F.
+fn first_halves(texture: &Texture, level: usize) -> [f32; 4] {
+    std::array::from_fn(|at| half::f16::from_le_bytes(texture.levels[level].as_chunks().0[at]).to_f32())
 }
 
 fn format(texture: &Texture) -> Format {

@@ -16,7 +16,7 @@ fn flat(color: [u8; 4]) -> Vec<u8> {
     encode(paint(512, 64, |_, _| color), ImageFormat::Png)
 }
 
-fn thumbnail(project: &TestProject, path: &str) -> RgbaImage {
+pub fn thumbnail(project: &TestProject, path: &str) -> RgbaImage {
     project.db().refresh().unwrap();
     let file = project.db().thumbnail(path).unwrap().unwrap_or_else(|| panic!("{path} has no thumbnail"));
     image::load_from_memory_with_format(&fs::read(file).unwrap(), ImageFormat::Png).unwrap().into_rgba8()
@@ -111,7 +111,7 @@ fn every_audio_file_and_container_of_the_corpus_has_one_unless_its_texels_are_op
 
     assert!(assets.len() > 35);
     for asset in assets {
-        let is_opaque = ["BasisU", "etc2"].iter().any(|word| asset.path.as_str().contains(word));
+        let is_opaque = asset.path.as_str().contains("BasisU");
         assert_eq!(project.db().thumbnail(&asset).unwrap().is_none(), is_opaque, "{}", asset.path);
     }
 }

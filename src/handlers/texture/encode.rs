@@ -10,16 +10,16 @@ use ctt_intel_texture_compressor::{Surface, bc1, bc3, bc4, bc5, bc6h, bc7};
 use half::f16;
 use rayon::prelude::*;
 
-use super::astc;
 use super::container::Blocks;
 use super::image::{Curve, Image};
 use super::options::{Effort, Encoding, Options};
 use super::resample::PARALLEL_PIXELS;
+use super::{astc, etc};
 use crate::import::{CookContext, ImportError};
 
 /// Part of the import key, since another encoder gives other bytes.
 pub(super) const ENCODERS: &str =
-    "ctt 0.6: BC7F (BC7 Low and Normal), Intel ISPC (BC7 High and small, other BC), astcenc";
+    "ctt 0.6: BC7F (BC7 Low and Normal), Intel ISPC (BC7 High and small, other BC), astcenc, etcpak";
 /// BC7F builds its tables once in each process, which takes far longer than ISPC does over this many pixels.
 const SMALL_PIXELS: usize = 64 * 64;
 /// How many pixels are encoded between two looks at whether the cook is still wanted.
@@ -92,7 +92,7 @@ impl Encoder {
     }
 }
 
-fn linear_format(encoding: Encoding) -> Format {
+pub(super) fn linear_format(encoding: Encoding) -> Format {
     match encoding {
         Encoding::Bc1 => Format::BC1_RGBA_UNORM_BLOCK,
         Encoding::Bc3 => Format::BC3_UNORM_BLOCK,
@@ -102,6 +102,7 @@ fn linear_format(encoding: Encoding) -> Format {
         Encoding::Bc7 => Format::BC7_UNORM_BLOCK,
         Encoding::Astc(side) => astc::formats(side).0,
         Encoding::AstcHdr(side) => astc::formats(side).1,
+        Encoding::Etc(member) => etc::format(member),
         Encoding::R8 => Format::R8_UNORM,
         Encoding::Rg8 => Format::R8G8_UNORM,
         Encoding::Rgba8 => Format::R8G8B8A8_UNORM,
@@ -163,6 +164,7 @@ impl RowEncoder {
                     flags as _,
                 );
             }
+            Encoding::Etc(member) => etc::compress(member, self.effort, &bytes(4), out),
             // `Encoder` hands these to astcenc, many rows at a time.
             Encoding::Astc(_) | Encoding::AstcHdr(_) => {}
         }

@@ -13,15 +13,17 @@ pub enum Kind {
     Tiff,
     Hdr,
     Exr,
+    Psd,
+    Aseprite,
     Ktx,
     Ktx2,
     Dds,
 }
 
 impl Kind {
-    pub const ALL: [Self; 11] = {
+    pub const ALL: [Self; 13] = {
         use Kind::*;
-        [Png, Jpeg, Tga, Bmp, WebP, Tiff, Hdr, Exr, Ktx, Ktx2, Dds]
+        [Png, Jpeg, Tga, Bmp, WebP, Tiff, Hdr, Exr, Psd, Aseprite, Ktx, Ktx2, Dds]
     };
 
     pub fn extensions(self) -> &'static [&'static str] {
@@ -34,6 +36,8 @@ impl Kind {
             Self::Tiff => &["tif", "tiff"],
             Self::Hdr => &["hdr"],
             Self::Exr => &["exr"],
+            Self::Psd => &["psd", "psb"],
+            Self::Aseprite => &["aseprite", "ase"],
             Self::Ktx => &["ktx"],
             Self::Ktx2 => &["ktx2"],
             Self::Dds => &["dds"],
@@ -47,6 +51,8 @@ impl Kind {
     /// The kind whose signature starts `bytes`. TGA has none.
     pub fn sniff(bytes: &[u8]) -> Option<Self> {
         Some(match bytes {
+            // It starts with its size, which may look like any other signature.
+            [_, _, _, _, 0xE0, 0xA5, _, _, _, _, _, _, 8 | 16 | 32, 0, _, 0, 0, 0, ..] => Self::Aseprite,
             [0x89, b'P', b'N', b'G', ..] => Self::Png,
             [0xFF, 0xD8, 0xFF, ..] => Self::Jpeg,
             [b'B', b'M', ..] => Self::Bmp,
@@ -57,6 +63,7 @@ impl Kind {
             [0xAB, b'K', b'T', b'X', b' ', b'1', ..] => Self::Ktx,
             [0xAB, b'K', b'T', b'X', b' ', b'2', ..] => Self::Ktx2,
             [b'D', b'D', b'S', b' ', ..] => Self::Dds,
+            [b'8', b'B', b'P', b'S', ..] => Self::Psd,
             _ => return None,
         })
     }
@@ -66,6 +73,10 @@ impl Kind {
         match Self::sniff(bytes).or(Self::named(extension).filter(|kind| *kind == Self::Tga)) {
             _ if bytes.is_empty() => Err(damaged("the file is empty")),
             Some(kind) => Ok(kind),
+            None if extension == "ase" && is_other_ase(bytes) => Err(ImportError::unsupported(
+                "it is an Adobe swatch file or a 3ds Max scene, not an Aseprite sprite\nGive it another handler, or \
+                 list it in .ghostignore.",
+            )),
             None => Err(ImportError::failed(format!(
                 "it is named .{extension}, but holds no image of a known kind\nExport it again, or correct its extension."
             ))),
@@ -77,8 +88,13 @@ impl Kind {
         let right = self.extensions()[0];
         match Self::named(extension) {
             Some(named) if named != self => Err(ImportError::failed(format!(
-                "it is named .{extension}, but holds a {} image\nChange its extension to .{right} with `assetdb mv`.",
-                if self == Self::Jpeg { "JPEG".to_owned() } else { right.to_uppercase() }
+                "it is named .{extension}, but holds {}\nChange its extension to .{right} with `assetdb mv`.",
+                match self {
+                    Self::Jpeg => "a JPEG image".to_owned(),
+                    Self::Aseprite => "an Aseprite sprite".to_owned(),
+                    Self::Hdr | Self::Exr => format!("an {} image", right.to_uppercase()),
+                    _ => format!("a {} image", right.to_uppercase()),
+                }
             ))),
             _ => Ok(()),
         }
@@ -87,4 +103,9 @@ impl Kind {
     pub fn is_container(self) -> bool {
         matches!(self, Self::Ktx | Self::Ktx2 | Self::Dds)
     }
+}
+
+/// Two other formats share Aseprite's short extension.
+fn is_other_ase(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"ASEF") || bytes.starts_with(b"*3DSMAX_ASCIIEXPORT")
 }

@@ -1,8 +1,8 @@
 //! Images and texture containers in; KTX2 or DDS out.
 //!
-//! An image is decoded ([`decode`]), cut into faces or layers ([`shape`]), shrunk into mipmaps
-//! ([`resample`]) and compressed ([`encode`]). Data that is already in a GPU format only changes
-//! its [`container`]. [`cook`] chooses between the two.
+//! An image is decoded ([`decode`]), cut into faces or layers ([`shape`]), and made into
+//! [`levels`]: shrunk into mipmaps ([`resample`]) and compressed ([`encode`]). Data that is already
+//! in a GPU format only changes its [`container`]. [`cook`] chooses between the two.
 
 mod astc;
 mod container;
@@ -10,12 +10,15 @@ mod cook;
 mod decode;
 mod encode;
 mod error;
+mod etc;
 mod image;
 mod kind;
+mod levels;
 mod limits;
 mod options;
 mod properties;
 mod resample;
+pub(crate) mod roles;
 mod shape;
 mod thumbnail;
 mod unpack;
@@ -27,6 +30,7 @@ use crate::import::{CookContext, Cooked, Handler, ImportError, ScanContext};
 use crate::model::{AssetType, Scan, Setting};
 use error::damaged;
 use kind::Kind;
+use options::Options;
 
 pub(super) fn handlers() -> Vec<Arc<dyn Handler>> {
     vec![Arc::new(TextureHandler)]
@@ -44,6 +48,10 @@ struct TextureHandler;
 impl Handler for TextureHandler {
     fn name(&self) -> &str {
         "TextureAssetHandler"
+    }
+
+    fn version(&self) -> u32 {
+        2
     }
 
     fn configuration(&self) -> String {
@@ -77,7 +85,7 @@ impl Handler for TextureHandler {
     }
 
     fn memory_needed(&self, source_size: u64, scan: &Scan) -> u64 {
-        source_size.saturating_mul(3).saturating_add(properties::working_memory(scan))
+        source_size.saturating_mul(3).saturating_add(properties::working_memory(source_size, scan))
     }
 
     fn cook(&self, context: &mut CookContext<'_>) -> Result<Cooked, ImportError> {
@@ -89,6 +97,7 @@ impl Handler for TextureHandler {
     }
 
     fn thumbnail(&self, context: &mut CookContext<'_>, size: u32) -> Result<Option<Vec<u8>>, ImportError> {
-        thumbnail::draw(&context.path().extension(), context.source(), size).map(Some)
+        let extra = Options::new(context.settings()).extra_channel;
+        thumbnail::draw(&context.path().extension(), context.source(), size, extra).map(Some)
     }
 }

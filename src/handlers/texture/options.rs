@@ -6,7 +6,7 @@ use crate::model::{Setting, SettingKind, Settings};
 use super::container::Sampler;
 use super::limits::MAX_SIDE;
 
-const FORMATS: [(&str, Encoding); 18] = [
+const FORMATS: [(&str, Encoding); 22] = [
     ("BC1", Encoding::Bc1),
     ("BC3", Encoding::Bc3),
     ("BC4", Encoding::Bc4),
@@ -20,6 +20,10 @@ const FORMATS: [(&str, Encoding); 18] = [
     ("ASTC_8x8", Encoding::Astc(8)),
     ("ASTC_10x10", Encoding::Astc(10)),
     ("ASTC_12x12", Encoding::Astc(12)),
+    ("ETC2_RGB", Encoding::Etc(Etc::Rgb)),
+    ("ETC2_RGBA", Encoding::Etc(Etc::Rgba)),
+    ("EAC_R11", Encoding::Etc(Etc::R11)),
+    ("EAC_RG11", Encoding::Etc(Etc::Rg11)),
     ("R8", Encoding::R8),
     ("RG8", Encoding::Rg8),
     ("RGBA8", Encoding::Rgba8),
@@ -28,7 +32,7 @@ const FORMATS: [(&str, Encoding); 18] = [
 ];
 
 pub(super) fn declared() -> Vec<Setting> {
-    let formats: Vec<_> = ["Auto", "Uncompressed"].into_iter().chain(FORMATS.map(|(name, _)| name)).collect();
+    let formats: Vec<_> = ["Auto", "Uncompressed", "ETC2"].into_iter().chain(FORMATS.map(|(name, _)| name)).collect();
     let shapes = ["Texture2D", "TextureCube", "Cube", "Cubemap", "Texture2DArray", "Texture3D"];
     let filters = [&Sampler::FILTERS[..], &["Nearest", "Linear"]].concat();
     let sides = SettingKind::Integer(1, MAX_SIDE.into());
@@ -36,7 +40,7 @@ pub(super) fn declared() -> Vec<Setting> {
     vec![
         Setting::choice(
             "textureType",
-            &["Default", "NormalMap", "Normal", "SingleChannel", "Lightmap"],
+            &["Default", "NormalMap", "Normal", "SingleChannel", "Lightmap", "Sprite"],
             "Default",
             "What the texels mean, which decides the format and how mipmaps are averaged.",
         ),
@@ -57,6 +61,21 @@ pub(super) fn declared() -> Vec<Setting> {
         Setting::new("alphaIsTransparency", SettingKind::Bool, true, "Whether to keep hidden colours out of mipmaps."),
         Setting::new("alphaCoverage", SettingKind::Bool, false, "Whether a cut-out keeps its area in every mipmap."),
         Setting::new("alphaCutoff", SettingKind::Number(0.01, 1.0), 0.5, "The alpha test's threshold for a cut-out."),
+        Setting::new("premultiplyAlpha", SettingKind::Bool, false, "Whether to multiply the colours by alpha."),
+        Setting::new(
+            "extraChannelIsAlpha",
+            SettingKind::Bool,
+            false,
+            "Whether a PSD or TIFF with no transparency takes its first extra channel as alpha.",
+        ),
+        Setting::new("flipGreen", SettingKind::Bool, false, "Whether to invert green, for a Direct3D normal map."),
+        Setting::new(
+            "normalizeMipmaps",
+            SettingKind::Bool,
+            false,
+            "Whether linear data is a normal map of three channels, whose mipmaps keep unit length.",
+        ),
+        Setting::new("padToBlocks", SettingKind::Bool, false, "Whether to pad the largest level to whole blocks."),
         Setting::new("columns", cells.clone(), 0, "Layers across the image; 0 assumes square layers."),
         Setting::new("rows", cells, 0, "Layers down the image; 0 assumes square layers."),
     ]
@@ -65,10 +84,26 @@ pub(super) fn declared() -> Vec<Setting> {
 /// What the texels mean.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Usage {
+    /// Or data of up to four channels, where it is not sRGB.
     Color,
+    /// Of two channels; the shader rebuilds the third.
     NormalMap,
+    NormalMapRgb,
     SingleChannel,
     Lightmap,
+}
+
+impl Usage {
+    pub fn is_normal_map(self) -> bool {
+        matches!(self, Self::NormalMap | Self::NormalMapRgb)
+    }
+}
+
+/// What becomes of a channel that a file holds beside its colours and does not call transparency.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum ExtraChannel {
+    Ignored,
+    Alpha,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -98,11 +133,21 @@ pub(super) enum Encoding {
     /// With the side of a block.
     Astc(u32),
     AstcHdr(u32),
+    Etc(Etc),
     R8,
     Rg8,
     Rgba8,
     R16,
     Rgba16f,
+}
+
+/// The members of the ETC2 family, by their channels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Etc {
+    Rgb,
+    Rgba,
+    R11,
+    Rg11,
 }
 
 impl Encoding {
@@ -113,7 +158,11 @@ impl Encoding {
 
     /// Whether it can hold colours, as opposed to one or two channels of data.
     fn holds_color(self) -> bool {
-        !matches!(self, Self::Bc4 | Self::Bc5 | Self::R8 | Self::Rg8 | Self::R16)
+        !matches!(self, Self::Bc4 | Self::Bc5 | Self::R8 | Self::Rg8 | Self::R16 | Self::Etc(Etc::R11 | Etc::Rg11))
+    }
+
+    pub fn holds_alpha(self) -> bool {
+        self.holds_color() && !matches!(self, Self::Bc6h | Self::Etc(Etc::Rgb))
     }
 }
 
@@ -121,6 +170,8 @@ impl Encoding {
 pub(super) enum FormatChoice {
     Auto,
     Uncompressed,
+    /// Whichever member of the family has the channels that are needed.
+    Etc2,
     Exactly(Encoding),
 }
 
@@ -128,7 +179,7 @@ pub(super) enum FormatChoice {
 pub(super) struct Options {
     pub usage: Usage,
     pub shape: Shape,
-    srgb: bool,
+    pub srgb: bool,
     pub max_size: u32,
     pub sampler: Sampler,
     pub mipmaps: bool,
@@ -138,6 +189,10 @@ pub(super) struct Options {
     pub alpha_is_transparency: bool,
     pub alpha_cutoff: f32,
     pub alpha_coverage: bool,
+    pub premultiply: bool,
+    pub extra_channel: ExtraChannel,
+    pub flip_green: bool,
+    pub pad_to_blocks: bool,
     pub columns: u32,
     pub rows: u32,
 }
@@ -146,28 +201,34 @@ impl Options {
     pub fn new(settings: &Settings) -> Self {
         let count = |name| u32::try_from(settings.integer(name)).unwrap_or_default();
         let (level, format) = (settings.text("compressionLevel"), settings.text("format"));
+        let is_sprite = settings.text("textureType") == "Sprite";
+        let srgb = settings.bool("isSRGB");
         let filter = match settings.text("filterMode") {
+            // The default, which has no use without mipmaps.
+            "Anisotropic" if is_sprite => "Point",
             "Nearest" => "Point",
             "Linear" => "Bilinear",
             other => other,
         };
+        let usage = match settings.text("textureType") {
+            "NormalMap" | "Normal" => Usage::NormalMap,
+            "SingleChannel" => Usage::SingleChannel,
+            "Lightmap" => Usage::Lightmap,
+            _ if settings.bool("normalizeMipmaps") && !srgb => Usage::NormalMapRgb,
+            _ => Usage::Color,
+        };
         Self {
-            usage: match settings.text("textureType") {
-                "NormalMap" | "Normal" => Usage::NormalMap,
-                "SingleChannel" => Usage::SingleChannel,
-                "Lightmap" => Usage::Lightmap,
-                _ => Usage::Color,
-            },
+            usage,
             shape: match settings.text("textureShape") {
                 "TextureCube" | "Cube" | "Cubemap" => Shape::Cube,
                 "Texture2DArray" => Shape::Array,
                 "Texture3D" => Shape::Volume,
                 _ => Shape::Flat,
             },
-            srgb: settings.bool("isSRGB"),
-            max_size: count("maxSize").max(1),
+            srgb,
+            max_size: if is_sprite { u32::MAX } else { count("maxSize").max(1) },
             sampler: Sampler::named(filter, settings.text("wrapMode")),
-            mipmaps: settings.bool("generateMipmaps"),
+            mipmaps: settings.bool("generateMipmaps") && !is_sprite,
             effort: match level {
                 "Low" => Effort::Low,
                 "High" => Effort::High,
@@ -178,24 +239,40 @@ impl Options {
                 | Some(&(_, encoding @ (Encoding::R16 | Encoding::Rgba16f))) => FormatChoice::Exactly(encoding),
                 _ if level == "None" || format == "Uncompressed" => FormatChoice::Uncompressed,
                 Some(&(_, encoding)) => FormatChoice::Exactly(encoding),
+                None if format == "ETC2" => FormatChoice::Etc2,
+                None if is_sprite => FormatChoice::Uncompressed,
                 None => FormatChoice::Auto,
             },
             container: if settings.text("container") == "DDS" { PayloadType::DDS } else { PayloadType::KTX2 },
             alpha_is_transparency: settings.bool("alphaIsTransparency"),
             alpha_cutoff: settings.number("alphaCutoff") as f32,
             alpha_coverage: settings.bool("alphaCoverage"),
+            premultiply: settings.bool("premultiplyAlpha") && !usage.is_normal_map(),
+            extra_channel: if settings.bool("extraChannelIsAlpha") {
+                ExtraChannel::Alpha
+            } else {
+                ExtraChannel::Ignored
+            },
+            flip_green: settings.bool("flipGreen"),
+            pad_to_blocks: settings.bool("padToBlocks"),
             columns: count("columns"),
             rows: count("rows"),
         }
     }
 
     /// The format for a source; `hdr` says whether its samples are floating-point.
-    pub fn encoding(&self, hdr: bool) -> Encoding {
+    pub fn encoding(&self, hdr: bool, is_transparent: bool) -> Encoding {
+        // Directions are never brighter than white.
+        let hdr = hdr && self.usage != Usage::NormalMapRgb;
         match (self.format, self.usage) {
             (FormatChoice::Exactly(Encoding::Astc(side)), usage) if hdr && usage != Usage::NormalMap => {
                 Encoding::AstcHdr(side)
             }
             (FormatChoice::Exactly(encoding), _) => encoding,
+            (FormatChoice::Etc2, Usage::NormalMap) => Encoding::Etc(Etc::Rg11),
+            (FormatChoice::Etc2, Usage::SingleChannel) => Encoding::Etc(Etc::R11),
+            (FormatChoice::Etc2, _) if is_transparent => Encoding::Etc(Etc::Rgba),
+            (FormatChoice::Etc2, _) => Encoding::Etc(Etc::Rgb),
             (FormatChoice::Auto, Usage::NormalMap) => Encoding::Bc5,
             (FormatChoice::Auto, Usage::SingleChannel) => Encoding::Bc4,
             (FormatChoice::Auto, _) if hdr => Encoding::Bc6h,
@@ -208,6 +285,10 @@ impl Options {
 
     /// Whether whole-number samples stand for sRGB colours on their way into `encoding`.
     pub fn is_srgb(&self, encoding: Encoding) -> bool {
-        self.srgb && self.usage == Usage::Color && encoding.holds_color()
+        self.is_srgb_color() && encoding.holds_color()
+    }
+
+    pub fn is_srgb_color(&self) -> bool {
+        self.srgb && self.usage == Usage::Color
     }
 }

@@ -28,11 +28,17 @@ pub(super) fn record(extension: &str, reader: &mut dyn SourceReader, scan: &mut 
         scan.set_property("channels", header.channels);
         scan.set_property("bits", header.bits);
     }
+    if kind == Kind::Aseprite {
+        let (frames, width, height) = decode::aseprite::frames(&head)?;
+        scan.set_property("frames", frames);
+        scan.set_property("frame_width", width);
+        scan.set_property("frame_height", height);
+    }
     Ok(())
 }
 
 /// The most that a cook holds besides the source's bytes, whatever the settings.
-pub(super) fn working_memory(scan: &Scan) -> u64 {
+pub(super) fn working_memory(source_size: u64, scan: &Scan) -> u64 {
     let property = |name, default| scan.property(name).map_or(default, |value| value as u64);
     let texels = property("width", 0).saturating_mul(property("height", 0)).saturating_mul(property("layers", 1));
     if texels > MAX_TEXELS {
@@ -43,5 +49,7 @@ pub(super) fn working_memory(scan: &Scan) -> u64 {
     let decoded = 2 * property("channels", 4) * bits.div_ceil(8);
     // The mipmaps, the encoded levels, and the file made of those.
     let produced = if bits > 8 { 24 } else { 8 };
-    texels * (decoded + produced)
+    let frame_pixels = property("frame_width", 0) * property("frame_height", 0);
+    let compositing = if frame_pixels > 0 { decode::aseprite::working_memory(source_size, frame_pixels) } else { 0 };
+    texels * (decoded + produced) + compositing
 }

@@ -1,10 +1,12 @@
 //! Turns the texels of a container back into images, for thumbnails and for a change of format.
 
 use ctt::{AlphaMode, ChannelKind, ColorSpace, Format, FormatExt, PipelineOutput, TargetFormat};
+use half::f16;
+use image::metadata::Orientation;
 
-use super::astc;
 use super::container::{Blocks, Texture};
 use super::image::{Curve, Image, Sample};
+use super::{astc, etc};
 use crate::import::ImportError;
 
 /// Every image of a level.
@@ -12,13 +14,37 @@ pub(super) fn images(texture: &Texture<'_>, level: u32) -> Result<Vec<Image>, Im
     (0..texture.extent.images(level) as usize).map(|at| image(texture, level, at)).collect()
 }
 
-/// One image, with its top row first.
+/// One image as a renderer would show it: the right way up, and with its channels in place.
 pub(super) fn image(texture: &Texture<'_>, level: u32, at: usize) -> Result<Image, ImportError> {
     let mut image = as_stored(texture, level, at)?;
-    if texture.is_bottom_up {
-        image.data = image.data.rchunks(image.row_size()).collect::<Vec<_>>().concat();
+    image.orient(match (texture.metadata.is_right_to_left(), texture.metadata.is_bottom_up()) {
+        (false, false) => Orientation::NoTransforms,
+        (false, true) => Orientation::FlipVertical,
+        (true, false) => Orientation::FlipHorizontal,
+        (true, true) => Orientation::Rotate180,
+    });
+    Ok(match texture.metadata.swizzle() {
+        Some(swizzle) => swizzled(&image, swizzle),
+        None => image,
+    })
+}
+
+fn swizzled(image: &Image, swizzle: [u8; 4]) -> Image {
+    let size = image.sample as usize;
+    let mut result = Image::blank(image.width, image.height, 4, image.sample);
+    for (pixel, out) in image.data.chunks_exact(image.pixel_size()).zip(result.data.chunks_exact_mut(4 * size)) {
+        // A GPU reads the channels that a format lacks as opaque black.
+        let mut rgba = [0.0, 0.0, 0.0, 1.0];
+        rgba.iter_mut().zip(pixel.chunks_exact(size)).for_each(|(value, bytes)| *value = image.sample.read(bytes));
+        for (letter, out) in swizzle.into_iter().zip(out.chunks_exact_mut(size)) {
+            let value = match b"rgba".iter().position(|&channel| channel == letter) {
+                Some(channel) => rgba[channel],
+                None => f32::from(letter == b'1'),
+            };
+            image.sample.write(value, out);
+        }
     }
-    Ok(image)
+    result
 }
 
 fn as_stored(texture: &Texture<'_>, level: u32, at: usize) -> Result<Image, ImportError> {
@@ -35,6 +61,10 @@ fn as_stored(texture: &Texture<'_>, level: u32, at: usize) -> Result<Image, Impo
         Format::R8G8B8A8_UNORM | Format::R8G8B8A8_UINT => plain(4, Sample::U8, data.to_vec()),
         Format::R16_UNORM => plain(1, Sample::U16, data.to_vec()),
         Format::R16G16B16A16_UNORM => plain(4, Sample::U16, data.to_vec()),
+        Format::R16_SFLOAT => {
+            let floats = data.as_chunks().0.iter().flat_map(|&half| f16::from_le_bytes(half).to_f32().to_ne_bytes());
+            plain(1, Sample::F32, floats.collect())
+        }
         Format::R32_SFLOAT => plain(1, Sample::F32, data.to_vec()),
         Format::BC1_RGB_UNORM_BLOCK | Format::BC1_RGBA_UNORM_BLOCK => bytes(bcdec_rs::bc1),
         Format::BC2_UNORM_BLOCK => bytes(bcdec_rs::bc2),
@@ -59,14 +89,20 @@ fn as_stored(texture: &Texture<'_>, level: u32, at: usize) -> Result<Image, Impo
             let curve = if space == ColorSpace::Srgb { Curve::Srgb } else { Curve::Linear };
             astc::decompress(data, (width, height), size, (format < Format::ASTC_4x4_SFLOAT_BLOCK).then_some(curve))?
         }
-        _ if texture.is_compressed() => return Err(undecodable(format)),
-        _ => {
-            let (target, sample) = match format.channel_kind() {
-                Some(ChannelKind::U8) => (Format::R8G8B8A8_UNORM, Sample::U8),
-                _ => (Format::R32G32B32A32_SFLOAT, Sample::F32),
-            };
-            plain(4, sample, convert(data, size, format, target)?)
+        _ if texture.is_compressed() => etc::decompress(format, data, size).ok_or_else(|| undecodable(format))?,
+        _ if texture.is_float() => plain(4, Sample::F32, convert(data, size, format, Format::R32G32B32A32_SFLOAT)?),
+        _ if texture.is_signed() => {
+            let floats = convert(data, size, format, Format::R32G32B32A32_SFLOAT)?;
+            let mut image = Image::blank(width, height, 4, Sample::U16);
+            for (value, out) in floats.chunks_exact(4).zip(image.data.chunks_exact_mut(2)) {
+                Sample::U16.write(Sample::F32.read(value) / 2.0 + 0.5, out);
+            }
+            image
         }
+        _ if format.channel_kind() == Some(ChannelKind::U8) => {
+            plain(4, Sample::U8, convert(data, size, format, Format::R8G8B8A8_UNORM)?)
+        }
+        _ => plain(4, Sample::U16, convert(data, size, format, Format::R16G16B16A16_UNORM)?),
     })
 }
 

@@ -60,6 +60,24 @@ impl Texture {
         let (_, value) = ktx2::KeyValueDataIterator::new(pairs).find(|(name, _)| *name == key)?;
         Some(value.strip_suffix(b"\0").unwrap_or(value))
     }
+
+    /// The width and height of the image within the largest level, from its top left corner. It is
+    /// smaller than the level only where the setting `padToBlocks` has added to it.
+    pub fn content_size(&self) -> (u32, u32) {
+        let stated = || {
+            let (width, height) = str::from_utf8(self.metadata("assetdb.contentSize")?).ok()?.split_once('x')?;
+            width.parse().ok().zip(height.parse().ok())
+        };
+        stated().unwrap_or((self.width, self.height))
+    }
+
+    /// Whether its colours are already multiplied by alpha.
+    pub fn is_premultiplied(&self) -> bool {
+        const DESCRIPTOR_OFFSET: usize = 48;
+        const FLAGS: usize = 15;
+        let descriptor = u32_at(&self.bytes, DESCRIPTOR_OFFSET).ok().and_then(|at| self.bytes.get(at as usize..));
+        descriptor.and_then(|descriptor| descriptor.get(FLAGS)).is_some_and(|flags| flags & 1 != 0)
+    }
 }
 
 /// A DDS texture, ready to upload.
@@ -115,5 +133,23 @@ impl DdsTexture {
             data: bytes.slice(start, (bytes.len() as u64).saturating_sub(start)).ok_or(CUT_SHORT)?,
             bytes,
         })
+    }
+
+    /// As [`Texture::content_size`].
+    pub fn content_size(&self) -> (u32, u32) {
+        match (field(&self.bytes, 32), u32_at(&self.bytes, 44), u32_at(&self.bytes, 48)) {
+            (Ok([b'A', b'D', b'B', b'S']), Ok(width @ 1..), Ok(height @ 1..)) => (width, height),
+            _ => (self.width, self.height),
+        }
+    }
+
+    /// Whether its colours are already multiplied by alpha.
+    pub fn is_premultiplied(&self) -> bool {
+        const ALPHA_MODE: usize = 144;
+        const PREMULTIPLIED: u32 = 2;
+        match &self.four_cc {
+            b"DX10" => u32_at(&self.bytes, ALPHA_MODE).is_ok_and(|mode| mode & 7 == PREMULTIPLIED),
+            code => matches!(code, b"DXT2" | b"DXT4"),
+        }
     }
 }

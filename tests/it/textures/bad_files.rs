@@ -21,6 +21,12 @@ fn samples() -> Vec<(String, Vec<u8>)> {
     files.push(("a.dds".into(), dds(DxgiFormat::BC7_UNorm, 2)));
     files.push(("a.ktx".into(), ktx([0x1401, 0x1908, 0x8058], (24, 24), image.as_bytes(), u32::to_le_bytes)));
     files.push(("a.ktx2".into(), TestProject::new().cook("Assets/a.png", &files[0].1, "")));
+    files.push(("a.psd".into(), super::photoshop::Psd::of(&image.to_rgba8()).bytes()));
+    files.push((
+        "a.psb".into(),
+        super::photoshop::Psd { is_psb: true, ..super::photoshop::Psd::of(&image.to_rgba8()) }.bytes(),
+    ));
+    files.push(("a.aseprite".into(), super::aseprite::sample()));
     files
 }
 
@@ -51,7 +57,7 @@ fn a_cut_off_file_of_any_kind_fails_alone_and_once() {
         assert_problem(&report, &format!("Assets/empty/{name}"), ImportFailed, "empty");
         assert_eq!(project.db().asset(&format!("Assets/whole/{name}")).unwrap().status, Status::UpToDate);
     }
-    assert_eq!((report.imported, report.failed, project.sync().failed), (11, 22, 0));
+    assert_eq!((report.imported, report.failed, project.sync().failed), (14, 28, 0));
 }
 
 #[test]

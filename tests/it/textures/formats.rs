@@ -147,13 +147,24 @@ fn one_worker_or_eight_give_the_same_bytes() {
     let project = TestProject::new();
     let noise = |x: u32, y: u32| (x * x + y * 7 * x).to_le_bytes()[0] / 8;
     let file = encode(paint(330, 203, |x, y| [x as u8, noise(x, y), y as u8, 255 - noise(y, x)]), ImageFormat::Png);
-    for (at, settings) in
-        ["", "format: BC1", "textureType: NormalMap", "format: ASTC, compressionLevel: Low", "alphaCoverage: true"]
-            .iter()
-            .enumerate()
+    for (at, settings) in [
+        "",
+        "format: BC1",
+        "textureType: NormalMap",
+        "format: ASTC, compressionLevel: Low",
+        "alphaCoverage: true",
+        "format: ETC2",
+        "format: ETC2, textureType: NormalMap, flipGreen: true",
+        "premultiplyAlpha: true, padToBlocks: true",
+    ]
+    .iter()
+    .enumerate()
     {
         project.write_with(&format!("Assets/{at}.png"), &file, settings);
     }
+
+    project.write("Assets/a.psd", super::photoshop::Psd::of(&gradient(330, 203)).bytes());
+    project.write("Assets/a.aseprite", super::aseprite::sample());
 
     project.assert_same_bytes_for_any_workers();
 }

@@ -15,7 +15,7 @@ ASTC_BLOCKS = [(4, 4), (5, 4), (5, 5), (6, 5), (6, 6), (8, 5), (8, 6), (8, 8), (
                (12, 10), (12, 12)]  # fmt: skip
 DDS_LUMINANCE = 0x20000
 BC7 = (145, 146)
-CHANNELS = {139: 1, 141: 2}
+CHANNELS = {139: 1, 141: 2, 153: 1, 155: 2}
 BLOCK_DECODERS = {
     (131, 132, 133, 134): texture2ddecoder.decode_bc1,
     (137, 138): texture2ddecoder.decode_bc3,
@@ -24,6 +24,9 @@ BLOCK_DECODERS = {
     (143,): texture2ddecoder.decode_bc6,
     BC7: texture2ddecoder.decode_bc7,
     (147, 148): texture2ddecoder.decode_etc2,
+    (151, 152): texture2ddecoder.decode_etc2a8,
+    (153,): texture2ddecoder.decode_eacr,
+    (155,): texture2ddecoder.decode_eacrg,
 }
 
 
@@ -76,13 +79,17 @@ def judge(source, cooked):
     elif not source.suffix.startswith(".ktx"):
         assert count == max(width, height).bit_length(), "its mipmaps are incomplete"
         assert vk_format not in BC7 or np.array_equal(as_dds, levels[0]), "its DDS and KTX2 differ"
+        if "Exact" in source.parts:
+            assert original is not None and original.shape == levels[0].shape, "Pillow reads it otherwise"
         if original is not None and original.shape == levels[0].shape:
             # Pixel art and test cards put more colours in a block than any format can hold, and
             # so, less badly, does a noisy normal map.
             least = 37 if {"PBR", "Smooth"} & set(source.parts) else 12 if width < 16 else 22
             if "PBR" in source.parts and "_nor" not in source.name.lower():
                 least = 45
-            channels = CHANNELS.get(vk_format, 3)
+            if "Exact" in source.parts:
+                least = 48
+            channels = 4 if {"Alpha", "Exact"} & set(source.parts) else CHANNELS.get(vk_format, 3)
             quality = psnr(original[..., :channels], levels[0][..., :channels])
             assert quality >= least, f"{quality:.1f} dB"
 

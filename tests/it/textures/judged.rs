@@ -56,3 +56,49 @@ fn another_decoder_reads_every_block_format() {
     assert_eq!(project.sync().imported, 39);
     assert_eq!(judge_all(&project), 39);
 }
+
+#[test]
+#[ignore = "needs Pillow and texture2ddecoder"]
+fn another_decoder_reads_every_member_of_etc2() {
+    let (project, opaque) = (TestProject::new(), gradient(100, 75));
+    let fading = paint(100, 75, |x, y| [opaque[(x, y)][0], opaque[(x, y)][1], 90, (x + y) as u8]);
+    for level in ["Low", "Normal"] {
+        for name in ["ETC2", "ETC2_RGB", "ETC2_RGBA", "EAC_R11", "EAC_RG11"] {
+            let settings = format!("format: {name}, compressionLevel: {level}");
+            project.write_with(
+                &format!("Assets/Smooth/{name}-{level}.png"),
+                encode(opaque.clone(), ImageFormat::Png),
+                &settings,
+            );
+        }
+        let settings = format!("format: ETC2, compressionLevel: {level}");
+        project.write_with(
+            &format!("Assets/Smooth/Alpha/{level}.png"),
+            encode(fading.clone(), ImageFormat::Png),
+            &settings,
+        );
+    }
+
+    assert_eq!(project.sync().imported, 12);
+    assert_eq!(judge_all(&project), 12);
+}
+
+#[test]
+#[ignore = "needs Pillow and texture2ddecoder"]
+fn another_reader_sees_the_same_pixels_in_psd_and_tiff() {
+    let project = TestProject::new();
+    for (name, file) in super::tiff::layouts().into_iter().map(|(name, file, _)| (format!("{name}.tif"), file)) {
+        // Pillow has no mode for these.
+        if !["planar-grey-alpha.tif", "grey-32.tif"].contains(&name.as_str()) {
+            project.write_with(&format!("Assets/Exact/{name}"), file, RAW);
+        }
+    }
+    for is_packed in [false, true] {
+        let file = super::photoshop::Psd { is_packed, ..super::photoshop::Psd::of(&gradient(150, 9)) };
+        project.write_with(&format!("Assets/Exact/{is_packed}.psd"), file.bytes(), RAW);
+    }
+
+    project.sync();
+
+    assert!(judge_all(&project) >= 12);
+}

@@ -5,10 +5,11 @@
 
 use std::borrow::Cow;
 
-use ctt::{Format, FormatExt};
+use ctt::{ColorSpace, Format, FormatExt};
 
 use super::bytes::{part, words};
 use super::dxgi;
+use super::metadata::SWIZZLE_KEY;
 use super::sampler::Sampler;
 use super::storage::{Masks, Storage};
 use super::texture::{Blocks, Extent, Texture};
@@ -26,6 +27,8 @@ mod at {
     pub const LEVELS: usize = 7;
     /// The first three reserved words: a tag, the filter and the wrap mode.
     pub const SAMPLER: usize = 8;
+    /// The next two: the width and height without padding, or zeros.
+    pub const CONTENT_SIZE: usize = 11;
     pub const PIXEL_SIZE: usize = 19;
     pub const PIXEL_FLAGS: usize = 20;
     pub const FOUR_CC: usize = 21;
@@ -51,6 +54,9 @@ const PIXEL_FOUR_CC: u32 = 0x4;
 const PIXEL_YUV_OR_PALETTE: u32 = 0x228;
 const PIXEL_LUMINANCE: u32 = 0x2_0000;
 const PIXEL_SIGNED: u32 = 0x8_0000;
+/// NVIDIA's tools set these two.
+const PIXEL_SRGB: u32 = 0x4000_0000;
+const PIXEL_NORMAL_MAP: u32 = 0x8000_0000;
 const CAPS_TEXTURE: u32 = 0x1000;
 const CAPS_COMPLEX: u32 = 0x8;
 const CAPS_MIPMAP: u32 = 0x40_0000;
@@ -125,6 +131,12 @@ pub(super) fn read(bytes: &[u8]) -> Result<Texture<'_>, ImportError> {
     // Some writers count levels past 1 x 1.
     extent.levels = extent.levels.min(extent.most_levels());
     let storage = storage(&header)?;
+    if !matches!(header[at::CAPS2] & CAPS2_ALL_FACES, 0 | CAPS2_ALL_FACES)
+        && extent.faces == 6
+        && header[at::FOUR_CC] != DX10
+    {
+        return Err(ImportError::unsupported("it is a cube map that lacks some faces\nSave it with all six."));
+    }
     let mut sizes = extent.checked()?.level_sizes(storage.blocks()?)?;
     // Others give a lone cube six layers.
     if (extent.faces, extent.layers) == (6, 6) && sizes.iter().sum::<usize>() / 6 == bytes.len() - start {
@@ -150,8 +162,26 @@ pub(super) fn read(bytes: &[u8]) -> Result<Texture<'_>, ImportError> {
         let name = |names: &[&'static str], word: usize| names.get(header[word] as usize).copied().unwrap_or_default();
         texture.sampler =
             Sampler::named(name(&Sampler::FILTERS, at::SAMPLER + 1), name(&Sampler::WRAPS, at::SAMPLER + 2));
+        let content_size = (header[at::CONTENT_SIZE], header[at::CONTENT_SIZE + 1]);
+        texture.metadata.content_size = Some(content_size).filter(|&size| size != (0, 0));
     }
+    read_color_space(&header, &mut texture);
     Ok(texture)
+}
+
+/// Only the Direct3D 10 header has formats that name a colour space, and even it may leave that open.
+fn read_color_space(header: &Header, texture: &mut Texture<'_>) {
+    let flags = header[at::PIXEL_FLAGS];
+    if header[at::FOUR_CC] == DX10 {
+        texture.states_color_space = !dxgi::is_typeless(header[at::DXGI_FORMAT]);
+    } else if header[at::FOUR_CC].to_le_bytes() == *b"RXGB" {
+        // A normal map whose red is stored in alpha.
+        texture.metadata.set_text(SWIZZLE_KEY, "agb1");
+    } else if flags & PIXEL_SRGB != 0 {
+        texture.format = texture.format.with_color_space(ColorSpace::Srgb);
+    } else {
+        texture.states_color_space = flags & (PIXEL_NORMAL_MAP | PIXEL_SIGNED) != 0;
+    }
 }
 
 /// The DXGI number to write, and how to widen the pixels if Direct3D has no three-byte twin.
@@ -164,8 +194,16 @@ fn stored_as(format: Format) -> Option<(u32, Option<Masks>)> {
     Some((dxgi::number(Format::R8G8B8A8_UNORM.with_color_space(space))?, Some(masks)))
 }
 
-pub fn can_hold(format: Format) -> bool {
-    stored_as(format).is_some()
+/// DDS cannot say that channels or pixels are in another order. Only uncompressed rows can be turned over for it.
+fn has_plain_order(texture: &Texture<'_>) -> bool {
+    let metadata = &texture.metadata;
+    metadata.swizzle().is_none()
+        && !metadata.is_right_to_left()
+        && !(metadata.is_bottom_up() && texture.is_compressed())
+}
+
+pub fn can_hold(texture: &Texture<'_>) -> bool {
+    stored_as(texture.format).is_some() && has_plain_order(texture)
 }
 
 pub fn write(texture: &Texture<'_>) -> Result<Vec<u8>, ImportError> {
@@ -173,6 +211,11 @@ pub fn write(texture: &Texture<'_>) -> Result<Vec<u8>, ImportError> {
     let (number, masks) = stored_as(format).ok_or_else(|| {
         ImportError::unsupported(format!("its texels are {format:?}, which DDS cannot carry\nKeep it as .ktx2."))
     })?;
+    if !has_plain_order(texture) {
+        return Err(ImportError::unsupported(
+            "it has a swizzle or an orientation, which DDS cannot carry\nKeep it as .ktx2.",
+        ));
+    }
     let blocks = if masks.is_some() { Blocks::pixels(4) } else { Blocks::of(format)? };
     let when = |condition: bool, bits: u32| if condition { bits } else { 0 };
     let position = |names: &[&str], name| names.iter().position(|known| *known == name).unwrap_or(0) as u32;
@@ -192,6 +235,10 @@ pub fn write(texture: &Texture<'_>) -> Result<Vec<u8>, ImportError> {
     header[at::SAMPLER] = SAMPLER_TAG;
     header[at::SAMPLER + 1] = position(&Sampler::FILTERS, texture.sampler.filter);
     header[at::SAMPLER + 2] = position(&Sampler::WRAPS, texture.sampler.wrap);
+    if let Some((width, height)) = texture.metadata.content_size {
+        header[at::CONTENT_SIZE] = width;
+        header[at::CONTENT_SIZE + 1] = height;
+    }
     header[at::PIXEL_SIZE] = 32;
     header[at::PIXEL_FLAGS] = PIXEL_FOUR_CC;
     header[at::FOUR_CC] = DX10;
@@ -208,9 +255,17 @@ pub fn write(texture: &Texture<'_>) -> Result<Vec<u8>, ImportError> {
     file.extend(header.into_iter().flat_map(u32::to_le_bytes));
     let chains = (extent.layers.max(1) * extent.faces) as usize;
     for chain in 0..chains {
-        for level in &texture.levels {
+        for (number, level) in (0..).zip(&texture.levels) {
             let data = &level[chain * (level.len() / chains)..][..level.len() / chains];
-            file.extend_from_slice(&masks.map_or(Cow::Borrowed(data), |masks| masks.widen(data).into()));
+            let data = masks.map_or(Cow::Borrowed(data), |masks| masks.widen(data).into());
+            if texture.metadata.is_bottom_up() {
+                let (width, height) = extent.size(number);
+                for image in data.chunks(blocks.image_size(width, height)) {
+                    image.rchunks(blocks.image_size(width, 1)).for_each(|row| file.extend_from_slice(row));
+                }
+            } else {
+                file.extend_from_slice(&data);
+            }
         }
     }
     Ok(file)

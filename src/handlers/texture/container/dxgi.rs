@@ -51,6 +51,12 @@ pub(super) fn number(format: F) -> Option<u32> {
     formats().find(|entry| entry.1 == format).map(|entry| entry.0)
 }
 
+/// Whether this number is that of a colour format which may be read as sRGB or not.
+pub(super) fn is_typeless(number: u32) -> bool {
+    let is_typeless_astc = (133..189).contains(&number) && (number - 133).is_multiple_of(4);
+    is_typeless_astc || matches!(number, 27 | 70 | 73 | 76 | 90 | 92 | 97)
+}
+
 pub(super) fn storage(number: u32) -> Option<Storage> {
     let bgrx = Masks { bytes: 4, ..Masks::BGR };
     match number {

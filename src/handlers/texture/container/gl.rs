@@ -4,6 +4,7 @@ use ctt::Format as F;
 
 use super::storage::{Masks, Storage};
 
+pub(super) const LUMINANCE: u32 = 0x1909;
 const BGR: u32 = 0x80E0;
 const BGRA: u32 = 0x80E1;
 const UNSIGNED_BYTE: u32 = 0x1401;
@@ -21,7 +22,7 @@ pub(super) fn storage(internal_format: u32, format: u32, data_type: u32) -> Opti
     Some(Storage::Native(match (format, data_type) {
         (0, _) | (_, 0) => compressed(internal_format)?,
         (0x1906, UNSIGNED_BYTE) => return widened(1, [0, 0, 0, 0xFF]),
-        (0x1909, UNSIGNED_BYTE) => return widened(1, [0xFF, 0xFF, 0xFF, 0]),
+        (LUMINANCE, UNSIGNED_BYTE) => return widened(1, [0xFF, 0xFF, 0xFF, 0]),
         (0x190A, UNSIGNED_BYTE) => return widened(2, [0xFF, 0xFF, 0xFF, 0xFF00]),
         (0x1907 | 0x8C40, UNSIGNED_BYTE) => return widened(3, Masks::RGB.channels),
         (BGR, UNSIGNED_BYTE) => return widened(3, Masks::BGR.channels),
@@ -51,7 +52,7 @@ pub(super) fn storage(internal_format: u32, format: u32, data_type: u32) -> Opti
 /// A format with one to four channels of one type.
 fn plain(format: u32, data_type: u32) -> Option<F> {
     let (channels, is_integer) = match format {
-        0x1903 | 0x1909 => (0, false),
+        0x1903 | LUMINANCE => (0, false),
         0x8227 => (1, false),
         0x1907 => (2, false),
         0x1908 => (3, false),

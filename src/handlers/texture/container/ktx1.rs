@@ -4,9 +4,11 @@ use std::borrow::Cow;
 
 use super::bytes::{part, words};
 use super::gl;
+use super::metadata::{ORIENTATION_KEY, SWIZZLE_KEY, is_reserved};
 use super::texture::{Extent, Texture};
 use crate::handlers::texture::error::{damaged, unknown_format};
 use crate::import::ImportError;
+use crate::model::text;
 
 const HEADER_SIZE: usize = 64;
 
@@ -75,6 +77,37 @@ pub(super) fn read(bytes: &[u8]) -> Result<Texture<'_>, ImportError> {
         levels.push(data);
         at += 4 + stored.next_multiple_of(4);
     }
-    let is_bottom_up = memchr::memmem::find(metadata, b"KTXorientation\0S=r,T=u").is_some();
-    Ok(Texture { is_bottom_up, ..storage.into_texture(extent, levels) })
+    let mut texture = storage.into_texture(extent, levels);
+    read_keys(metadata, header.is_swapped, &mut texture);
+    // KTX2 has no luminance formats. Those of a byte have been widened, and the others would show red.
+    if header.gl_format == gl::LUMINANCE && texture.channels() == 1 {
+        texture.metadata.set_text(SWIZZLE_KEY, "rrr1");
+    }
+    Ok(texture)
+}
+
+/// Takes the author's keys as they are, and the orientation in KTX2's spelling.
+fn read_keys(mut pairs: &[u8], is_swapped: bool, texture: &mut Texture<'_>) {
+    while let Ok([length]) = words(pairs) {
+        let length = if is_swapped { length.swap_bytes() } else { length } as usize;
+        let Ok(pair) = part(pairs, 4, length) else { return };
+        pairs = pairs.get(4 + length.next_multiple_of(4)..).unwrap_or_default();
+        let Some(end) = memchr::memchr(0, pair) else { continue };
+        let (key, value) = (text::decode_fragment(&pair[..end]), &pair[end + 1..]);
+        if key.eq_ignore_ascii_case(ORIENTATION_KEY) {
+            let letter = |unusual: &str, usual: char| match memchr::memmem::find(value, unusual.as_bytes()) {
+                Some(_) => char::from(unusual.as_bytes()[2]),
+                None => usual,
+            };
+            let mut orientation = String::from_iter([letter("S=l", 'r'), letter("T=u", 'd')]);
+            if texture.extent.depth > 0 {
+                orientation.push(letter("R=o", 'i'));
+            }
+            if !"rdi".starts_with(&orientation) {
+                texture.metadata.set_text(ORIENTATION_KEY, &orientation);
+            }
+        } else if !key.is_empty() && !is_reserved(&key) {
+            texture.metadata.keys.insert(key.into_owned(), value.to_vec());
+        }
+    }
 }

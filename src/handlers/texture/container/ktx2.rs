@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use std::io::Read;
 
 use ktx2::dfd::{Basic, Block};
-use ktx2::{Header, Index, KeyValueDataIterator, LevelIndex, SupercompressionScheme};
+use ktx2::{ColorPrimaries, Header, Index, KeyValueDataIterator, LevelIndex, SupercompressionScheme};
 
 use super::bytes::part;
+use super::metadata::Metadata;
 use super::sampler::Sampler;
 use super::texture::{Blocks, Extent, Texture};
 use crate::handlers::texture::error::{cut_short, damaged, unknown_format};
@@ -15,8 +16,10 @@ use crate::import::ImportError;
 
 const FILTER_KEY: &str = "assetdb.filterMode";
 const WRAP_KEY: &str = "assetdb.wrapMode";
-const ORIENTATION_KEY: &str = "KTXorientation";
-/// Where in the data format descriptor its flags are, and the size of a block.
+const CONTENT_SIZE_KEY: &str = "assetdb.contentSize";
+const WRITER_KEY: &str = "KTXwriter";
+/// Where in the data format descriptor its primaries and flags are, and the size of a block.
+const DESCRIPTOR_PRIMARIES: usize = 13;
 const DESCRIPTOR_FLAGS: usize = 15;
 const DESCRIPTOR_BLOCK_BYTES: usize = 20;
 
@@ -48,8 +51,13 @@ pub(super) fn extent(head: &[u8]) -> Result<Extent, ImportError> {
 }
 
 /// Whether the texels can only be passed on whole: Basis Universal, or a format unknown here.
-pub fn is_opaque(bytes: &[u8]) -> Result<bool, ImportError> {
+pub fn is_pass_through(bytes: &[u8]) -> Result<bool, ImportError> {
     Ok(header(bytes)?.format.is_none_or(|format| Blocks::of(format).is_err()))
+}
+
+/// Whether a file whose texels are [passed through](is_pass_through) may hold colours that alpha has yet to multiply.
+pub fn is_straight_alpha(bytes: &[u8]) -> Result<bool, ImportError> {
+    Ok(!Sections::parse(bytes)?.is_premultiplied())
 }
 
 pub(super) fn read(bytes: &[u8]) -> Result<Texture<'_>, ImportError> {
@@ -64,10 +72,17 @@ pub(super) fn read(bytes: &[u8]) -> Result<Texture<'_>, ImportError> {
         let value = sections.metadata.get(key).and_then(|value| str::from_utf8(value).ok());
         value.unwrap_or_default().trim_end_matches('\0')
     };
+    let content_size = text(CONTENT_SIZE_KEY).split_once('x');
+    let authors_keys = sections.metadata.iter().filter(|(key, _)| **key != CONTENT_SIZE_KEY);
+    let metadata = Metadata {
+        keys: authors_keys.map(|(&key, value)| (key.to_owned(), value.to_vec())).collect(),
+        primaries: sections.descriptor.get(DESCRIPTOR_PRIMARIES).copied().and_then(ColorPrimaries::new),
+        content_size: content_size.and_then(|(width, height)| width.parse().ok().zip(height.parse().ok())),
+    };
     Ok(Texture {
         sampler: Sampler::named(text(FILTER_KEY), text(WRAP_KEY)),
-        is_premultiplied: sections.descriptor.get(DESCRIPTOR_FLAGS).is_some_and(|flags| flags & 1 != 0),
-        is_bottom_up: text(ORIENTATION_KEY).contains('u'),
+        is_premultiplied: sections.is_premultiplied(),
+        metadata,
         ..Texture::new(format, extent, levels.collect::<Result<_, _>>()?)
     })
 }
@@ -93,15 +108,15 @@ fn inflate(data: &[u8], scheme: Option<SupercompressionScheme>, size: usize) -> 
 
 pub fn write(texture: &Texture<'_>) -> Result<Vec<u8>, ImportError> {
     let (format, extent) = (texture.format, texture.extent);
-    let (basic, type_size) = Basic::from_format_with(format, texture.is_premultiplied, None, None, None)
-        .map_err(|_| unknown_format(format_args!("{format:?}")))?;
+    let (basic, type_size) =
+        Basic::from_format_with(format, texture.is_premultiplied, None, texture.metadata.primaries, None)
+            .map_err(|_| unknown_format(format_args!("{format:?}")))?;
     let block = Block::Basic(basic).to_vec();
     let descriptor = [&(block.len() as u32 + 4).to_le_bytes()[..], &block].concat();
 
-    let mut metadata = BTreeMap::from([("KTXwriter", Cow::Borrowed(&b"assetdb\0"[..]))]);
-    if texture.is_bottom_up {
-        metadata.insert(ORIENTATION_KEY, Cow::Borrowed(if extent.depth > 0 { b"rui\0" } else { b"ru\0" }));
-    }
+    let keys = texture.metadata.keys.iter();
+    let mut metadata: BTreeMap<_, _> = keys.map(|(key, value)| (key.as_str(), Cow::from(value))).collect();
+    metadata.insert(WRITER_KEY, Cow::Borrowed(b"assetdb\0"));
     let header = Header {
         format: Some(format),
         type_size,
@@ -115,7 +130,9 @@ pub fn write(texture: &Texture<'_>) -> Result<Vec<u8>, ImportError> {
         index: index([(0, 0); 3]),
     };
     let levels = texture.levels.iter().map(|level| (&level[..], level.len() as u64)).collect();
-    Ok(Sections { header, descriptor: &descriptor, metadata, global_data: &[], levels }.assemble(texture.sampler))
+    let mut sections = Sections { header, descriptor: &descriptor, metadata, global_data: &[], levels };
+    sections.set_content_size(texture.metadata.content_size);
+    Ok(sections.assemble(texture.sampler))
 }
 
 /// The same file with these sampler settings. One that needs no change keeps its exact bytes.
@@ -123,6 +140,21 @@ pub fn with_sampler(bytes: &[u8], sampler: Sampler) -> Result<Vec<u8>, ImportErr
     let sections = Sections::parse(bytes)?;
     let is_implied = sampler == Sampler::default() && !sections.metadata.contains_key(FILTER_KEY);
     Ok(if is_implied { bytes.to_vec() } else { sections.assemble(sampler) })
+}
+
+/// The same file with only the levels that `texture`, which was read from it, has kept from `first` on.
+pub fn with_levels(bytes: &[u8], first: u32, texture: &Texture<'_>) -> Result<Vec<u8>, ImportError> {
+    let mut sections = Sections::parse(bytes)?;
+    let extent = texture.extent;
+    sections.levels.drain(..first as usize);
+    sections.levels.truncate(extent.levels as usize);
+    sections.header.level_count = extent.levels;
+    sections.header.pixel_width = extent.width;
+    // A texture of one dimension has a height of zero.
+    sections.header.pixel_height = sections.header.pixel_height.min(extent.height);
+    sections.header.pixel_depth = extent.depth;
+    sections.set_content_size(texture.metadata.content_size);
+    Ok(sections.assemble(texture.sampler))
 }
 
 fn index([descriptor, metadata, global_data]: [(usize, usize); 3]) -> Index {
@@ -159,6 +191,16 @@ impl<'a> Sections<'a> {
             return Err(damaged("its mipmaps overlap"));
         }
         Ok(sections)
+    }
+
+    fn is_premultiplied(&self) -> bool {
+        self.descriptor.get(DESCRIPTOR_FLAGS).is_some_and(|flags| flags & 1 != 0)
+    }
+
+    fn set_content_size(&mut self, size: Option<(u32, u32)>) {
+        if let Some((width, height)) = size {
+            self.metadata.insert(CONTENT_SIZE_KEY, format!("{width}x{height}\0").into_bytes().into());
+        }
     }
 
     fn assemble(mut self, sampler: Sampler) -> Vec<u8> {

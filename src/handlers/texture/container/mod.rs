@@ -8,6 +8,7 @@ mod dxgi;
 mod gl;
 mod ktx1;
 pub(super) mod ktx2;
+mod metadata;
 mod sampler;
 mod storage;
 mod texture;

@@ -2,8 +2,10 @@
 
 use std::borrow::Cow;
 
-use ctt::{Format, FormatExt};
+use ctt::{ColorSpace, Format, FormatExt};
+use ktx2::dfd::{Basic, ChannelTypeQualifiers, SampleInformation};
 
+use super::metadata::Metadata;
 use super::sampler::Sampler;
 use crate::handlers::texture::error::{damaged, unknown_format};
 use crate::handlers::texture::limits::check_size;
@@ -101,6 +103,11 @@ impl Blocks {
         })
     }
 
+    /// The next size that is whole blocks.
+    pub fn whole(&self, (width, height): (u32, u32)) -> (u32, u32) {
+        (width.next_multiple_of(self.width), height.next_multiple_of(self.height))
+    }
+
     pub fn image_size(&self, width: u32, height: u32) -> usize {
         let count = |length: u32, block| length.div_ceil(block).max(self.fewest) as usize;
         (count(width, self.width) * count(height, self.height)).saturating_mul(self.bytes)
@@ -114,17 +121,66 @@ pub struct Texture<'a> {
     pub levels: Vec<Cow<'a, [u8]>>,
     pub sampler: Sampler,
     pub is_premultiplied: bool,
-    /// Whether the first row is the bottom one, as OpenGL has it.
-    pub is_bottom_up: bool,
+    /// False where the file had no way to say whether it is sRGB. `format` is then the linear one.
+    pub states_color_space: bool,
+    pub metadata: Metadata,
 }
 
 impl<'a> Texture<'a> {
     pub fn new(format: Format, extent: Extent, levels: Vec<Cow<'a, [u8]>>) -> Self {
-        Self { format, extent, levels, sampler: Sampler::default(), is_premultiplied: false, is_bottom_up: false }
+        Self {
+            format,
+            extent,
+            levels,
+            sampler: Sampler::default(),
+            is_premultiplied: false,
+            states_color_space: true,
+            metadata: Metadata::default(),
+        }
     }
 
     pub fn is_compressed(&self) -> bool {
         self.format.bytes_per_pixel().is_none()
+    }
+
+    /// How the format's descriptor lists its samples.
+    fn samples(&self) -> Vec<SampleInformation> {
+        Basic::from_format(self.format).map(|(basic, _)| basic.sample_information).unwrap_or_default()
+    }
+
+    fn has_samples(&self, qualifier: ChannelTypeQualifiers) -> bool {
+        self.samples().iter().any(|sample| sample.channel_type_qualifiers.contains(qualifier))
+    }
+
+    pub fn is_float(&self) -> bool {
+        self.has_samples(ChannelTypeQualifiers::FLOAT) || self.has_samples(ChannelTypeQualifiers::EXPONENT)
+    }
+
+    pub fn is_signed(&self) -> bool {
+        self.has_samples(ChannelTypeQualifiers::SIGNED)
+    }
+
+    /// How many channels the format has.
+    pub fn channels(&self) -> usize {
+        use Format as F;
+        match self.format.normalize().0 {
+            F::BC4_UNORM_BLOCK | F::BC4_SNORM_BLOCK | F::EAC_R11_UNORM_BLOCK | F::EAC_R11_SNORM_BLOCK => 1,
+            F::BC5_UNORM_BLOCK | F::BC5_SNORM_BLOCK | F::EAC_R11G11_UNORM_BLOCK | F::EAC_R11G11_SNORM_BLOCK => 2,
+            F::BC1_RGB_UNORM_BLOCK | F::BC6H_UFLOAT_BLOCK | F::BC6H_SFLOAT_BLOCK | F::ETC2_R8G8B8_UNORM_BLOCK => 3,
+            F::E5B9G9R9_UFLOAT_PACK32 => 3,
+            _ if self.is_compressed() => 4,
+            _ => self.samples().len(),
+        }
+    }
+
+    /// Whether it may hold colours that alpha has yet to multiply. BC1's hidden pixels are black already.
+    pub fn is_straight_alpha(&self) -> bool {
+        self.channels() == 4 && !self.is_premultiplied && self.format.normalize().0 != Format::BC1_RGBA_UNORM_BLOCK
+    }
+
+    /// Whether the file says that its whole-number samples are not sRGB.
+    pub fn states_linear(&self) -> bool {
+        self.states_color_space && !self.is_float() && self.format.normalize().1 == ColorSpace::Linear
     }
 
     pub fn size(&self) -> u64 {
@@ -138,7 +194,8 @@ impl<'a> Texture<'a> {
     }
 
     /// Drops the levels above `max_size` as far as smaller ones exist, and the mipmaps if unwanted.
-    pub fn keep_levels(&mut self, max_size: u32, mipmaps: bool) {
+    /// Returns the number of the level that is now the largest.
+    pub fn keep_levels(&mut self, max_size: u32, mipmaps: bool) -> u32 {
         let extent = self.extent;
         let fits = |&level: &u32| matches!(extent.size(level), (width, height) if width.max(height) <= max_size);
         let first = (0..extent.levels).find(fits).unwrap_or(extent.levels - 1);
@@ -147,5 +204,9 @@ impl<'a> Texture<'a> {
         self.extent = Extent { width, height, depth, levels, ..extent };
         self.levels.drain(..first as usize);
         self.levels.truncate(levels as usize);
+        if let Some((width, height)) = self.metadata.content_size {
+            self.metadata.content_size = Some(Extent::flat(width, height).size(first));
+        }
+        first
     }
 }

@@ -5,7 +5,7 @@ use std::io::{Cursor, SeekFrom};
 use image::codecs::hdr::HdrDecoder;
 use image::{ImageDecoder, ImageFormat, ImageReader};
 
-use super::header::Header;
+use super::output::Header;
 use crate::handlers::texture::error::{cut_short, damaged, decoding_failed};
 use crate::handlers::texture::image::{Image, Sample};
 use crate::handlers::texture::kind::Kind;
@@ -15,7 +15,7 @@ use crate::import::{ImportError, SourceReader};
 pub fn header(kind: Kind, head: &[u8], reader: &mut dyn SourceReader) -> Result<Header, ImportError> {
     match kind {
         Kind::Png => png_header(head),
-        Kind::Jpeg => jpeg_header(reader),
+        Kind::Jpeg => jpeg_header(reader).map(|(header, _)| header),
         _ => {
             reader.rewind()?;
             let decoder = open(kind, reader)?;
@@ -30,6 +30,7 @@ pub fn decode(kind: Kind, bytes: &[u8]) -> Result<Image, ImportError> {
     match kind {
         Kind::Png => check_png(bytes)?,
         Kind::Jpeg => check_jpeg(bytes)?,
+        Kind::Bmp => check_bmp(bytes)?,
         _ => {}
     }
     let mut reader = Cursor::new(bytes);
@@ -76,8 +77,8 @@ fn png_header(head: &[u8]) -> Result<Header, ImportError> {
     Ok(Header { width, height, channels, bits })
 }
 
-/// A decoder would read the whole file first. Leaves `reader` inside the frame header.
-fn jpeg_header(reader: &mut dyn SourceReader) -> Result<Header, ImportError> {
+/// The frame header, and its marker. A decoder would read the whole file first. Leaves `reader` inside the header.
+fn jpeg_header(reader: &mut dyn SourceReader) -> Result<(Header, u8), ImportError> {
     reader.seek(SeekFrom::Start(2))?;
     let mut marker = [0];
     loop {
@@ -96,7 +97,7 @@ fn jpeg_header(reader: &mut dyn SourceReader) -> Result<Header, ImportError> {
             reader.read_exact(&mut frame)?;
             let [bits, h0, h1, w0, w1, channels] = frame;
             let (width, height) = (u16::from_be_bytes([w0, w1]).into(), u16::from_be_bytes([h0, h1]).into());
-            return Ok(Header { width, height, channels, bits });
+            return Ok((Header { width, height, channels, bits }, marker[0]));
         }
         reader.seek_relative(u16::from_be_bytes(length).saturating_sub(2).into())?;
     }
@@ -113,14 +114,30 @@ fn check_png(bytes: &[u8]) -> Result<(), ImportError> {
     Ok(())
 }
 
-/// Refuses a file that is too large or incomplete. The decoder would fill what is missing with grey.
+/// Refuses a file that is too large, incomplete or of a rare kind. The decoder would fill what is
+/// missing with grey, and call a rare kind damaged.
 fn check_jpeg(bytes: &[u8]) -> Result<(), ImportError> {
     let mut reader = Cursor::new(bytes);
-    let Header { width, height, .. } = jpeg_header(&mut reader)?;
+    let (Header { width, height, bits, .. }, marker) = jpeg_header(&mut reader)?;
+    if marker > 0xC2 || bits == 12 {
+        return Err(ImportError::unsupported(
+            "it is a lossless, hierarchical, arithmetic-coded or 12-bit JPEG\nSave it as an ordinary JPEG, or as a PNG.",
+        ));
+    }
     check_size(width, height, 1)?;
     // An end marker before the frame is a preview's.
     match memchr::memmem::rfind(bytes, &[0xFF, 0xD9]) {
         Some(end) if end as u64 >= reader.position() => Ok(()),
         _ => Err(cut_short()),
     }
+}
+
+/// The decoder takes Windows CE's bit fields with alpha for damage.
+fn check_bmp(bytes: &[u8]) -> Result<(), ImportError> {
+    const INFO_HEADER_SIZE: u8 = 40;
+    const ALPHA_BIT_FIELDS: [u8; 4] = [6, 0, 0, 0];
+    if bytes.get(14).is_some_and(|&size| size >= INFO_HEADER_SIZE) && bytes.get(30..34) == Some(&ALPHA_BIT_FIELDS) {
+        return Err(ImportError::unsupported("it is a Windows CE bitmap with alpha\nSave it as a PNG."));
+    }
+    Ok(())
 }

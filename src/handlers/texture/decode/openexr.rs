@@ -5,7 +5,7 @@ use std::io::Cursor;
 use exr::meta::MetaData;
 use exr::prelude::{ReadChannels, ReadLayers, ReadSpecificChannel, Text, Vec2};
 
-use super::header::Header;
+use super::output::{Decoded, Header};
 use crate::handlers::texture::error::{cut_short, damaged};
 use crate::handlers::texture::image::{Image, Sample};
 use crate::handlers::texture::limits::check_size;
@@ -22,18 +22,8 @@ impl Layout {
     fn read(reader: &mut dyn SourceReader) -> Result<Self, ImportError> {
         let headers = MetaData::read_from_buffered(reader, false).map_err(failed)?.headers;
         let header = headers.into_iter().find(|header| !header.deep).ok_or_else(|| unsupported("deep samples"))?;
-        let all = || header.channels.list.iter().map(|channel| &channel.name);
-        // Renderers put a layer's name in front, as in `diffuse.R`.
-        let ending = |letter: &str| {
-            all()
-                .filter(|name| name.to_string().rsplit('.').next() == Some(letter))
-                .min_by_key(|name| name.bytes().len())
-        };
-        let mut names = ["R", "G", "B", "A"].map(|letter| ending(letter).cloned());
-        if names[..3].iter().flatten().count() < 2 {
-            let grey = ending("Y").or_else(|| all().find(|&name| Some(name) != names[3].as_ref())).cloned();
-            names = [grey.or_else(|| names[3].take()), None, None, names[3].take()];
-        }
+        let all: Vec<_> = header.channels.list.iter().map(|channel| Channel::new(&channel.name)).collect();
+        let names = choose_channels(&all)?;
         Ok(Self { header, names })
     }
 
@@ -48,6 +38,52 @@ impl Layout {
     }
 }
 
+/// Renderers put a layer's name in front of a channel's, as in `diffuse.R`.
+struct Channel<'a> {
+    full_name: &'a Text,
+    /// This and `name` are in lower case.
+    layer: String,
+    name: String,
+}
+
+impl<'a> Channel<'a> {
+    fn new(full_name: &'a Text) -> Self {
+        let text = full_name.to_string().to_lowercase();
+        let (layer, name) = text.rsplit_once('.').unwrap_or(("", &text));
+        Self { full_name, layer: layer.to_owned(), name: name.to_owned() }
+    }
+}
+
+/// Red, green, blue and alpha, all from one layer: the finished image if there is one, before any render pass.
+fn choose_channels(all: &[Channel<'_>]) -> Result<[Option<Text>; 4], ImportError> {
+    const COLORS: [[&str; 2]; 3] = [["r", "red"], ["g", "green"], ["b", "blue"]];
+    const ALPHA: [&str; 2] = ["a", "alpha"];
+    let rank = |channel: &&Channel<'_>| {
+        let name = channel.name.as_str();
+        let is_color = COLORS.as_flattened().contains(&name);
+        let is_finished = matches!(channel.layer.rsplit('.').next(), Some("" | "combined" | "beauty" | "rgba"));
+        (!is_color, name != "y", ALPHA.contains(&name), !is_finished, channel.layer.len())
+    };
+    let first = all.iter().min_by_key(rank).ok_or_else(|| damaged("it has no channels"))?;
+    let find = |names: &[&str]| {
+        let found = all.iter().find(|channel| channel.layer == first.layer && names.contains(&channel.name.as_str()));
+        found.map(|channel| channel.full_name.clone())
+    };
+    if find(&["ry", "by"]).is_some() {
+        return Err(unsupported("luminance and chroma channels"));
+    }
+    let alpha = find(&ALPHA).filter(|alpha| alpha != first.full_name);
+    let [red, green, blue] = COLORS.map(|names| find(&names));
+    if [&red, &green, &blue].into_iter().flatten().count() >= 2 {
+        return Ok([red, green, blue, alpha]);
+    }
+    // A pass of normals or positions. A lone Y is luminance, and a lone Z is depth.
+    if let [x @ Some(_), y @ Some(_), z] = ["x", "y", "z"].map(|name| find(&[name])) {
+        return Ok([x, y, z, alpha]);
+    }
+    Ok([Some(first.full_name.clone()), None, None, alpha])
+}
+
 fn sides(size: Vec2<usize>) -> (u32, u32) {
     [size.0, size.1].map(|side| u32::try_from(side).unwrap_or(u32::MAX)).into()
 }
@@ -60,7 +96,7 @@ pub fn header(reader: &mut dyn SourceReader) -> Result<Header, ImportError> {
 }
 
 /// The display window. What the data window leaves out of it is black.
-pub fn decode(bytes: &[u8]) -> Result<Image, ImportError> {
+pub fn decode(bytes: &[u8]) -> Result<Decoded, ImportError> {
     let layout = Layout::read(&mut Cursor::new(bytes))?;
     let ((width, height), channels, header) = (layout.size(), usize::from(layout.channels()), &layout.header);
     for (width, height) in [(width, height), sides(header.layer_size)] {
@@ -83,7 +119,8 @@ pub fn decode(bytes: &[u8]) -> Result<Image, ImportError> {
     let rgba = flat.optional(name(0), 0.0).optional(name(1), 0.0).optional(name(2), 0.0).optional(name(3), 1.0);
     let pixels = rgba.collect_pixels(move |_, _| Image::blank(width, height, channels, Sample::F32), put);
     let image = pixels.first_valid_layer().all_attributes().from_buffered(Cursor::new(bytes)).map_err(failed)?;
-    Ok(image.layer_data.channel_data.pixels)
+    // OpenEXR defines its colours as premultiplied.
+    Ok(Decoded { is_premultiplied: true, ..image.layer_data.channel_data.pixels.into() })
 }
 
 fn unsupported(what: impl std::fmt::Display) -> ImportError {
