@@ -1,4 +1,4 @@
-//! Turns pictures into the texels of a GPU format.
+//! Turns images into the texels of a GPU format.
 //!
 //! The unit of work is one row of blocks, which depends on no other. So a large texture spreads
 //! over all cores, and the bytes are the same for any number of them.
@@ -10,16 +10,16 @@ use ctt_intel_texture_compressor::{Surface, bc1, bc3, bc4, bc5, bc6h, bc7};
 use half::f16;
 use rayon::prelude::*;
 
-use super::astc;
 use super::container::Blocks;
+use super::image::{Curve, Image};
 use super::options::{Effort, Encoding, Options};
-use super::picture::{Curve, Picture};
 use super::resample::PARALLEL_PIXELS;
+use super::{astc, etc};
 use crate::import::{CookContext, ImportError};
 
 /// Part of the import key, since another encoder gives other bytes.
 pub(super) const ENCODERS: &str =
-    "ctt 0.6: BC7F (BC7 Low and Normal), Intel ISPC (BC7 High and small, other BC), astcenc";
+    "ctt 0.6: BC7F (BC7 Low and Normal), Intel ISPC (BC7 High and small, other BC), astcenc, etcpak";
 /// BC7F builds its tables once in each process, which takes far longer than ISPC does over this many pixels.
 const SMALL_PIXELS: usize = 64 * 64;
 /// How many pixels are encoded between two looks at whether the cook is still wanted.
@@ -65,7 +65,7 @@ impl Encoder {
     }
 
     /// The texels of `images`, which have one size, one after another.
-    pub fn encode(&mut self, images: &[Picture], context: &CookContext<'_>) -> Result<Vec<u8>, ImportError> {
+    pub fn encode(&mut self, images: &[Image], context: &CookContext<'_>) -> Result<Vec<u8>, ImportError> {
         let (blocks, rows) = (Blocks::of(self.format())?, self.rows);
         let (width, height) = (images[0].width, images[0].height);
         let (row_size, image_size) = (blocks.image_size(width, 1), blocks.image_size(width, height));
@@ -92,7 +92,7 @@ impl Encoder {
     }
 }
 
-fn linear_format(encoding: Encoding) -> Format {
+pub(super) fn linear_format(encoding: Encoding) -> Format {
     match encoding {
         Encoding::Bc1 => Format::BC1_RGBA_UNORM_BLOCK,
         Encoding::Bc3 => Format::BC3_UNORM_BLOCK,
@@ -102,6 +102,7 @@ fn linear_format(encoding: Encoding) -> Format {
         Encoding::Bc7 => Format::BC7_UNORM_BLOCK,
         Encoding::Astc(side) => astc::formats(side).0,
         Encoding::AstcHdr(side) => astc::formats(side).1,
+        Encoding::Etc(member) => etc::format(member),
         Encoding::R8 => Format::R8_UNORM,
         Encoding::Rg8 => Format::R8G8_UNORM,
         Encoding::Rgba8 => Format::R8G8B8A8_UNORM,
@@ -112,7 +113,7 @@ fn linear_format(encoding: Encoding) -> Format {
 
 impl RowEncoder {
     /// Encodes the row of blocks, or of pixels, that starts at pixel row `top`.
-    fn encode(self, image: &Picture, top: u32, out: &mut [u8]) {
+    fn encode(self, image: &Image, top: u32, out: &mut [u8]) {
         let bytes = |side| strip(image, top, side, |y, out| image.read_bytes(y, self.curve, out));
         let linear = |side| strip(image, top, side, |y, out| image.read_linear(y, self.curve, out));
         match self.encoding {
@@ -163,6 +164,7 @@ impl RowEncoder {
                     flags as _,
                 );
             }
+            Encoding::Etc(member) => etc::compress(member, self.effort, &bytes(4), out),
             // `Encoder` hands these to astcenc, many rows at a time.
             Encoding::Astc(_) | Encoding::AstcHdr(_) => {}
         }
@@ -182,7 +184,7 @@ fn tiles(strip: &[[u8; 4]]) -> Vec<[[[u8; 4]; 4]; 4]> {
 }
 
 /// `side` rows from `top`, made up to whole blocks by repeating the last row and column.
-fn strip<T: Copy + Default>(image: &Picture, top: u32, side: u32, read: impl Fn(u32, &mut [T])) -> Vec<T> {
+fn strip<T: Copy + Default>(image: &Image, top: u32, side: u32, read: impl Fn(u32, &mut [T])) -> Vec<T> {
     let (width, padded) = (image.width as usize, image.width.next_multiple_of(side) as usize);
     let mut pixels = vec![T::default(); padded * side as usize];
     for (row, y) in pixels.chunks_mut(padded).zip(top..) {

@@ -1,18 +1,24 @@
-//! Pictures and texture containers in; KTX2 or DDS out.
+//! Images and texture containers in; KTX2 or DDS out.
 //!
-//! A picture is decoded ([`picture`]), cut into faces or layers ([`shape`]), shrunk into mipmaps
-//! ([`resample`]) and compressed ([`encode`]). Data that is already in a GPU format only changes
-//! its [`container`]. [`cook`] chooses between the two.
+//! An image is decoded ([`decode`]), cut into faces or layers ([`shape`]), and made into
+//! [`levels`]: shrunk into mipmaps ([`resample`]) and compressed ([`encode`]). Data that is already
+//! in a GPU format only changes its [`container`]. [`cook`] chooses between the two.
 
 mod astc;
 mod container;
 mod cook;
+mod decode;
 mod encode;
-mod openexr;
+mod error;
+mod etc;
+mod image;
+mod kind;
+mod levels;
+mod limits;
 mod options;
-mod picture;
-mod probe;
+mod properties;
 mod resample;
+pub(crate) mod roles;
 mod shape;
 mod thumbnail;
 mod unpack;
@@ -22,7 +28,9 @@ use std::sync::Arc;
 use crate::format::PayloadType;
 use crate::import::{CookContext, Cooked, Handler, ImportError, ScanContext};
 use crate::model::{AssetType, Scan, Setting};
-use probe::Kind;
+use error::damaged;
+use kind::Kind;
+use options::Options;
 
 pub(super) fn handlers() -> Vec<Arc<dyn Handler>> {
     vec![Arc::new(TextureHandler)]
@@ -40,6 +48,10 @@ struct TextureHandler;
 impl Handler for TextureHandler {
     fn name(&self) -> &str {
         "TextureAssetHandler"
+    }
+
+    fn version(&self) -> u32 {
+        2
     }
 
     fn configuration(&self) -> String {
@@ -61,13 +73,11 @@ impl Handler for TextureHandler {
     fn scan(&self, source: &mut ScanContext<'_>) -> Result<Scan, ImportError> {
         let mut scan = Scan::default();
         let extension = source.extension();
-        match probe::measure(extension, &mut source.reader()?) {
-            Ok(measures) => measures.record(&mut scan),
-            Err(error @ ImportError::Transient(_)) => return Err(error),
-            // A picture refers to nothing, so the catalog is whole without it. The cook says what is wrong.
-            Err(_) => {}
+        match properties::record(extension, &mut source.reader()?, &mut scan) {
+            Err(error @ ImportError::Transient(_)) => Err(error),
+            // An image refers to nothing, so the catalog is whole without it. The cook says what is wrong.
+            Ok(()) | Err(_) => Ok(scan),
         }
-        Ok(scan)
     }
 
     fn cooks(&self) -> bool {
@@ -75,7 +85,7 @@ impl Handler for TextureHandler {
     }
 
     fn memory_needed(&self, source_size: u64, scan: &Scan) -> u64 {
-        source_size.saturating_mul(3).saturating_add(probe::working_memory(scan))
+        source_size.saturating_mul(3).saturating_add(properties::working_memory(source_size, scan))
     }
 
     fn cook(&self, context: &mut CookContext<'_>) -> Result<Cooked, ImportError> {
@@ -87,14 +97,7 @@ impl Handler for TextureHandler {
     }
 
     fn thumbnail(&self, context: &mut CookContext<'_>, size: u32) -> Result<Option<Vec<u8>>, ImportError> {
-        thumbnail::draw(&context.path().extension(), context.source(), size).map(Some)
+        let extra = Options::new(context.settings()).extra_channel;
+        thumbnail::draw(&context.path().extension(), context.source(), size, extra).map(Some)
     }
-}
-
-fn damaged(cause: impl std::fmt::Display) -> ImportError {
-    ImportError::failed(format!("{cause}\nExport or copy the file again."))
-}
-
-fn cut_short() -> ImportError {
-    damaged("the file is cut short")
 }

@@ -2,7 +2,7 @@
 
 use ctt::Format as F;
 
-use super::Storage;
+use super::storage::{Masks, Storage};
 
 /// DXGI numbers and their formats. Where several share a format, the first is the one to write;
 /// the others are typeless.
@@ -51,8 +51,14 @@ pub(super) fn number(format: F) -> Option<u32> {
     formats().find(|entry| entry.1 == format).map(|entry| entry.0)
 }
 
+/// Whether this number is that of a colour format which may be read as sRGB or not.
+pub(super) fn is_typeless(number: u32) -> bool {
+    let is_typeless_astc = (133..189).contains(&number) && (number - 133).is_multiple_of(4);
+    is_typeless_astc || matches!(number, 27 | 70 | 73 | 76 | 90 | 92 | 97)
+}
+
 pub(super) fn storage(number: u32) -> Option<Storage> {
-    let bgrx = super::Masks { bytes: 4, ..super::Masks::BGR };
+    let bgrx = Masks { bytes: 4, ..Masks::BGR };
     match number {
         65 => Some(Storage::masked(1, [0, 0, 0, 0xFF])),
         88 | 92 => Some(Storage::Masked(bgrx, F::R8G8B8A8_UNORM)),
