@@ -184,22 +184,22 @@ impl Stream {
 
 /// How many numbers a reader may still produce.
 ///
-/// A few bytes can claim a billion zeros, or use one mesh a million times, so the allowance grows
+/// A few bytes can claim a billion zeros, or use one mesh a million times, so the budget grows
 /// only with the bytes really read.
-pub(super) struct Allowance {
+pub(super) struct SizeBudget {
     granted: u64,
     spent: u64,
 }
 
-impl Allowance {
+impl SizeBudget {
     const BASE: u64 = 1 << 24;
     const PER_BYTE: u64 = 64;
     const MOST: u64 = 1 << 29;
 
     pub fn for_source(bytes: &[u8]) -> Self {
-        let mut allowance = Self { granted: Self::BASE, spent: 0 };
-        allowance.grant(bytes);
-        allowance
+        let mut budget = Self { granted: Self::BASE, spent: 0 };
+        budget.grant(bytes);
+        budget
     }
 
     pub fn grant(&mut self, read: &[u8]) {

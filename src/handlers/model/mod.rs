@@ -1,17 +1,18 @@
 //! Models: glTF, GLB, OBJ with its MTL libraries, and FBX.
 //!
 //! Each format has a folder with a scan and a reader. The readers all produce a
-//! [`Model`], from which `cook` makes the GLB and `thumbnail` the picture.
+//! [`Model`], from which `cook` makes the GLB and `thumbnail` the image.
 
 mod cook;
 mod document;
+mod errors;
 mod fbx;
 mod gltf;
 mod images;
-mod inventory;
 mod json;
+mod material;
 mod options;
-mod surface;
+mod scan_builder;
 mod thumbnail;
 mod vertices;
 mod wavefront;
@@ -112,7 +113,7 @@ impl Handler for MaterialLibraryHandler {
     }
 
     fn thumbnail(&self, context: &mut CookContext<'_>, size: u32) -> Result<Option<Vec<u8>>, ImportError> {
-        let surfaces = wavefront::read_mtl(context.path(), context.source())?;
-        surfaces.first().map_or(Ok(None), |surface| thumbnail::of_surface(surface, context, size))
+        let materials = wavefront::read_mtl(context.path(), context.source())?;
+        materials.first().map_or(Ok(None), |material| thumbnail::of_material(material, context, size))
     }
 }

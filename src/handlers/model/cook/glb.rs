@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
 use crate::handlers::model::document::{Attributes, ImageSource, Mesh, Model, POSITION, Primitive, Stream};
-use crate::handlers::model::inventory::damaged;
+use crate::handlers::model::errors::damaged;
 use crate::handlers::model::{images, json};
 use crate::import::ImportError;
 

@@ -1,7 +1,7 @@
 //! Turns a [`Model`] into one optimised GLB. Every step is deterministic.
 
 mod glb;
-mod identity;
+mod guids;
 mod lods;
 pub(super) mod normals;
 mod repair;
@@ -22,14 +22,14 @@ pub(super) fn cook(mut model: Model, context: &mut CookContext<'_>) -> Result<Ve
         let material = primitive.material().map_or(&Value::Null, |index| &model.json["materials"][index]);
         optimise(primitive, material, &options, context)?;
     }
-    identity::write_guids(&mut model, context)?;
+    guids::write_guids(&mut model, context)?;
     if options.lods > 0 {
         for mesh in &mut model.meshes {
             context.check_cancelled()?;
             lods::generate(mesh, options.lods);
         }
     }
-    place(&mut model, &options);
+    apply_scale_and_up_axis(&mut model, &options);
     glb::write(model)
 }
 
@@ -71,7 +71,7 @@ fn flip_uvs(primitive: &mut Primitive) {
 }
 
 /// Applies `scale` and `upAxis` through a new parent for each root, so skins and animations stay right.
-fn place(model: &mut Model, options: &Options) {
+fn apply_scale_and_up_axis(model: &mut Model, options: &Options) {
     if options.scale == 1.0 && !options.z_up {
         return;
     }

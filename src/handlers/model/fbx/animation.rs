@@ -6,9 +6,10 @@ use glam::Quat;
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
+use super::convert::{quat, vec3};
 use super::geometry::blend_channels;
-use super::read::{explain, limited, quat, vec3};
-use crate::handlers::model::document::{Allowance, Model, Stream};
+use super::load::{import_error, memory_limit};
+use crate::handlers::model::document::{Model, SizeBudget, Stream};
 use crate::handlers::model::json;
 use crate::import::ImportError;
 
@@ -17,19 +18,19 @@ pub(super) fn read(
     scene: &ufbx::Scene,
     stack: &ufbx::AnimStack,
     model: &mut Model,
-    allowance: &mut Allowance,
+    budget: &mut SizeBudget,
 ) -> Result<(), ImportError> {
     let scene_size = scene.metadata.result_memory_used;
     let options = ufbx::BakeOpts {
-        temp_allocator: limited(scene_size),
-        result_allocator: limited(scene_size),
+        temp_allocator: memory_limit(scene_size),
+        result_allocator: memory_limit(scene_size),
         trim_start_time: true,
         key_reduction_enabled: true,
         ..Default::default()
     };
-    let baked = ufbx::bake_anim(scene, &stack.anim, options).map_err(explain)?;
+    let baked = ufbx::bake_anim(scene, &stack.anim, options).map_err(import_error)?;
     let json = json!({ "name": &*stack.element.name });
-    let mut animation = Animation { model, allowance, json, inputs: BTreeMap::new() };
+    let mut animation = Animation { model, budget, json, inputs: BTreeMap::new() };
 
     for node in &baked.nodes {
         for (path, keys) in [("translation", &node.translation_keys), ("scale", &node.scale_keys)] {
@@ -59,7 +60,7 @@ pub(super) fn read(
 
 struct Animation<'a> {
     model: &'a mut Model,
-    allowance: &'a mut Allowance,
+    budget: &'a mut SizeBudget,
     json: Value,
     /// The accessors of key times, which most channels share.
     inputs: BTreeMap<Vec<u32>, usize>,
@@ -83,7 +84,7 @@ impl Animation<'_> {
                 channels.iter().filter_map(|channel| curve(channel)).flatten().map(|key| key.time).collect();
             times.sort_by(f64::total_cmp);
             times.dedup();
-            self.allowance.spend(times.len(), channels.len())?;
+            self.budget.spend(times.len(), channels.len())?;
             let weight = |channel: &ufbx::BlendChannel, time: f64| {
                 curve(channel).map_or(channel.weight, |keys| ufbx::evaluate_baked_vec3(keys, time).x / 100.0) as f32
             };
@@ -110,7 +111,7 @@ impl Animation<'_> {
         if kept.is_empty() {
             return Ok(());
         }
-        self.allowance.spend(kept.len(), values.width + 1)?;
+        self.budget.spend(kept.len(), values.width + 1)?;
         let times = Stream { width: 1, values: times }.gather(&kept);
         let bits = times.values.iter().map(|time| time.to_bits()).collect();
         let input = *self.inputs.entry(bits).or_insert_with(|| self.model.push_array(times));

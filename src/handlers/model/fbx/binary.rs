@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 
 use super::outline::{Found, MAX_VALUE, Need, Outline};
-use crate::handlers::model::inventory::damaged;
+use crate::handlers::model::errors::damaged;
 use crate::import::{ImportError, SourceReader};
 
 pub(super) const MAGIC: &[u8] = b"Kaydara FBX Binary  \0\x1a";

@@ -3,11 +3,11 @@
 use rustc_hash::FxHashMap;
 use serde_json::json;
 
-use super::read::vec3;
+use super::convert::{matrix, vec3};
 use crate::handlers::model::document::{
-    Allowance, Attributes, Model, NORMAL, POSITION, Primitive, Stream, Topology, texcoord,
+    Attributes, Model, NORMAL, POSITION, Primitive, SizeBudget, Stream, Topology, texcoord,
 };
-use crate::handlers::model::inventory::damaged;
+use crate::handlers::model::errors::damaged;
 use crate::handlers::model::{json, vertices};
 use crate::import::ImportError;
 
@@ -21,7 +21,7 @@ pub(super) fn primitives(
     mesh: &ufbx::Mesh,
     materials: &[usize],
     skin: Option<&Skin<'_>>,
-    allowance: &mut Allowance,
+    budget: &mut SizeBudget,
 ) -> Result<Vec<Primitive>, ImportError> {
     let channels = blend_channels(mesh);
     let mut triangles = vec![0; mesh.max_face_triangles * 3];
@@ -33,7 +33,7 @@ pub(super) fn primitives(
             let count = mesh.triangulate_face(&mut triangles, face) as usize;
             corners.extend(triangles[..count * 3].iter().map(|&corner| corner as usize));
         }
-        allowance.spend(corners.len(), 1)?;
+        budget.spend(corners.len(), 1)?;
         let (indices, corners) = vertices::number_distinct(corners.into_iter());
         let material = materials.get(part.index as usize).copied();
         let mut primitive = Primitive::new(Topology::Triangles, indices, attributes(mesh, &corners), material);
@@ -41,7 +41,7 @@ pub(super) fn primitives(
 
         let points = primitive.attributes.remove(CONTROL_POINT).map(|stream| stream.values).unwrap_or_default();
         let points: Vec<usize> = points.iter().map(|point| point.to_bits() as usize).collect();
-        allowance.spend(points.len(), 8 + 6 * channels.len())?;
+        budget.spend(points.len(), 8 + 6 * channels.len())?;
         primitive.attributes.extend(skin.into_iter().flat_map(|skin| skin.attributes(&points)));
         primitive.targets = channels.iter().map(|channel| target(channel, &points)).collect();
         primitives.push(primitive);
@@ -125,8 +125,8 @@ impl<'a> Skin<'a> {
     }
 
     /// Adds the glTF skin for the mesh at `node`.
-    pub fn add_to(&self, model: &mut Model, node: usize, allowance: &mut Allowance) -> Result<usize, ImportError> {
-        allowance.spend(self.joints.len(), 32)?;
+    pub fn add_to(&self, model: &mut Model, node: usize, budget: &mut SizeBudget) -> Result<usize, ImportError> {
+        budget.spend(self.joints.len(), 32)?;
         let mut joints = self.joints.clone();
         if self.has_loose_points {
             // A child stands in for the node, which may be a bone already.
@@ -163,9 +163,4 @@ impl<'a> Skin<'a> {
         }
         [("JOINTS_0".to_owned(), joints), ("WEIGHTS_0".to_owned(), weights)]
     }
-}
-
-fn matrix(m: &ufbx::Matrix) -> [f32; 16] {
-    [m.m00, m.m10, m.m20, 0.0, m.m01, m.m11, m.m21, 0.0, m.m02, m.m12, m.m22, 0.0, m.m03, m.m13, m.m23, 1.0]
-        .map(|value| value as f32)
 }

@@ -5,19 +5,19 @@ use rustc_hash::FxHashMap;
 use serde_json::json;
 use ufbx::{MaterialMap, WrapMode};
 
-use super::FileName;
+use super::convert::quat;
+use super::file_name::FileName;
 use super::geometry::MAX_SETS;
-use super::read::quat;
 use crate::handlers::model::document::{Image, ImageSource, Model};
 use crate::handlers::model::images;
-use crate::handlers::model::surface::{ImageUse, Map, Palette, Slot, Surface};
+use crate::handlers::model::material::{MapImage, Material, MaterialWriter, Slot, TextureMap};
 use crate::model::AssetPath;
 
 pub(super) fn read(scene: &ufbx::Scene, path: &AssetPath, model: &mut Model) {
     let mut textures = Textures { path, embedded: FxHashMap::default(), uv_sets: FxHashMap::default() };
     for video in scene.videos.iter().filter(|video| !video.content.is_empty()) {
         textures.embedded.entry(file_of(video)).or_insert_with_key(|file| {
-            let source = ImageSource::Embedded(portable(&video.content)?);
+            let source = ImageSource::Embedded(as_png_or_jpeg(&video.content)?);
             model.images.push(Image { json: json!({ "name": file.bare() }), source });
             Some(model.images.len() - 1)
         });
@@ -25,9 +25,9 @@ pub(super) fn read(scene: &ufbx::Scene, path: &AssetPath, model: &mut Model) {
     for (index, set) in scene.meshes.iter().flat_map(|mesh| mesh.uv_sets.iter().take(MAX_SETS).enumerate()) {
         textures.uv_sets.entry(&*set.name).or_insert(index);
     }
-    let mut palette = Palette::default();
+    let mut writer = MaterialWriter::default();
     for material in &scene.materials {
-        palette.add(model, &surface(material, &textures));
+        writer.add(model, &convert(material, &textures));
     }
 }
 
@@ -36,16 +36,16 @@ fn file_of(video: &ufbx::Video) -> FileName {
 }
 
 /// The image as PNG or JPEG, which is all that plain glTF holds; `None` if it cannot be decoded.
-fn portable(content: &[u8]) -> Option<Vec<u8>> {
+fn as_png_or_jpeg(content: &[u8]) -> Option<Vec<u8>> {
     match images::media_type(content) {
         Some("image/png" | "image/jpeg") => Some(content.to_vec()),
         _ => images::encode_png(&images::decode(content)?),
     }
 }
 
-fn surface(material: &ufbx::Material, textures: &Textures<'_>) -> Surface {
+fn convert(material: &ufbx::Material, textures: &Textures<'_>) -> Material {
     let (pbr, fbx) = (&material.pbr, &material.fbx);
-    let mut surface = Surface::named(&material.element.name);
+    let mut converted = Material::named(&material.element.name);
     let other = |name: &str| Slot::Other(name.to_owned());
     for (slot, sources) in [
         (Slot::Color, &[&pbr.base_color, &fbx.diffuse_color][..]),
@@ -63,7 +63,7 @@ fn surface(material: &ufbx::Material, textures: &Textures<'_>) -> Surface {
         (other("displacement"), &[&pbr.displacement_map, &fbx.displacement]),
     ] {
         let map = sources.iter().find_map(|source| textures.map(source.texture.as_deref()?));
-        surface.maps.extend(map.map(|map| (slot, map)));
+        converted.maps.extend(map.map(|map| (slot, map)));
     }
 
     let scalar = |map: &MaterialMap, default: f32| if map.has_value { map.value_vec4.x as f32 } else { default };
@@ -71,7 +71,7 @@ fn surface(material: &ufbx::Material, textures: &Textures<'_>) -> Surface {
     let color = |slot: Slot, map: &MaterialMap, factor: &MaterialMap, default: [f32; 3]| {
         let value =
             [map.value_vec4.x, map.value_vec4.y, map.value_vec4.z].map(|channel| channel as f32 * scalar(factor, 1.0));
-        if surface.has(&slot) {
+        if converted.has(&slot) {
             [1.0; 3]
         } else if map.has_value {
             value
@@ -80,17 +80,17 @@ fn surface(material: &ufbx::Material, textures: &Textures<'_>) -> Surface {
         }
     };
     let (base, emissive) = (
-        color(Slot::Color, &pbr.base_color, &pbr.base_factor, surface.color),
-        color(Slot::Emissive, &pbr.emission_color, &pbr.emission_factor, surface.emissive),
+        color(Slot::Color, &pbr.base_color, &pbr.base_factor, converted.color),
+        color(Slot::Emissive, &pbr.emission_color, &pbr.emission_factor, converted.emissive),
     );
     let (metallic, roughness) = (scalar(&pbr.metalness, 0.0), scalar(&pbr.roughness, 1.0));
-    Surface {
+    Material {
         color: base,
         emissive,
         metallic,
         roughness,
         opacity: scalar(&pbr.opacity, classic_opacity(material)),
-        ..surface
+        ..converted
     }
 }
 
@@ -112,17 +112,17 @@ struct Textures<'a> {
 
 impl Textures<'_> {
     /// Of a layered texture or a shader graph, the first file.
-    fn map(&self, texture: &ufbx::Texture) -> Option<Map> {
+    fn map(&self, texture: &ufbx::Texture) -> Option<TextureMap> {
         let texture = texture.file_textures.first().map_or(texture, |file| file);
         let own = FileName::new(&texture.raw_relative_filename, &texture.raw_absolute_filename);
         let video = texture.video.as_deref().map(file_of);
         let image = match video.iter().chain([&own]).find_map(|file| self.embedded.get(file)) {
-            Some(image) => ImageUse::Embedded((*image)?),
-            None => ImageUse::File(self.path.clone(), own.reference().or_else(|| video.as_ref()?.reference())?),
+            Some(image) => MapImage::Embedded((*image)?),
+            None => MapImage::File(self.path.clone(), own.reference().or_else(|| video.as_ref()?.reference())?),
         };
         let transform = &texture.uv_transform;
         let rotation = quat(transform.rotation);
-        Some(Map {
+        Some(TextureMap {
             image,
             clamp: [texture.wrap_u, texture.wrap_v].map(|wrap| wrap == WrapMode::Clamp),
             offset: Vec2::new(transform.translation.x as f32, transform.translation.y as f32),

@@ -6,8 +6,8 @@ use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::FileName;
-use crate::handlers::model::inventory::{Inventory, Part, check_part_count};
+use super::file_name::FileName;
+use crate::handlers::model::scan_builder::{Part, ScanBuilder, check_part_count};
 use crate::import::ImportError;
 use crate::model::Scan;
 use crate::model::text::decode_fragment;
@@ -216,26 +216,26 @@ impl Outline {
                 self.objects[owner].has_content = true;
             }
         }
-        let mut inventory = Inventory::default();
+        let mut builder = ScanBuilder::default();
         let mut images = FxHashSet::default();
         for object in &self.objects {
             match object.class {
                 Class::Model | Class::Geometry if object.triangles > 0 => {
-                    inventory.triangles += object.triangles;
-                    inventory.vertices += object.vertices;
+                    builder.triangles += object.triangles;
+                    builder.vertices += object.vertices;
                     // Maya leaves geometry unnamed, so a mesh goes by the name of its node.
-                    inventory.add(Part::Mesh, &object.owner.map_or(object, |owner| &self.objects[owner]).name)?;
+                    builder.add(Part::Mesh, &object.owner.map_or(object, |owner| &self.objects[owner]).name)?;
                 }
-                Class::Material => inventory.add(Part::Material, &object.name)?,
-                Class::Stack | Class::Take if object.has_content => inventory.add(Part::Animation, &object.name)?,
+                Class::Material => builder.add(Part::Material, &object.name)?,
+                Class::Stack | Class::Take if object.has_content => builder.add(Part::Animation, &object.name)?,
                 Class::Video if object.has_content && images.insert(&object.file) => {
-                    inventory.add(Part::Texture, object.file.bare())?;
+                    builder.add(Part::Texture, object.file.bare())?;
                 }
                 _ => {}
             }
         }
-        self.add_references(&images, &mut inventory.scan);
-        Ok(inventory.finish())
+        self.add_references(&images, &mut builder.scan);
+        Ok(builder.finish())
     }
 
     /// An embedded image keeps the path it once had, which is no reference.

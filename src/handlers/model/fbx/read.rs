@@ -2,18 +2,19 @@
 
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
-use ufbx::{CoordinateAxes, LightType, ProjectionMode, SpaceConversion};
+use ufbx::{LightType, ProjectionMode};
 
+use super::convert::{quat, vec3};
+use super::load::load;
 use super::{animation, geometry, materials};
-use crate::handlers::model::document::{Allowance, Mesh, Model};
-use crate::handlers::model::inventory::damaged;
+use crate::handlers::model::document::{Mesh, Model, SizeBudget};
+use crate::handlers::model::errors::damaged;
 use crate::handlers::model::json;
 use crate::import::{CookContext, ImportError};
-use crate::model::text::Encoding;
 
 pub(in crate::handlers::model) fn read(context: &mut CookContext<'_>) -> Result<Model, ImportError> {
     let scene = load(context.source())?;
-    let mut allowance = Allowance::for_source(context.source());
+    let mut budget = SizeBudget::for_source(context.source());
     let mut model = Model::default();
     materials::read(&scene, context.path(), &mut model);
     // Nodes and materials keep the numbers that ufbx gives them.
@@ -23,68 +24,15 @@ pub(in crate::handlers::model) fn read(context: &mut CookContext<'_>) -> Result<
     }
     for mesh in scene.meshes.iter().filter(|mesh| mesh.num_triangles > 0) {
         context.check_cancelled()?;
-        add_mesh(mesh, &mut model, &mut allowance)?;
+        add_mesh(mesh, &mut model, &mut budget)?;
     }
     for stack in &scene.anim_stacks {
         context.check_cancelled()?;
-        animation::read(&scene, stack, &mut model, &mut allowance)?;
+        animation::read(&scene, stack, &mut model, &mut budget)?;
     }
     model.push("scenes", json!({ "nodes": [scene.root_node.element.typed_id] }));
     model.json["scene"] = 0.into();
     Ok(model)
-}
-
-fn load(bytes: &[u8]) -> Result<ufbx::SceneRoot, ImportError> {
-    // Blender puts its change of units into the root's children, and other tools into the geometry.
-    // Undoing it in the same place leaves every scale as the artist set it.
-    let is_from_blender = memchr::memmem::find(&bytes[..bytes.len().min(4096)], b"Blender (stable FBX IO)").is_some();
-    let options = ufbx::LoadOpts {
-        temp_allocator: limited(bytes.len()),
-        result_allocator: limited(bytes.len()),
-        file_format: ufbx::FileFormat::Fbx,
-        target_axes: CoordinateAxes::right_handed_y_up(),
-        target_camera_axes: CoordinateAxes::right_handed_y_up(),
-        target_light_axes: CoordinateAxes::right_handed_y_up(),
-        target_unit_meters: 1.0,
-        space_conversion: if is_from_blender {
-            SpaceConversion::AdjustTransforms
-        } else {
-            SpaceConversion::ModifyGeometry
-        },
-        geometry_transform_handling: ufbx::GeometryTransformHandling::ModifyGeometry,
-        inherit_mode_handling: ufbx::InheritModeHandling::Compensate,
-        generate_missing_normals: true,
-        clean_skin_weights: true,
-        use_blender_pbr_material: true,
-        ..Default::default()
-    };
-    ufbx::load_memory(&bytes[Encoding::of(bytes).utf8_bom_length()..], options).map_err(explain)
-}
-
-/// An array's header can claim any length, so ufbx gets memory in proportion to its input.
-pub(super) fn limited(input_size: usize) -> ufbx::AllocatorOpts {
-    ufbx::AllocatorOpts { memory_limit: input_size.saturating_mul(128).saturating_add(256 << 20), ..Default::default() }
-}
-
-pub(super) fn explain(error: ufbx::Error) -> ImportError {
-    match error.type_ {
-        ufbx::ErrorType::TruncatedFile => damaged("the file is cut short"),
-        ufbx::ErrorType::MemoryLimit => damaged("it needs far more memory than an FBX of its size should"),
-        ufbx::ErrorType::OutOfMemory => ImportError::Transient("out of memory\nThe next sync tries again.".into()),
-        ufbx::ErrorType::UnsupportedVersion => {
-            ImportError::unsupported("this version of FBX cannot be read\nExport it as FBX 2020 or earlier.")
-        }
-        _ => damaged(format!("it is not valid FBX: {}", error.description.to_lowercase())),
-    }
-}
-
-pub(super) fn vec3(vector: ufbx::Vec3) -> [f32; 3] {
-    [vector.x as f32, vector.y as f32, vector.z as f32]
-}
-
-pub(super) fn quat(rotation: ufbx::Quat) -> glam::Quat {
-    let rotation = glam::DVec4::new(rotation.x, rotation.y, rotation.z, rotation.w);
-    glam::Quat::from_vec4(rotation.normalize_or(glam::DVec4::W).as_vec4())
 }
 
 fn read_node(node: &ufbx::Node, model: &mut Model) -> Result<Value, ImportError> {
@@ -152,7 +100,7 @@ fn read_light(light: &ufbx::Light) -> Value {
 }
 
 /// In FBX a node chooses the materials, and in glTF a mesh does. So nodes that choose differently get copies.
-fn add_mesh(mesh: &ufbx::Mesh, model: &mut Model, allowance: &mut Allowance) -> Result<(), ImportError> {
+fn add_mesh(mesh: &ufbx::Mesh, model: &mut Model, budget: &mut SizeBudget) -> Result<(), ImportError> {
     let first_node = mesh.element.instances.first().map(|node| match &node.parent {
         Some(parent) if node.is_geometry_transform_helper => parent,
         _ => node,
@@ -171,14 +119,14 @@ fn add_mesh(mesh: &ufbx::Mesh, model: &mut Model, allowance: &mut Allowance) -> 
         let materials = node.map(|node| &node.materials).filter(|chosen| !chosen.is_empty()).unwrap_or(&mesh.materials);
         let materials: Vec<usize> = materials.iter().map(|material| material.element.typed_id as usize).collect();
         if !copies.contains_key(&materials) {
-            let primitives = geometry::primitives(mesh, &materials, skin.as_ref(), allowance)?;
+            let primitives = geometry::primitives(mesh, &materials, skin.as_ref(), budget)?;
             model.meshes.push(Mesh { json: json.clone(), primitives, is_sub_asset: copies.is_empty() });
             copies.insert(materials.clone(), model.meshes.len() - 1);
         }
         let Some(index) = node.map(|node| node.element.typed_id as usize) else { continue };
         model.json["nodes"][index]["mesh"] = copies[&materials].into();
         if let Some(skin) = &skin {
-            model.json["nodes"][index]["skin"] = skin.add_to(model, index, allowance)?.into();
+            model.json["nodes"][index]["skin"] = skin.add_to(model, index, budget)?.into();
         }
     }
     Ok(())

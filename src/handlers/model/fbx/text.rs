@@ -3,7 +3,7 @@
 use std::io::BufRead;
 
 use super::outline::{Found, MAX_VALUE, Need, Outline};
-use crate::handlers::model::inventory::damaged;
+use crate::handlers::model::errors::damaged;
 use crate::import::ImportError;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]

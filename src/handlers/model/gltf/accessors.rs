@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::buffers::Buffers;
-use crate::handlers::model::document::{Allowance, Stream};
-use crate::handlers::model::inventory::damaged;
+use crate::handlers::model::document::{SizeBudget, Stream};
+use crate::handlers::model::errors::damaged;
 use crate::handlers::model::json;
 use crate::import::ImportError;
 
@@ -128,12 +128,12 @@ pub(super) struct Accessors<'a> {
     json: Value,
     buffers: &'a Buffers<'a>,
     checked: FxHashMap<usize, Accessor<'a>>,
-    pub allowance: Allowance,
+    pub budget: SizeBudget,
 }
 
 impl<'a> Accessors<'a> {
-    pub fn new(json: Value, buffers: &'a Buffers<'a>, allowance: Allowance) -> Self {
-        Self { json, buffers, checked: FxHashMap::default(), allowance }
+    pub fn new(json: Value, buffers: &'a Buffers<'a>, budget: SizeBudget) -> Self {
+        Self { json, buffers, checked: FxHashMap::default(), budget }
     }
 
     pub fn count(&mut self, index: &Value) -> Result<usize, ImportError> {
@@ -141,14 +141,14 @@ impl<'a> Accessors<'a> {
     }
 
     pub fn indices(&mut self, index: &Value) -> Result<Vec<u32>, ImportError> {
-        let (accessor, allowance) = self.get(index)?;
-        allowance.spend(accessor.count, accessor.width)?;
+        let (accessor, budget) = self.get(index)?;
+        budget.spend(accessor.count, accessor.width)?;
         Ok(accessor.decode(&mut (0..accessor.count as u32), |value| value as u32))
     }
 
     pub fn all(&mut self, index: &Value) -> Result<Stream, ImportError> {
-        let (accessor, allowance) = self.get(index)?;
-        allowance.spend(accessor.count, accessor.width)?;
+        let (accessor, budget) = self.get(index)?;
+        budget.spend(accessor.count, accessor.width)?;
         Ok(Stream {
             width: accessor.width,
             values: accessor.decode(&mut (0..accessor.count as u32), |value| value as f32),
@@ -157,28 +157,28 @@ impl<'a> Accessors<'a> {
 
     /// Only the elements at `wanted`, which is sorted: a thousand primitives may share one accessor.
     pub fn some(&mut self, index: &Value, wanted: &[u32]) -> Result<Stream, ImportError> {
-        let (accessor, allowance) = self.get(index)?;
+        let (accessor, budget) = self.get(index)?;
         if let Some(last) = wanted.last().filter(|&&last| last as usize >= accessor.count) {
             return Err(damaged(format!(
                 "a mesh uses vertex {last}, but accessor {index} has only {}",
                 accessor.count
             )));
         }
-        allowance.spend(wanted.len(), accessor.width)?;
+        budget.spend(wanted.len(), accessor.width)?;
         Ok(Stream { width: accessor.width, values: accessor.decode(&mut wanted.iter().copied(), |value| value as f32) })
     }
 
-    fn get(&mut self, index: &Value) -> Result<(&Accessor<'a>, &mut Allowance), ImportError> {
+    fn get(&mut self, index: &Value) -> Result<(&Accessor<'a>, &mut SizeBudget), ImportError> {
         let invalid =
             || damaged(format!("accessor {index} is absent, of an unknown type, or longer than its buffer view"));
         let accessor = match self.checked.entry(json::index(index).ok_or_else(invalid)?) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {
                 let accessor = Accessor::new(&self.json[entry.key()], self.buffers).ok_or_else(invalid)?;
-                self.allowance.spend(accessor.sparse.len(), 6)?;
+                self.budget.spend(accessor.sparse.len(), 6)?;
                 entry.insert(accessor)
             }
         };
-        Ok((accessor, &mut self.allowance))
+        Ok((accessor, &mut self.budget))
     }
 }

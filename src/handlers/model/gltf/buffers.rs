@@ -6,8 +6,8 @@ use std::ops::Range;
 use serde_json::Value;
 
 use super::{compression, uri};
-use crate::handlers::model::document::Allowance;
-use crate::handlers::model::inventory::damaged;
+use crate::handlers::model::document::SizeBudget;
+use crate::handlers::model::errors::damaged;
 use crate::handlers::model::json;
 use crate::import::{CookContext, ImportError};
 
@@ -30,7 +30,7 @@ impl<'a> Buffers<'a> {
         root: &mut Value,
         mut binary_chunk: Option<&'a [u8]>,
         context: &mut CookContext<'_>,
-        allowance: &mut Allowance,
+        budget: &mut SizeBudget,
     ) -> Result<Self, ImportError> {
         let mut loaded = Self { buffers: Vec::new(), views: Vec::new() };
         let mut names = Vec::new();
@@ -47,8 +47,8 @@ impl<'a> Buffers<'a> {
                             "its buffer `{file}` is missing\nPut the file back, or export the model again."
                         ))
                     })?;
-                    allowance.grant(&input.bytes);
-                    allowance.spend(input.bytes.len() / 4, 1)?;
+                    budget.grant(&input.bytes);
+                    budget.spend(input.bytes.len() / 4, 1)?;
                     input.bytes.into()
                 }
             });
@@ -74,7 +74,7 @@ impl<'a> Buffers<'a> {
                 ))
             })?;
             if let Some(compressed) = compressed {
-                let data = compression::decode(compressed, data, allowance)?;
+                let data = compression::decode(compressed, data, budget)?;
                 (buffer, bytes) = (loaded.buffers.len(), 0..data.len());
                 loaded.buffers.push(data.into());
             }

@@ -3,8 +3,8 @@
 use meshopt::ffi;
 use serde_json::Value;
 
-use crate::handlers::model::document::Allowance;
-use crate::handlers::model::inventory::damaged;
+use crate::handlers::model::document::SizeBudget;
+use crate::handlers::model::errors::damaged;
 use crate::handlers::model::json;
 use crate::import::ImportError;
 
@@ -15,7 +15,7 @@ pub(super) fn extension(owner: &Value) -> Option<&Value> {
     EXTENSIONS.iter().find_map(|name| owner["extensions"].get(name))
 }
 
-pub(super) fn decode(extension: &Value, data: &[u8], allowance: &mut Allowance) -> Result<Vec<u8>, ImportError> {
+pub(super) fn decode(extension: &Value, data: &[u8], budget: &mut SizeBudget) -> Result<Vec<u8>, ImportError> {
     let invalid = || damaged("a buffer view's meshopt compression is damaged");
     let count = json::index(&extension["count"]).ok_or_else(invalid)?;
     let stride = json::index(&extension["byteStride"]).ok_or_else(invalid)?;
@@ -35,7 +35,7 @@ pub(super) fn decode(extension: &Value, data: &[u8], allowance: &mut Allowance) 
         (Some("COLOR"), 4 | 8) => Some(ffi::meshopt_decodeFilterColor),
         _ => return Err(invalid()),
     };
-    allowance.spend(count, stride.div_ceil(4))?;
+    budget.spend(count, stride.div_ceil(4))?;
 
     let size = count * stride;
     let mut words = vec![0u32; size.div_ceil(4)];

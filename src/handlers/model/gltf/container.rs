@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use serde::Deserialize;
 
-use crate::handlers::model::inventory::damaged;
+use crate::handlers::model::errors::damaged;
 use crate::import::ImportError;
 use crate::model::text;
 
@@ -22,7 +22,7 @@ pub(super) fn json_chunk(head: &[u8], size: u64) -> Result<Option<Range<usize>>,
         return Err(damaged("the file is cut short"));
     };
     if version == 1 {
-        return Err(first_version());
+        return Err(unsupported_version_1());
     }
     if length as u64 > size || json as u64 + HEAD as u64 > size {
         return Err(damaged(format!("the file is cut short: it has {size} bytes, and its header promises more")));
@@ -66,7 +66,7 @@ pub(super) fn parse<'a, T: Deserialize<'a>>(json: &'a str) -> Result<T, ImportEr
     serde_json::from_str(json).map_err(|error| {
         let version = serde_json::from_str::<Versioned>(json).map(|file| file.asset.version.to_string());
         if version.is_ok_and(|version| version.trim_matches('"').starts_with('1')) {
-            first_version()
+            unsupported_version_1()
         } else if let Some(line) = text::conflict_line(json) {
             ImportError::failed(format!("unresolved merge conflict on line {line}\nResolve the conflict."))
         } else if error.is_eof() {
@@ -77,7 +77,7 @@ pub(super) fn parse<'a, T: Deserialize<'a>>(json: &'a str) -> Result<T, ImportEr
     })
 }
 
-pub(super) fn first_version() -> ImportError {
+pub(super) fn unsupported_version_1() -> ImportError {
     ImportError::unsupported("it is glTF 1.0, which cannot be read\nExport it as glTF 2.0.")
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::handlers::model::inventory::damaged;
+use crate::handlers::model::errors::damaged;
 use crate::handlers::model::json;
 use crate::import::ImportError;
 

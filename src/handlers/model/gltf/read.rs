@@ -7,9 +7,9 @@ use super::accessors::Accessors;
 use super::buffers::Buffers;
 use super::{container, extensions, links, uri};
 use crate::handlers::model::document::{
-    Allowance, Attributes, Image, ImageSource, Mesh, Model, POSITION, Primitive, Topology,
+    Attributes, Image, ImageSource, Mesh, Model, POSITION, Primitive, SizeBudget, Topology,
 };
-use crate::handlers::model::inventory::damaged;
+use crate::handlers::model::errors::damaged;
 use crate::handlers::model::json;
 use crate::import::{CookContext, ImportError};
 use crate::model::{AssetPath, Reference};
@@ -31,14 +31,14 @@ pub(in crate::handlers::model) fn read(context: &mut CookContext<'_>) -> Result<
         return Err(damaged("it is JSON, but not glTF: it has no `asset`"));
     }
     if root["asset"]["version"].as_str().is_some_and(|version| version.starts_with('1')) {
-        return Err(container::first_version());
+        return Err(container::unsupported_version_1());
     }
     extensions::remove_stale(&mut root)?;
     links::check(&mut root)?;
 
-    let mut allowance = Allowance::for_source(context.source());
-    let buffers = Buffers::load(&mut root, binary_chunk, context, &mut allowance)?;
-    let mut accessors = Accessors::new(json::remove(&mut root, "accessors"), &buffers, allowance);
+    let mut budget = SizeBudget::for_source(context.source());
+    let buffers = Buffers::load(&mut root, binary_chunk, context, &mut budget)?;
+    let mut accessors = Accessors::new(json::remove(&mut root, "accessors"), &buffers, budget);
     let mut model = Model::default();
     for mesh in json::items_mut(&mut json::remove(&mut root, "meshes")) {
         context.check_cancelled()?;
@@ -49,7 +49,7 @@ pub(in crate::handlers::model) fn read(context: &mut CookContext<'_>) -> Result<
         model.meshes.push(Mesh { json: mesh.take(), primitives, is_sub_asset: true });
     }
     for image in json::items_mut(&mut json::remove(&mut root, "images")) {
-        model.images.push(read_image(image.take(), context.path(), &buffers, &mut accessors.allowance)?);
+        model.images.push(read_image(image.take(), context.path(), &buffers, &mut accessors.budget)?);
     }
 
     let mut renumbered = FxHashMap::default();
@@ -72,7 +72,7 @@ fn read_image(
     mut json: Value,
     from: &AssetPath,
     buffers: &Buffers<'_>,
-    allowance: &mut Allowance,
+    budget: &mut SizeBudget,
 ) -> Result<Image, ImportError> {
     let source = match json::remove(&mut json, "uri").as_str() {
         Some(data) if uri::is_data(data) => ImageSource::Embedded(uri::decode_data(data)?),
@@ -80,7 +80,7 @@ fn read_image(
         None => {
             let (bytes, _) =
                 buffers.view(&json).ok_or_else(|| damaged("an image has neither a URI nor a buffer view"))?;
-            allowance.spend(bytes.len() / 4, 1)?;
+            budget.spend(bytes.len() / 4, 1)?;
             ImageSource::Embedded(bytes.to_vec())
         }
     };
@@ -95,7 +95,7 @@ fn read_primitive(mut json: Value, accessors: &mut Accessors<'_>) -> Result<Opti
     let Some(positions) = attributes.get(POSITION) else { return Ok(None) };
     let indices = if indices.is_null() {
         let count = accessors.count(positions)?;
-        accessors.allowance.spend(count, 1)?;
+        accessors.budget.spend(count, 1)?;
         (0..count as u32).collect()
     } else {
         accessors.indices(&indices)?

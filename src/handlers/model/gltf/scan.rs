@@ -8,7 +8,8 @@ use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 use super::{container, uri};
-use crate::handlers::model::inventory::{Inventory, Part, damaged};
+use crate::handlers::model::errors::damaged;
+use crate::handlers::model::scan_builder::{Part, ScanBuilder};
 use crate::import::{ImportError, ScanContext};
 use crate::model::{Escaping, Reference, Scan};
 
@@ -96,15 +97,15 @@ fn scan_json(json: &str, origin: Origin) -> Result<Scan, ImportError> {
     if outline.asset.is_none() {
         return Err(damaged("it is JSON, but not glTF: it has no `asset`"));
     }
-    let mut inventory = Inventory::default();
-    add_references(&outline, json, origin, &mut inventory.scan)?;
+    let mut builder = ScanBuilder::default();
+    add_references(&outline, json, origin, &mut builder.scan)?;
 
     let count = |accessor: Option<f64>| Some(outline.accessors.get(accessor? as usize)?.count as u32);
     for primitive in outline.meshes.iter().flat_map(|mesh| &mesh.primitives) {
         let Some(vertices) = count(primitive.attributes.position) else { continue };
         let corners = count(primitive.indices).unwrap_or(vertices);
-        inventory.vertices += u64::from(vertices);
-        inventory.triangles += u64::from(match primitive.mode.map_or(4, |mode| mode as u32) {
+        builder.vertices += u64::from(vertices);
+        builder.triangles += u64::from(match primitive.mode.map_or(4, |mode| mode as u32) {
             4 => corners / 3,
             5 | 6 => corners.saturating_sub(2),
             _ => 0,
@@ -113,12 +114,12 @@ fn scan_json(json: &str, origin: Origin) -> Result<Scan, ImportError> {
     let named =
         [(Part::Mesh, &outline.meshes), (Part::Material, &outline.materials), (Part::Animation, &outline.animations)];
     for (part, items) in named {
-        items.iter().try_for_each(|item| inventory.add(part, item.name()))?;
+        items.iter().try_for_each(|item| builder.add(part, item.name()))?;
     }
     for image in outline.images.iter().filter(|image| image.file().is_none()) {
-        inventory.add(Part::Texture, image.name())?;
+        builder.add(Part::Texture, image.name())?;
     }
-    Ok(inventory.finish())
+    Ok(builder.finish())
 }
 
 fn add_references(outline: &Outline<'_>, json: &str, origin: Origin, scan: &mut Scan) -> Result<(), ImportError> {

@@ -3,8 +3,8 @@
 use glam::{Vec2, Vec3};
 use image::{Rgba, RgbaImage};
 
-use super::paint::Paint;
-use super::pose::Piece;
+use super::pose::PosedPrimitive;
+use super::shading::Shading;
 use crate::handlers::model::document::Topology;
 
 /// Each pixel is the mean of this many samples, across and down.
@@ -24,21 +24,21 @@ pub(super) struct Canvas {
 }
 
 impl Canvas {
-    /// A square picture of `extent` units around `centre`.
+    /// A square image of `extent` units around `centre`.
     pub fn new(size: u32, centre: Vec2, extent: f32) -> Self {
         let side = size.clamp(1, MAX_SIZE) * SAMPLES;
         let samples = vec![(f32::NEG_INFINITY, Vec3::ZERO); (side * side) as usize];
         Self { side, centre, zoom: side as f32 / extent, samples, tested: 0 }
     }
 
-    pub fn draw(&mut self, piece: &Piece<'_>, paint: &Paint<'_>) {
-        let indices = &piece.primitive.indices;
-        match piece.primitive.topology {
+    pub fn draw(&mut self, posed: &PosedPrimitive<'_>, shading: &Shading<'_>) {
+        let indices = &posed.primitive.indices;
+        match posed.primitive.topology {
             Topology::Triangles => {
-                indices.as_chunks().0.iter().for_each(|&corners| self.triangle(piece, paint, corners))
+                indices.as_chunks().0.iter().for_each(|&corners| self.triangle(posed, shading, corners))
             }
-            Topology::Lines => indices.as_chunks().0.iter().for_each(|&ends| self.line(piece, paint, ends)),
-            Topology::Points => indices.iter().for_each(|&point| self.line(piece, paint, [point; 2])),
+            Topology::Lines => indices.as_chunks().0.iter().for_each(|&ends| self.line(posed, shading, ends)),
+            Topology::Points => indices.iter().for_each(|&point| self.line(posed, shading, [point; 2])),
         }
     }
 
@@ -54,20 +54,20 @@ impl Canvas {
         })
     }
 
-    fn project(&self, piece: &Piece<'_>, vertex: u32) -> Vec3 {
-        let point = piece.vertices[vertex as usize].0;
+    fn project(&self, posed: &PosedPrimitive<'_>, vertex: u32) -> Vec3 {
+        let point = posed.vertices[vertex as usize].0;
         let offset = (point.truncate() - self.centre) * Vec2::new(self.zoom, -self.zoom);
         (offset + self.side as f32 / 2.0).extend(point.z)
     }
 
-    fn triangle(&mut self, piece: &Piece<'_>, paint: &Paint<'_>, corners: [u32; 3]) {
-        let points = corners.map(|vertex| self.project(piece, vertex));
+    fn triangle(&mut self, posed: &PosedPrimitive<'_>, shading: &Shading<'_>, corners: [u32; 3]) {
+        let points = corners.map(|vertex| self.project(posed, vertex));
         let [a, b, c] = points.map(Vec3::truncate);
         let area = (b - a).perp_dot(c - a);
         if !area.is_normal() {
             return;
         }
-        let normals = corners.map(|vertex| piece.vertices[vertex as usize].1);
+        let normals = corners.map(|vertex| posed.vertices[vertex as usize].1);
         // Both sides are lit, since files do not agree on winding.
         let facing = if normals.iter().all(|normal| normal.z < 0.0) { -1.0 } else { 1.0 };
         self.cover(a.min(b).min(c), a.max(b).max(c), |at, (depth, color)| {
@@ -76,19 +76,19 @@ impl Canvas {
             let here = shares.dot(points.map(|point| point.z).into());
             if shares.min_element() >= 0.0 && here > *depth {
                 let normal = (normals[0] * shares.x + normals[1] * shares.y + normals[2] * shares.z) * facing;
-                if let Some(shaded) = paint.shade(corners, shares, normal.normalize_or(Vec3::Z)) {
+                if let Some(shaded) = shading.shade(corners, shares, normal.normalize_or(Vec3::Z)) {
                     (*depth, *color) = (here, shaded);
                 }
             }
         });
     }
 
-    fn line(&mut self, piece: &Piece<'_>, paint: &Paint<'_>, [start, end]: [u32; 2]) {
-        let (from, to) = (self.project(piece, start), self.project(piece, end));
+    fn line(&mut self, posed: &PosedPrimitive<'_>, shading: &Shading<'_>, [start, end]: [u32; 2]) {
+        let (from, to) = (self.project(posed, start), self.project(posed, end));
         let steps = ((to - from).truncate().length() as u32).min(self.side * 2);
         for along in (0..=steps).map(|step| step as f32 / steps.max(1) as f32) {
             let point = from.lerp(to, along);
-            let Some(shaded) = paint.shade([start, end, end], Vec3::new(1.0 - along, along, 0.0), Vec3::Z) else {
+            let Some(shaded) = shading.shade([start, end, end], Vec3::new(1.0 - along, along, 0.0), Vec3::Z) else {
                 continue;
             };
             self.cover(point.truncate() - 1.0, point.truncate() + 1.0, |_, sample| {

@@ -1,8 +1,8 @@
-//! A shaded picture of a model's default scene, drawn without a GPU.
+//! A shaded image of a model's default scene, drawn without a GPU.
 
 mod canvas;
-mod paint;
 mod pose;
+mod shading;
 
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
@@ -10,15 +10,15 @@ use glam::{Mat4, Vec2, Vec3};
 use serde_json::json;
 
 use self::canvas::Canvas;
-use self::paint::Paints;
+use self::shading::TextureCache;
 use super::cook::normals;
 use super::document::{Attributes, Mesh, Model, NORMAL, POSITION, Primitive, Stream, Topology, texcoord};
 use super::images;
+use super::material::{Material, MaterialWriter};
 use super::options::Options;
-use super::surface::{Palette, Surface};
 use crate::import::{CookContext, ImportError};
 
-/// The share of the picture that the model fills.
+/// The share of the image that the model fills.
 const FILL: f32 = 0.92;
 
 /// `None` if there is nothing to see.
@@ -31,10 +31,10 @@ pub(super) fn of_model(
     // From the front right, and a little above.
     let view = Mat4::from_rotation_x(25f32.to_radians()) * Mat4::from_rotation_y(-35f32.to_radians());
     let upright = Mat4::from_rotation_x(if Options::from(context.settings()).z_up { -FRAC_PI_2 } else { 0.0 });
-    let stage = pose::Stage::new(&model, view * upright);
+    let scene = pose::PosedScene::new(&model, view * upright);
 
     let (mut low, mut high) = (Vec2::INFINITY, Vec2::NEG_INFINITY);
-    for (point, _) in stage.pieces().flat_map(|piece| piece.vertices).filter(|(point, _)| point.is_finite()) {
+    for (point, _) in scene.primitives().flat_map(|posed| posed.vertices).filter(|(point, _)| point.is_finite()) {
         (low, high) = (low.min(point.truncate()), high.max(point.truncate()));
     }
     let extent = (high - low).max_element();
@@ -42,17 +42,17 @@ pub(super) fn of_model(
         return Ok(None);
     }
     let mut canvas = Canvas::new(size, (low + high) / 2.0, if extent > 0.0 { extent / FILL } else { 1.0 });
-    let mut paints = Paints::default();
-    for piece in stage.pieces() {
+    let mut textures = TextureCache::default();
+    for posed in scene.primitives() {
         context.check_cancelled()?;
-        canvas.draw(&piece, &paints.of(&model, piece.primitive, context));
+        canvas.draw(&posed, &textures.shading(&model, posed.primitive, context));
     }
     Ok(images::encode_png(&canvas.into_image()))
 }
 
 /// A material, shown on a ball.
-pub(super) fn of_surface(
-    surface: &Surface,
+pub(super) fn of_material(
+    material: &Material,
     context: &mut CookContext<'_>,
     size: u32,
 ) -> Result<Option<Vec<u8>>, ImportError> {
@@ -71,7 +71,7 @@ pub(super) fn of_surface(
         Attributes::from([(NORMAL.to_owned(), points.clone()), (POSITION.to_owned(), points), (texcoord(0), uvs)]);
 
     let mut model = Model::default();
-    Palette::default().add(&mut model, surface);
+    MaterialWriter::default().add(&mut model, material);
     let primitives = vec![Primitive::new(Topology::Triangles, indices, attributes, Some(0))];
     model.meshes.push(Mesh { json: json!({}), primitives, is_sub_asset: false });
     of_model(model, context, size)

@@ -6,11 +6,11 @@ use serde_json::Value;
 use crate::handlers::model::document::{Mesh, Model, NORMAL, Primitive};
 use crate::handlers::model::json;
 
-/// Nodes can repeat a mesh without bound, so a picture stops after this many corners.
+/// Nodes can repeat a mesh without bound, so a image stops after this many corners.
 const MAX_CORNERS: usize = 60_000_000;
 
 /// One primitive in one place.
-pub(super) struct Piece<'a> {
+pub(super) struct PosedPrimitive<'a> {
     pub primitive: &'a Primitive,
     /// Each vertex's position and normal.
     pub vertices: Vec<(Vec3, Vec3)>,
@@ -22,13 +22,13 @@ struct Placement<'a> {
     skin: Option<usize>,
 }
 
-pub(super) struct Stage<'a> {
+pub(super) struct PosedScene<'a> {
     placements: Vec<Placement<'a>>,
     /// The matrix of each joint of each skin.
     skins: Vec<Vec<Mat4>>,
 }
 
-impl<'a> Stage<'a> {
+impl<'a> PosedScene<'a> {
     pub fn new(model: &'a Model, view: Mat4) -> Self {
         let nodes = json::items(&model.json["nodes"]);
         let scene = &model.json["scenes"][json::index(&model.json["scene"]).unwrap_or(0)];
@@ -58,15 +58,15 @@ impl<'a> Stage<'a> {
         Self { placements, skins: skins.collect() }
     }
 
-    pub fn pieces(&self) -> impl Iterator<Item = Piece<'a>> {
+    pub fn primitives(&self) -> impl Iterator<Item = PosedPrimitive<'a>> {
         let all = self.placements.iter().flat_map(|placed| placed.mesh.primitives.iter().map(move |it| (placed, it)));
         all.scan(0, |corners, (placement, primitive)| {
             let drawn = std::mem::replace(corners, *corners + primitive.indices.len());
-            (drawn < MAX_CORNERS).then(|| self.piece(placement, primitive))
+            (drawn < MAX_CORNERS).then(|| self.pose(placement, primitive))
         })
     }
 
-    fn piece(&self, placement: &Placement<'_>, primitive: &'a Primitive) -> Piece<'a> {
+    fn pose(&self, placement: &Placement<'_>, primitive: &'a Primitive) -> PosedPrimitive<'a> {
         let attribute = |name: &str| primitive.attributes.get(name);
         let skin = placement.skin.zip(attribute("JOINTS_0").zip(attribute("WEIGHTS_0")));
         let (positions, normals) = (primitive.positions(), attribute(NORMAL));
@@ -85,7 +85,7 @@ impl<'a> Stage<'a> {
             let normal = normals.map_or(Vec3::Z, |normals| Mat3::from_mat4(transform) * normals.vec3(vertex));
             (transform.transform_point3(positions.vec3(vertex)), normal.normalize_or(Vec3::Z))
         });
-        Piece { primitive, vertices: vertices.collect() }
+        PosedPrimitive { primitive, vertices: vertices.collect() }
     }
 }
 

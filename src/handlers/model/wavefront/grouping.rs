@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::statements::Statement;
-use crate::handlers::model::inventory::check_part_count;
+use crate::handlers::model::scan_builder::check_part_count;
 use crate::import::ImportError;
 
 /// Distinct names, in order of first use.
@@ -27,7 +27,7 @@ impl Names {
 
 /// Indices into [`Grouping::meshes`] and [`Grouping::materials`].
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Place {
+pub(super) struct FaceGroup {
     pub mesh: usize,
     pub material: Option<usize>,
 }
@@ -40,7 +40,7 @@ pub(super) struct Grouping {
     object: String,
     group: String,
     material: Option<String>,
-    place: Option<Place>,
+    current: Option<FaceGroup>,
 }
 
 impl Grouping {
@@ -55,16 +55,16 @@ impl Grouping {
             }
             _ => return,
         }
-        self.place = None;
+        self.current = None;
     }
 
     /// Where a face written now belongs.
-    pub fn place(&mut self) -> Result<Place, ImportError> {
-        if let Some(place) = self.place {
-            return Ok(place);
+    pub fn current(&mut self) -> Result<FaceGroup, ImportError> {
+        if let Some(current) = self.current {
+            return Ok(current);
         }
         let mesh = self.meshes.index_of(if self.object.is_empty() { &self.group } else { &self.object })?;
         let material = self.material.as_deref().map(|name| self.materials.index_of(name)).transpose()?;
-        Ok(*self.place.insert(Place { mesh, material }))
+        Ok(*self.current.insert(FaceGroup { mesh, material }))
     }
 }

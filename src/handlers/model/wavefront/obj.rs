@@ -5,14 +5,15 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use glam::Vec3;
 use serde_json::json;
 
-use super::grouping::{Grouping, Place};
+use super::grouping::{FaceGroup, Grouping};
+use super::mtl::read_mtl;
 use super::statements::{self, Statement, number};
-use super::{file_names, polygon, read_mtl};
+use super::{file_names, polygon};
 use crate::handlers::model::document::{
     Attributes, COLOR, Mesh, Model, NORMAL, POSITION, Primitive, Smoothing, Stream, Topology, texcoord,
 };
-use crate::handlers::model::inventory::damaged;
-use crate::handlers::model::surface::{Palette, Surface};
+use crate::handlers::model::errors::damaged;
+use crate::handlers::model::material::{Material, MaterialWriter};
 use crate::handlers::model::vertices;
 use crate::import::{CookContext, ImportError};
 use crate::model::{Reference, text};
@@ -41,7 +42,7 @@ struct Obj {
     libraries: Vec<Reference>,
     grouping: Grouping,
     smoothing: Option<Smoothing>,
-    batches: BTreeMap<(Place, Topology), Batch>,
+    batches: BTreeMap<(FaceGroup, Topology), Batch>,
     /// The highest position that is used, and where. A face may come before its vertices.
     highest: Option<(u32, u32)>,
     first_unknown_line: Option<u32>,
@@ -54,9 +55,9 @@ pub(in crate::handlers::model) fn read_obj(context: &mut CookContext<'_>) -> Res
     context.check_cancelled()?;
 
     let mut model = Model::default();
-    let (mut surfaces, mut palette) = (read_libraries(&obj.libraries, context)?, Palette::default());
+    let (mut materials, mut writer) = (read_libraries(&obj.libraries, context)?, MaterialWriter::default());
     for name in &obj.grouping.materials.names {
-        palette.add(&mut model, &surfaces.remove(name).unwrap_or_else(|| Surface::named(name)));
+        writer.add(&mut model, &materials.remove(name).unwrap_or_else(|| Material::named(name)));
     }
     for (index, name) in obj.grouping.meshes.names.iter().enumerate() {
         model.meshes.push(Mesh { json: json!({ "name": name }), primitives: Vec::new(), is_sub_asset: true });
@@ -66,9 +67,9 @@ pub(in crate::handlers::model) fn read_obj(context: &mut CookContext<'_>) -> Res
     if obj.colors.iter().any(|color| color.max_element() >= 2.0) {
         obj.colors.iter_mut().for_each(|color| *color /= 255.0);
     }
-    for ((place, topology), batch) in std::mem::take(&mut obj.batches) {
+    for ((group, topology), batch) in std::mem::take(&mut obj.batches) {
         if !batch.corners.is_empty() {
-            model.meshes[place.mesh].primitives.push(obj.primitive(batch, topology, place.material));
+            model.meshes[group.mesh].primitives.push(obj.primitive(batch, topology, group.material));
         }
     }
     model.push("scenes", json!({ "nodes": (0..model.meshes.len()).collect::<Vec<_>>() }));
@@ -80,17 +81,17 @@ pub(in crate::handlers::model) fn read_obj(context: &mut CookContext<'_>) -> Res
 fn read_libraries(
     libraries: &[Reference],
     context: &mut CookContext<'_>,
-) -> Result<HashMap<String, Surface>, ImportError> {
-    let (mut surfaces, mut seen) = (HashMap::new(), HashSet::new());
+) -> Result<HashMap<String, Material>, ImportError> {
+    let (mut materials, mut seen) = (HashMap::new(), HashSet::new());
     for library in libraries.iter().filter(|library| seen.insert(&library.written)) {
         let Some(input) = context.read(context.path(), &library.paths)? else { continue };
         let read = read_mtl(&input.path, &input.bytes)
             .map_err(|error| ImportError::failed(format!("in {}: {error}", input.path)));
-        for surface in read? {
-            surfaces.entry(surface.name.clone()).or_insert(surface);
+        for material in read? {
+            materials.entry(material.name.clone()).or_insert(material);
         }
     }
-    Ok(surfaces)
+    Ok(materials)
 }
 
 impl Obj {
@@ -149,7 +150,7 @@ impl Obj {
         let corners = corners.collect::<Result<Vec<_>, _>>()?;
         self.highest = self.highest.max(corners.iter().map(|corner| (corner.position, statement.line)).max());
 
-        let batch = self.batches.entry((self.grouping.place()?, topology)).or_default();
+        let batch = self.batches.entry((self.grouping.current()?, topology)).or_default();
         match topology {
             Topology::Points => batch.corners.extend(corners),
             Topology::Lines => batch.corners.extend(corners.windows(2).flatten()),

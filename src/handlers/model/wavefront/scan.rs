@@ -2,30 +2,30 @@
 
 use super::grouping::Grouping;
 use super::{file_names, statements};
-use crate::handlers::model::inventory::{Inventory, Part, check_part_count};
+use crate::handlers::model::scan_builder::{Part, ScanBuilder, check_part_count};
 use crate::import::{ImportError, ScanContext};
 use crate::model::Scan;
 
 pub(in crate::handlers::model) fn scan_obj(source: &mut ScanContext<'_>) -> Result<Scan, ImportError> {
-    let mut inventory = Inventory::default();
+    let mut builder = ScanBuilder::default();
     let mut grouping = Grouping::default();
     statements::for_each(&mut source.reader()?, &mut |statement| {
         match statement.keyword {
-            b"v" => inventory.vertices += 1,
+            b"v" => builder.vertices += 1,
             b"f" | b"l" | b"p" => {
-                grouping.place()?;
+                grouping.current()?;
                 if statement.keyword == b"f" {
-                    inventory.triangles += statement.words().count().saturating_sub(2) as u64;
+                    builder.triangles += statement.words().count().saturating_sub(2) as u64;
                 }
             }
-            b"mtllib" => file_names::libraries(statement).into_iter().for_each(|library| inventory.scan.refer(library)),
+            b"mtllib" => file_names::libraries(statement).into_iter().for_each(|library| builder.scan.refer(library)),
             _ => grouping.follow(statement),
         }
         Ok(())
     })?;
-    grouping.meshes.names.iter().try_for_each(|name| inventory.add(Part::Mesh, name))?;
-    grouping.materials.names.iter().try_for_each(|name| inventory.add(Part::Material, name))?;
-    Ok(inventory.finish())
+    grouping.meshes.names.iter().try_for_each(|name| builder.add(Part::Mesh, name))?;
+    grouping.materials.names.iter().try_for_each(|name| builder.add(Part::Material, name))?;
+    Ok(builder.finish())
 }
 
 pub(in crate::handlers::model) fn scan_mtl(source: &mut ScanContext<'_>) -> Result<Scan, ImportError> {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::io::BufRead;
 use std::ops::Range;
 
-use crate::handlers::model::inventory::damaged;
+use crate::handlers::model::errors::damaged;
 use crate::import::ImportError;
 use crate::model::{Escaping, PathHint, Reference, text};
 

@@ -27,9 +27,9 @@ impl Part {
     }
 }
 
-/// A scan in the making.
+/// Collects the parts and counts of a scan.
 #[derive(Default)]
-pub(super) struct Inventory {
+pub(super) struct ScanBuilder {
     pub scan: Scan,
     /// Counted once for each mesh, however many nodes show it.
     pub triangles: u64,
@@ -37,7 +37,7 @@ pub(super) struct Inventory {
     parts: [u32; 4],
 }
 
-impl Inventory {
+impl ScanBuilder {
     pub fn add(&mut self, part: Part, name: &str) -> Result<(), ImportError> {
         check_part_count(self.scan.sub_assets.len())?;
         self.parts[part as usize] += 1;
@@ -61,9 +61,4 @@ pub(super) fn check_part_count(count: usize) -> Result<(), ImportError> {
         return Err(ImportError::failed("it has more than 1,000,000 objects\nSplit it into several models."));
     }
     Ok(())
-}
-
-/// The error for a source that breaks the rules of its format.
-pub(super) fn damaged(cause: impl std::fmt::Display) -> ImportError {
-    ImportError::failed(format!("{cause}\nExport the model again."))
 }

@@ -13,17 +13,17 @@ const CLAMP: u32 = 33071;
 
 /// A metallic-roughness material, as far as the source gives one.
 #[derive(Clone)]
-pub(super) struct Surface {
+pub(super) struct Material {
     pub name: String,
     pub color: [f32; 3],
     pub opacity: f32,
     pub metallic: f32,
     pub roughness: f32,
     pub emissive: [f32; 3],
-    pub maps: Vec<(Slot, Map)>,
+    pub maps: Vec<(Slot, TextureMap)>,
 }
 
-impl Surface {
+impl Material {
     pub fn named(name: &str) -> Self {
         let name = name.to_owned();
         Self {
@@ -56,8 +56,8 @@ pub(super) enum Slot {
 
 /// A use of an image. Its transform has V pointing up, as in OBJ and FBX.
 #[derive(Clone)]
-pub(super) struct Map {
-    pub image: ImageUse,
+pub(super) struct TextureMap {
+    pub image: MapImage,
     pub clamp: [bool; 2],
     pub offset: Vec2,
     pub scale: Vec2,
@@ -66,7 +66,7 @@ pub(super) struct Map {
 }
 
 #[derive(Clone)]
-pub(super) enum ImageUse {
+pub(super) enum MapImage {
     /// An index into [`Model::images`].
     Embedded(usize),
     File(AssetPath, Reference),
@@ -74,47 +74,47 @@ pub(super) enum ImageUse {
 
 /// Adds materials to a model, sharing the images and textures that they have in common.
 #[derive(Default)]
-pub(super) struct Palette {
+pub(super) struct MaterialWriter {
     images: FxHashMap<(AssetPath, Vec<PathHint>), usize>,
     samplers: FxHashMap<[bool; 2], usize>,
     textures: FxHashMap<(usize, usize), usize>,
 }
 
-impl Palette {
-    pub fn add(&mut self, model: &mut Model, surface: &Surface) {
+impl MaterialWriter {
+    pub fn add(&mut self, model: &mut Model, material: &Material) {
         let unit = |value: f32| if value.is_nan() { 1.0 } else { value.clamp(0.0, 1.0) };
-        let [red, green, blue] = surface.color.map(unit);
-        let mut material = json!({
-            "name": surface.name,
+        let [red, green, blue] = material.color.map(unit);
+        let mut written = json!({
+            "name": material.name,
             "pbrMetallicRoughness": {
-                "baseColorFactor": [red, green, blue, unit(surface.opacity)],
-                "metallicFactor": unit(surface.metallic),
-                "roughnessFactor": unit(surface.roughness),
+                "baseColorFactor": [red, green, blue, unit(material.opacity)],
+                "metallicFactor": unit(material.metallic),
+                "roughnessFactor": unit(material.roughness),
             },
         });
-        if surface.emissive.iter().any(|&channel| channel > 0.0) {
-            material["emissiveFactor"] = json!(surface.emissive.map(unit));
+        if material.emissive.iter().any(|&channel| channel > 0.0) {
+            written["emissiveFactor"] = json!(material.emissive.map(unit));
         }
-        if surface.opacity < 1.0 || surface.has(&Slot::Opacity) {
-            material["alphaMode"] = "BLEND".into();
+        if material.opacity < 1.0 || material.has(&Slot::Opacity) {
+            written["alphaMode"] = "BLEND".into();
         }
-        for (slot, map) in &surface.maps {
+        for (slot, map) in &material.maps {
             *match slot {
-                Slot::Color => &mut material["pbrMetallicRoughness"]["baseColorTexture"],
-                Slot::Normal => &mut material["normalTexture"],
-                Slot::Emissive => &mut material["emissiveTexture"],
-                Slot::Occlusion => &mut material["occlusionTexture"],
-                Slot::Opacity => &mut material["extras"]["textures"]["opacity"],
-                Slot::Other(name) => &mut material["extras"]["textures"][name],
+                Slot::Color => &mut written["pbrMetallicRoughness"]["baseColorTexture"],
+                Slot::Normal => &mut written["normalTexture"],
+                Slot::Emissive => &mut written["emissiveTexture"],
+                Slot::Occlusion => &mut written["occlusionTexture"],
+                Slot::Opacity => &mut written["extras"]["textures"]["opacity"],
+                Slot::Other(name) => &mut written["extras"]["textures"][name],
             } = self.texture_info(model, map);
         }
-        model.push("materials", material);
+        model.push("materials", written);
     }
 
-    fn texture_info(&mut self, model: &mut Model, map: &Map) -> Value {
+    fn texture_info(&mut self, model: &mut Model, map: &TextureMap) -> Value {
         let source = match &map.image {
-            ImageUse::Embedded(image) => *image,
-            ImageUse::File(from, reference) => {
+            MapImage::Embedded(image) => *image,
+            MapImage::File(from, reference) => {
                 *self.images.entry((from.clone(), reference.paths.clone())).or_insert_with(|| {
                     let source = ImageSource::File { from: from.clone(), reference: reference.clone() };
                     model.images.push(Image { json: json::object(), source });

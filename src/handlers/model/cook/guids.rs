@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use crate::handlers::model::document::{ImageSource, Model};
-use crate::handlers::model::inventory::Part;
 use crate::handlers::model::json;
+use crate::handlers::model::scan_builder::Part;
 use crate::import::{CookContext, ImportError};
 use crate::model::Guid;
 

@@ -20,9 +20,9 @@ const HIGHLIGHT: Vec3 = Vec3::new(-0.232, 0.353, 0.906);
 
 /// The textures loaded so far, by image.
 #[derive(Default)]
-pub(super) struct Paints(FxHashMap<usize, Option<RgbaImage>>);
+pub(super) struct TextureCache(FxHashMap<usize, Option<RgbaImage>>);
 
-pub(super) struct Paint<'a> {
+pub(super) struct Shading<'a> {
     color: Vec3,
     emissive: Vec3,
     roughness: f32,
@@ -33,8 +33,13 @@ pub(super) struct Paint<'a> {
     vertex_colors: Option<&'a Stream>,
 }
 
-impl Paints {
-    pub fn of<'a>(&'a mut self, model: &Model, primitive: &'a Primitive, context: &mut CookContext<'_>) -> Paint<'a> {
+impl TextureCache {
+    pub fn shading<'a>(
+        &'a mut self,
+        model: &Model,
+        primitive: &'a Primitive,
+        context: &mut CookContext<'_>,
+    ) -> Shading<'a> {
         let material = primitive.material().map_or(&Value::Null, |index| &model.json["materials"][index]);
         let (pbr, older) =
             (&material["pbrMetallicRoughness"], &material["extensions"]["KHR_materials_pbrSpecularGlossiness"]);
@@ -52,7 +57,7 @@ impl Paints {
         let follow = |list: &str, link: &Value| json::index(link).map_or(&Value::Null, |at| &model.json[list][at]);
         let sampler = follow("samplers", &follow("textures", &texture["index"])["sampler"]);
         let glows_evenly = material["emissiveTexture"].is_null();
-        Paint {
+        Shading {
             color: json::floats(factor, [if material.is_null() { 0.6 } else { 1.0 }; 3]).into(),
             emissive: if glows_evenly {
                 json::floats(&material["emissiveFactor"], [0.0; 3]).into()
@@ -87,7 +92,7 @@ impl Paints {
     }
 }
 
-impl Paint<'_> {
+impl Shading<'_> {
     /// The linear colour between `vertices`, mixed by `shares`; `None` where the surface is cut away.
     pub fn shade(&self, vertices: [u32; 3], shares: Vec3, normal: Vec3) -> Option<Vec3> {
         let mix = |stream: &Stream, at: usize| Vec3::from(vertices.map(|vertex| stream.get(vertex)[at])).dot(shares);

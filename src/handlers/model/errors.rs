@@ -1,0 +1,8 @@
+//! The errors that every model reader gives.
+
+use crate::import::ImportError;
+
+/// The error for a source that breaks the rules of its format.
+pub(super) fn damaged(cause: impl std::fmt::Display) -> ImportError {
+    ImportError::failed(format!("{cause}\nExport the model again."))
+}
