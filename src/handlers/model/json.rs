@@ -71,15 +71,25 @@ pub(super) fn visit<E>(value: &mut Value, path: &str, f: &mut dyn FnMut(&mut Val
     }
 }
 
-/// Whether `test` holds for any member at any depth. `extras` belong to the user, and are not searched.
-pub(super) fn any_member(value: &Value, test: &mut dyn FnMut(&str, &Value) -> bool) -> bool {
+/// Visits every member at any depth. `extras` belong to the user, and are not entered.
+pub(super) fn for_each_member(value: &Value, visit: &mut dyn FnMut(&str, &Value)) {
     match value {
-        Value::Array(items) => items.iter().any(|item| any_member(item, test)),
+        Value::Array(items) => items.iter().for_each(|item| for_each_member(item, visit)),
         Value::Object(members) => {
-            members.iter().any(|(key, member)| key != "extras" && (test(key, member) || any_member(member, test)))
+            for (key, member) in members.iter().filter(|(key, _)| *key != "extras") {
+                visit(key, member);
+                for_each_member(member, visit);
+            }
         }
-        _ => false,
+        _ => {}
     }
+}
+
+/// Whether there is a member named `wanted` at any depth.
+pub(super) fn has_member(value: &Value, wanted: &str) -> bool {
+    let mut is_found = false;
+    for_each_member(value, &mut |key, _| is_found |= key == wanted);
+    is_found
 }
 
 /// The set of texture coordinates that a material's texture uses.

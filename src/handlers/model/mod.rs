@@ -12,6 +12,9 @@ mod images;
 mod json;
 mod material;
 mod options;
+#[cfg(test)]
+mod role_tests;
+mod roles;
 mod scan_builder;
 mod thumbnail;
 mod vertices;
@@ -33,6 +36,10 @@ struct ModelHandler;
 impl Handler for ModelHandler {
     fn name(&self) -> &str {
         "ModelAssetHandler"
+    }
+
+    fn version(&self) -> u32 {
+        2
     }
 
     fn extensions(&self) -> Vec<&str> {
@@ -94,6 +101,10 @@ struct MaterialLibraryHandler;
 impl Handler for MaterialLibraryHandler {
     fn name(&self) -> &str {
         "MaterialLibraryHandler"
+    }
+
+    fn version(&self) -> u32 {
+        2
     }
 
     fn extensions(&self) -> Vec<&str> {

@@ -108,11 +108,10 @@ fn point_nodes_at_meshes(nodes: &mut Value, places: &[Option<(usize, Vec<usize>)
 /// Lists exactly the extensions that are still used.
 fn declare_extensions(root: &mut Value) {
     let mut used = BTreeSet::new();
-    json::any_member(root, &mut |key, member| {
+    json::for_each_member(root, &mut |key, member| {
         if key == "extensions" {
             used.extend(member.as_object().into_iter().flat_map(|extensions| extensions.keys().cloned()));
         }
-        false
     });
     let required = json::items(&root["extensionsRequired"]).iter().filter_map(Value::as_str);
     root["extensionsRequired"] = required.filter(|name| used.contains(*name)).collect();

@@ -29,11 +29,10 @@ pub(super) fn repair(primitive: &mut Primitive, material: &Value) -> Result<(), 
 /// A mesh must have every set that its material's textures use.
 fn add_missing_uvs(primitive: &mut Primitive, material: &Value) {
     let mut sets = 0;
-    json::any_member(material, &mut |key, texture| {
+    json::for_each_member(material, &mut |key, texture| {
         if key.ends_with("Texture") {
             sets = sets.max(json::texcoord_set(texture).saturating_add(1));
         }
-        false
     });
     let count = primitive.positions().count();
     for set in 0..sets.min(MAX_UV_SETS) {

@@ -32,7 +32,7 @@ pub(super) fn walk(reader: &mut dyn SourceReader, size: u64, outline: &mut Outli
 }
 
 impl Walker<'_> {
-    /// Recursion is bounded: an outline needs nothing below the third level.
+    /// Recursion is bounded: an outline needs nothing below the fourth level.
     fn records(&mut self, depth: usize, limit: u64, outline: &mut Outline) -> Result<(), ImportError> {
         let mut name = [0; 255];
         while self.position < limit {
@@ -82,6 +82,10 @@ impl Walker<'_> {
                 Need::Triangles if code == b'I' => {
                     let index = self.number(4)? as i32;
                     self.found.add_corner(index < 0);
+                }
+                Need::TextureIds if code == b'I' => {
+                    let id = self.number(4)? as u32;
+                    self.found.add_texture_id(id);
                 }
                 Need::Length if matches!(code, b'S' | b'R') => self.found.count += size,
                 Need::Length => {

@@ -13,6 +13,7 @@ mod materials;
 mod outline;
 mod read;
 mod scan;
+mod slots;
 mod text;
 
 pub(super) use read::read;

@@ -2,18 +2,23 @@
 //!
 //! A walker asks [`Outline::need`] about each record, and hands over only what was asked for.
 
+use std::collections::BTreeSet;
 use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::file_name::FileName;
+use super::slots::{self, TextureGraph};
+use crate::handlers::model::roles::{self, Usage, Usages};
 use crate::handlers::model::scan_builder::{Part, ScanBuilder, check_part_count};
 use crate::import::ImportError;
-use crate::model::Scan;
 use crate::model::text::decode_fragment;
+use crate::model::{Reference, Scan};
 
 /// Longer strings are cut: they are neither names nor paths.
 pub(super) const MAX_VALUE: usize = 4096;
+/// A mesh that chooses among more textures than this gives the rest no role.
+const MAX_TEXTURE_ID: u32 = 4096;
 
 /// What is wanted of a record.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -27,15 +32,18 @@ pub(super) enum Need {
     Length,
     /// How many triangles its polygon indices make.
     Triangles,
+    /// Which texture numbers it holds.
+    TextureIds,
 }
 
 /// What a walker found in a record.
 #[derive(Default)]
 pub(super) struct Found {
     /// A number stays in its encoding's own form, since it is only ever compared.
-    values: [Vec<u8>; 3],
+    values: [Vec<u8>; 4],
     filled: usize,
     corners: u64,
+    texture_ids: BTreeSet<u32>,
     /// The answer to [`Need::Length`] or [`Need::Triangles`].
     pub count: u64,
     pub line: Option<u32>,
@@ -44,6 +52,7 @@ pub(super) struct Found {
 impl Found {
     pub fn clear(&mut self) {
         self.values.iter_mut().for_each(Vec::clear);
+        self.texture_ids.clear();
         (self.filled, self.corners, self.count) = (0, 0, 0);
     }
 
@@ -52,6 +61,12 @@ impl Found {
         let value = self.values.get_mut(self.filled)?;
         self.filled += 1;
         Some(value)
+    }
+
+    pub fn add_texture_id(&mut self, id: u32) {
+        if id < MAX_TEXTURE_ID {
+            self.texture_ids.insert(id);
+        }
     }
 
     /// A negative index closes its polygon.
@@ -67,6 +82,7 @@ enum Class {
     Geometry,
     Material,
     Texture,
+    LayeredTexture,
     Video,
     Stack,
     Layer,
@@ -81,6 +97,8 @@ enum Record {
     Connection,
     Vertices,
     Polygons,
+    TextureLayer,
+    TextureIds,
     RelativePath,
     AbsolutePath,
     Content,
@@ -107,6 +125,9 @@ struct Object {
     has_content: bool,
     /// A geometry's first model, a layer's stack, or a video's first texture.
     owner: Option<usize>,
+    /// Before version 7: what a model uses each of its textures for, by the order of their connections.
+    texture_usages: Vec<(u32, Usage)>,
+    connected_textures: u32,
 }
 
 #[derive(Default)]
@@ -116,6 +137,9 @@ pub(super) struct Outline {
     objects: Vec<Object>,
     /// By the hash of the id, which is a number in version 7 and a name before.
     by_id: FxHashMap<u64, usize>,
+    textures: TextureGraph,
+    /// The usage of the texture layer being read.
+    layer_usage: Option<Usage>,
 }
 
 impl Outline {
@@ -129,6 +153,9 @@ impl Outline {
                 _ => Section::Other,
             };
         }
+        if depth <= 2 {
+            self.layer_usage = slots::usage_of_layer(name);
+        }
         let class = self.objects.last().map(|object| object.class);
         let is_shape = matches!(class, Some(Class::Model | Class::Geometry));
         let is_image = matches!(class, Some(Class::Texture | Class::Video));
@@ -139,11 +166,14 @@ impl Outline {
             (Section::Objects, 1, b"Geometry") => (Record::Object(Class::Geometry), Need::Values),
             (Section::Objects, 1, b"Material") => (Record::Object(Class::Material), Need::Values),
             (Section::Objects, 1, b"Texture") => (Record::Object(Class::Texture), Need::Values),
+            (Section::Objects, 1, b"LayeredTexture") => (Record::Object(Class::LayeredTexture), Need::Values),
             (Section::Objects, 1, b"Video") => (Record::Object(Class::Video), Need::Values),
             (Section::Objects, 1, b"AnimationStack") => (Record::Object(Class::Stack), Need::Values),
             (Section::Objects, 1, b"AnimationLayer") => (Record::Object(Class::Layer), Need::Values),
             (Section::Objects, 2, b"Vertices") if is_shape => (Record::Vertices, Need::Length),
             (Section::Objects, 2, b"PolygonVertexIndex") if is_shape => (Record::Polygons, Need::Triangles),
+            (Section::Objects, 2, _) if is_shape && self.layer_usage.is_some() => (Record::TextureLayer, Need::Values),
+            (Section::Objects, 3, b"TextureId") if is_shape => (Record::TextureIds, Need::TextureIds),
             (Section::Objects, 2, b"RelativeFilename" | b"RelativeFileName") if is_image => {
                 (Record::RelativePath, Need::Values)
             }
@@ -160,23 +190,25 @@ impl Outline {
 
     /// Takes what was asked for.
     pub fn take(&mut self, found: &Found) -> Result<(), ImportError> {
-        let [first, second, third] = &found.values;
+        let [first, second, third, fourth] = &found.values;
         match (self.record.take(), self.objects.last_mut()) {
             (Some(Record::Object(class)), _) => {
                 check_part_count(self.objects.len())?;
                 self.by_id.insert(FxBuildHasher.hash_one(first), self.objects.len());
                 self.objects.push(Object {
                     class,
-                    name: object_name(if found.filled == 3 { second } else { first }),
+                    name: object_name(if found.filled >= 3 { second } else { first }),
                     file: FileName::default(),
                     line: None,
                     vertices: 0,
                     triangles: 0,
                     has_content: false,
                     owner: None,
+                    texture_usages: Vec::new(),
+                    connected_textures: 0,
                 });
             }
-            (Some(Record::Connection), _) => self.connect(second, third),
+            (Some(Record::Connection), _) => self.connect(second, third, fourth),
             (Some(Record::Vertices), Some(object)) => object.vertices = found.count / 3,
             (Some(Record::Polygons), Some(object)) => object.triangles = found.count,
             (Some(Record::RelativePath), Some(object)) if !first.is_empty() => {
@@ -187,6 +219,13 @@ impl Outline {
                 object.file.absolute = decode_fragment(first).into_owned();
                 object.line = object.line.or(found.line);
             }
+            (Some(Record::TextureIds), Some(object)) => {
+                if let Some(usage) = self.layer_usage
+                    && object.texture_usages.len() < MAX_TEXTURE_ID as usize
+                {
+                    object.texture_usages.extend(found.texture_ids.iter().map(|&id| (id, usage)));
+                }
+            }
             (Some(Record::Content), Some(object)) => object.has_content = found.count > 0,
             (Some(Record::TakeTarget), Some(object)) => object.has_content = true,
             _ => {}
@@ -194,9 +233,12 @@ impl Outline {
         Ok(())
     }
 
-    fn connect(&mut self, child: &Vec<u8>, parent: &Vec<u8>) {
+    fn connect(&mut self, child: &Vec<u8>, parent: &Vec<u8>, property: &[u8]) {
         let find = |id| self.by_id.get(&FxBuildHasher.hash_one(id)).copied();
         let (child, Some(parent)) = (find(child), find(parent)) else { return };
+        if let Some(child) = child {
+            self.connect_texture(child, parent, property);
+        }
         match (child.map(|child| (child, self.objects[child].class)), self.objects[parent].class) {
             (Some((child, Class::Geometry)), Class::Model)
             | (Some((child, Class::Layer)), Class::Stack)
@@ -204,6 +246,24 @@ impl Outline {
                 self.objects[child].owner.get_or_insert(parent);
             }
             (_, Class::Layer) => self.objects[parent].has_content = true,
+            _ => {}
+        }
+    }
+
+    fn connect_texture(&mut self, child: usize, parent: usize, property: &[u8]) {
+        use Class::{LayeredTexture, Material, Model, Texture, Video};
+        match (self.objects[child].class, self.objects[parent].class) {
+            (Texture | LayeredTexture, Material) => self.textures.add_usage(child, slots::usage(property)),
+            (Texture | LayeredTexture | Video, Texture | LayeredTexture) => {
+                self.textures.add_input(child, parent, property)
+            }
+            (Texture | LayeredTexture, Model) => {
+                let model = &mut self.objects[parent];
+                for (_, usage) in model.texture_usages.iter().filter(|(id, _)| *id == model.connected_textures) {
+                    self.textures.add_usage(child, Some(*usage));
+                }
+                model.connected_textures = model.connected_textures.saturating_add(1);
+            }
             _ => {}
         }
     }
@@ -241,19 +301,28 @@ impl Outline {
     /// An embedded image keeps the path it once had, which is no reference.
     fn add_references(&self, embedded: &FxHashSet<&FileName>, scan: &mut Scan) {
         let embedded: FxHashSet<&str> = embedded.iter().flat_map(|file| file.paths()).collect();
-        let mut seen = FxHashSet::default();
-        let of_class = |class| self.objects.iter().filter(move |object| object.class == class);
-        for object in of_class(Class::Texture).chain(of_class(Class::Video)) {
-            let is_embedded = object.has_content || object.file.paths().any(|path| embedded.contains(path));
-            let Some(mut reference) = object.file.reference().filter(|_| !is_embedded && seen.insert(&object.file))
-            else {
+        let usages = self.textures.usages(self.objects.len());
+        let mut references: Vec<(Reference, Usages)> = Vec::new();
+        let mut reference_of_file = FxHashMap::default();
+        let of_class = |class| self.objects.iter().zip(&usages).filter(move |(object, _)| object.class == class);
+        for (object, &usages) in of_class(Class::Texture).chain(of_class(Class::Video)) {
+            if object.has_content || object.file.paths().any(|path| embedded.contains(path)) {
                 continue;
-            };
+            }
+            let Some(mut reference) = object.file.reference() else { continue };
             reference.line = object.line;
             // Where a texture and its video disagree, importers follow the texture.
-            reference.required = object.owner.is_none_or(|texture| self.objects[texture].file.paths().next().is_none());
-            scan.refer(reference);
+            let is_followed = object.owner.is_none_or(|texture| self.objects[texture].file.paths().next().is_none());
+            reference.required = is_followed;
+            let index = *reference_of_file.entry(&object.file).or_insert(references.len());
+            if index == references.len() {
+                references.push((reference, Usages::default()));
+            }
+            if is_followed {
+                references[index].1 = references[index].1.union(usages);
+            }
         }
+        roles::add_references(references, scan);
     }
 }
 

@@ -5,6 +5,7 @@ use std::io::BufRead;
 use super::outline::{Found, MAX_VALUE, Need, Outline};
 use crate::handlers::model::errors::damaged;
 use crate::import::ImportError;
+use crate::model::text::decode_fragment;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum State {
@@ -119,6 +120,11 @@ impl Walker {
         match (self.need, self.token.first()) {
             (Need::Nothing, _) | (_, None | Some(b'*')) => {}
             (Need::Values, _) => self.found.next_value().into_iter().for_each(|value| value.extend(&self.token)),
+            (Need::TextureIds, _) => {
+                if let Ok(id) = decode_fragment(&self.token).parse() {
+                    self.found.add_texture_id(id);
+                }
+            }
             (Need::Length, _) => self.found.count += 1,
             (Need::Triangles, Some(&sign)) => self.found.add_corner(sign == b'-'),
         }

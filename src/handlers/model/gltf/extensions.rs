@@ -39,7 +39,7 @@ pub(super) fn remove_stale(root: &mut Value) -> Result<(), ImportError> {
 fn remove_within(value: &mut Value, removed: &mut HashSet<String>) {
     if let Some(Value::Object(extensions)) = value.get_mut("extensions") {
         extensions.retain(|name, content| {
-            let holds_data = || json::any_member(content, &mut |key, _| key == "bufferView");
+            let holds_data = || json::has_member(content, "bufferView");
             let is_stale = INVALIDATED.contains(&&**name) || holds_data();
             if is_stale {
                 removed.insert(name.clone());

@@ -11,6 +11,7 @@ mod extensions;
 mod links;
 mod read;
 mod scan;
+mod slots;
 mod uri;
 
 pub(super) use read::read;

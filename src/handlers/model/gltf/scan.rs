@@ -5,10 +5,12 @@ use std::io::Read;
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::{container, uri};
+use super::{container, slots, uri};
 use crate::handlers::model::errors::damaged;
+use crate::handlers::model::roles::{self, Usages};
 use crate::handlers::model::scan_builder::{Part, ScanBuilder};
 use crate::import::{ImportError, ScanContext};
 use crate::model::{Escaping, Reference, Scan};
@@ -19,7 +21,8 @@ struct Outline<'a> {
     asset: Option<IgnoredAny>,
     accessors: Vec<Accessor>,
     meshes: Vec<Item<'a>>,
-    materials: Vec<Item<'a>>,
+    materials: Vec<Value>,
+    textures: Vec<Value>,
     animations: Vec<Item<'a>>,
     buffers: Vec<Item<'a>>,
     images: Vec<Item<'a>>,
@@ -111,10 +114,14 @@ fn scan_json(json: &str, origin: Origin) -> Result<Scan, ImportError> {
             _ => 0,
         });
     }
-    let named =
-        [(Part::Mesh, &outline.meshes), (Part::Material, &outline.materials), (Part::Animation, &outline.animations)];
-    for (part, items) in named {
-        items.iter().try_for_each(|item| builder.add(part, item.name()))?;
+    for mesh in &outline.meshes {
+        builder.add(Part::Mesh, mesh.name())?;
+    }
+    for material in &outline.materials {
+        builder.add(Part::Material, material["name"].as_str().unwrap_or_default())?;
+    }
+    for animation in &outline.animations {
+        builder.add(Part::Animation, animation.name())?;
     }
     for image in outline.images.iter().filter(|image| image.file().is_none()) {
         builder.add(Part::Texture, image.name())?;
@@ -123,14 +130,16 @@ fn scan_json(json: &str, origin: Origin) -> Result<Scan, ImportError> {
 }
 
 fn add_references(outline: &Outline<'_>, json: &str, origin: Origin, scan: &mut Scan) -> Result<(), ImportError> {
-    let buffers = outline.buffers.iter().filter_map(|buffer| Some((buffer.file()?, true)));
-    let images = outline.images.iter().filter_map(|image| Some((image.file()?, false)));
+    let buffers = outline.buffers.iter().filter_map(|buffer| Some((buffer.file()?, true, Usages::default())));
+    let usages = slots::image_usages(&outline.materials, &outline.textures, outline.images.len());
+    let images = outline.images.iter().zip(usages).filter_map(|(image, usages)| Some((image.file()?, false, usages)));
     let mut files: Vec<_> = buffers.chain(images).collect();
     // In file order, so that the lines are counted in one pass.
-    files.sort_unstable_by_key(|(raw, _)| raw.as_ptr());
+    files.sort_unstable_by_key(|(raw, ..)| raw.as_ptr());
 
     let (mut line, mut counted) = (1u32, 0);
-    for (raw, is_buffer) in files {
+    let mut references = Vec::new();
+    for (raw, is_buffer, usages) in files {
         let start = raw.as_ptr().addr() - json.as_ptr().addr();
         line = line.saturating_add(memchr::memchr_iter(b'\n', &json.as_bytes()[counted..start]).count() as u32);
         counted = start;
@@ -143,13 +152,15 @@ fn add_references(outline: &Outline<'_>, json: &str, origin: Origin, scan: &mut 
         let hints = uri::hints(&written);
         let reference = Reference::to_path(written, hints);
         let reference = if is_buffer { reference.input() } else { reference };
-        scan.refer(match origin {
+        let reference = match origin {
             Origin::Text(offset) => {
                 reference.on_line(line).spanning(offset + start + 1..offset + start + raw.len() - 1, Escaping::Uri)
             }
             Origin::Transcoded => reference.on_line(line),
             Origin::Binary => reference,
-        });
+        };
+        references.push((reference, usages));
     }
+    roles::add_references(references, scan);
     Ok(())
 }

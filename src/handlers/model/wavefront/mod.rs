@@ -9,6 +9,7 @@ mod mtl;
 mod obj;
 mod polygon;
 mod scan;
+mod slots;
 mod statements;
 
 pub(super) use mtl::read_mtl;

@@ -1,7 +1,7 @@
 //! Reads the materials of an MTL library.
 
-use super::file_names;
 use super::statements::{self, Statement, number};
+use super::{file_names, slots};
 use crate::handlers::model::material::{MapImage, Material, Slot, TextureMap};
 use crate::handlers::model::scan_builder::check_part_count;
 use crate::import::ImportError;
@@ -52,7 +52,8 @@ impl PartialMaterial {
                 rotation: 0.0,
                 uv_set: 0,
             };
-            return self.material.maps.push((slot(keyword.trim_start_matches("map_")), map));
+            let (slot, _) = slots::of_keyword(statement.keyword);
+            return self.material.maps.push((slot, map));
         }
         let numbers: Vec<f32> = statement.words().filter_map(number).take(3).collect();
         let Some(&first) = numbers.first() else { return };
@@ -84,23 +85,4 @@ impl PartialMaterial {
         material.roughness = self.roughness.or(from_shininess).unwrap_or(1.0);
         material
     }
-}
-
-fn slot(map: &str) -> Slot {
-    let other = match map {
-        "kd" => return Slot::Color,
-        "ke" => return Slot::Emissive,
-        "norm" | "normal" | "kn" => return Slot::Normal,
-        "ao" => return Slot::Occlusion,
-        "d" | "tr" => return Slot::Opacity,
-        "ka" => "ambient",
-        "ks" => "specular",
-        "ns" => "shininess",
-        "pr" => "roughness",
-        "pm" => "metallic",
-        "disp" => "displacement",
-        "refl" => "reflection",
-        other => other,
-    };
-    Slot::Other(other.to_owned())
 }

@@ -1,7 +1,8 @@
 //! The references, parts and size of OBJ and MTL files. They are streamed, and no coordinate is parsed.
 
 use super::grouping::Grouping;
-use super::{file_names, statements};
+use super::{file_names, slots, statements};
+use crate::handlers::model::roles::{self, Usages};
 use crate::handlers::model::scan_builder::{Part, ScanBuilder, check_part_count};
 use crate::import::{ImportError, ScanContext};
 use crate::model::Scan;
@@ -30,15 +31,21 @@ pub(in crate::handlers::model) fn scan_obj(source: &mut ScanContext<'_>) -> Resu
 
 pub(in crate::handlers::model) fn scan_mtl(source: &mut ScanContext<'_>) -> Result<Scan, ImportError> {
     let mut scan = Scan::default();
+    let mut references = Vec::new();
     statements::for_each(&mut source.reader()?, &mut |statement| {
         if statement.keyword.eq_ignore_ascii_case(b"newmtl") {
             check_part_count(scan.sub_assets.len())?;
             scan.add_sub_asset(Part::Material.kind(), &statement.name());
         } else if let Some(texture) = file_names::texture(statement) {
-            scan.refer(texture.reference);
+            // One more than a scan holds is enough for it to report that there are too many.
+            if references.len() <= Scan::MAX_REFERENCES {
+                let (_, usage) = slots::of_keyword(statement.keyword);
+                references.push((texture.reference, Usages::of(usage)));
+            }
         }
         Ok(())
     })?;
+    roles::add_references(references, &mut scan);
     scan.set_property("materials", scan.sub_assets.len() as f64);
     Ok(scan)
 }
