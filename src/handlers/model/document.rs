@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::json;
 use crate::import::ImportError;
-use crate::model::{AssetPath, Reference};
+use crate::model::{AssetPath, PathHint, Reference};
 
 pub(super) const POSITION: &str = "POSITION";
 pub(super) const NORMAL: &str = "NORMAL";
@@ -29,12 +29,22 @@ pub(super) struct Model {
     pub meshes: Vec<Mesh>,
     pub images: Vec<Image>,
     /// The accessors that `json` refers to: key frames, bind matrices and instances.
-    pub arrays: Vec<Stream>,
+    /// They are numbered after those of `source_data`.
+    pub arrays: Vec<Array>,
+    pub source_data: SourceData,
+    pub extension_files: Vec<ExtensionFile>,
 }
 
 impl Default for Model {
     fn default() -> Self {
-        Self { json: json::object(), meshes: Vec::new(), images: Vec::new(), arrays: Vec::new() }
+        Self {
+            json: json::object(),
+            meshes: Vec::new(),
+            images: Vec::new(),
+            arrays: Vec::new(),
+            source_data: SourceData::default(),
+            extension_files: Vec::new(),
+        }
     }
 }
 
@@ -44,11 +54,51 @@ impl Model {
         json::push(&mut self.json[list], item)
     }
 
-    /// Adds an accessor for `json` to refer to.
-    pub fn push_array(&mut self, array: Stream) -> usize {
-        self.arrays.push(array);
-        self.arrays.len() - 1
+    /// Adds an accessor of floats for `json` to refer to.
+    pub fn push_array(&mut self, values: Stream) -> usize {
+        self.arrays.push(Array::Floats(values));
+        self.source_data.accessors.len() + self.arrays.len() - 1
     }
+
+    /// Adds an accessor of unsigned bytes, which is how glTF animates a boolean.
+    pub fn push_bytes(&mut self, values: Vec<u8>) -> usize {
+        self.arrays.push(Array::Bytes(values));
+        self.source_data.accessors.len() + self.arrays.len() - 1
+    }
+
+    /// The values behind a number that [`push_array`](Self::push_array) gave.
+    pub fn floats(&self, accessor: usize) -> &[f32] {
+        match &self.arrays[accessor - self.source_data.accessors.len()] {
+            Array::Floats(stream) => &stream.values,
+            Array::Bytes(_) => &[],
+        }
+    }
+}
+
+pub(super) enum Array {
+    Floats(Stream),
+    Bytes(Vec<u8>),
+}
+
+/// Accessors and buffer views that stay as they are in a glTF source, and at the same numbers.
+/// A number that nothing needs is `None`.
+#[derive(Default)]
+pub(super) struct SourceData {
+    pub accessors: Vec<Option<Value>>,
+    pub views: Vec<Option<SourceView>>,
+}
+
+pub(super) struct SourceView {
+    pub bytes: Vec<u8>,
+    pub stride: Option<usize>,
+}
+
+/// A file that a glTF extension names, at `extensions/EXTENSION/LIST/INDEX/uri`.
+pub(super) struct ExtensionFile {
+    pub extension: String,
+    pub list: String,
+    pub index: usize,
+    pub paths: Vec<PathHint>,
 }
 
 pub(super) struct Mesh {
@@ -107,6 +157,8 @@ pub(super) struct Primitive {
     pub smoothing: Vec<Smoothing>,
     /// Coarser index lists over the same vertices.
     pub lods: Vec<Vec<u32>>,
+    /// Set if an unknown extension may number its vertices or triangles, so that none may move, merge or split.
+    pub has_fixed_order: bool,
 }
 
 impl Primitive {
@@ -115,7 +167,16 @@ impl Primitive {
         if let Some(material) = material {
             json["material"] = material.into();
         }
-        Self { json, topology, indices, attributes, targets: Vec::new(), smoothing: Vec::new(), lods: Vec::new() }
+        Self {
+            json,
+            topology,
+            indices,
+            attributes,
+            targets: Vec::new(),
+            smoothing: Vec::new(),
+            lods: Vec::new(),
+            has_fixed_order: false,
+        }
     }
 
     pub fn material(&self) -> Option<usize> {

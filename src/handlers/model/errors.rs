@@ -6,3 +6,8 @@ use crate::import::ImportError;
 pub(super) fn damaged(cause: impl std::fmt::Display) -> ImportError {
     ImportError::failed(format!("{cause}\nExport the model again."))
 }
+
+/// The error for a valid source that is over one of the limits.
+pub(super) fn too_large(cause: impl std::fmt::Display) -> ImportError {
+    ImportError::unsupported(format!("{cause}\nSplit it into several models."))
+}

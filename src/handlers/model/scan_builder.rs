@@ -1,7 +1,8 @@
 //! What a scan learns of any model, whatever its format: its parts and its size.
 
+use super::errors::too_large;
 use crate::import::ImportError;
-use crate::model::Scan;
+use crate::model::{ProblemCode, Scan};
 
 /// The most parts that one model may have.
 const MAX_PARTS: usize = 1_000_000;
@@ -45,6 +46,11 @@ impl ScanBuilder {
         Ok(())
     }
 
+    /// Warns that the cook leaves `what` out. The rest of the model still cooks.
+    pub fn warn_left_out(&mut self, line: Option<u32>, what: &str, remedy: &str) {
+        self.scan.report(ProblemCode::Unsupported, line, format!("{what} cannot be cooked, and is left out\n{remedy}"));
+    }
+
     pub fn finish(mut self) -> Scan {
         self.scan.set_property("triangles", self.triangles as f64);
         self.scan.set_property("vertices", self.vertices as f64);
@@ -58,7 +64,7 @@ impl ScanBuilder {
 /// Refuses one more part once there are `count`.
 pub(super) fn check_part_count(count: usize) -> Result<(), ImportError> {
     if count >= MAX_PARTS {
-        return Err(ImportError::failed("it has more than 1,000,000 objects\nSplit it into several models."));
+        return Err(too_large("it has more than 1,000,000 objects"));
     }
     Ok(())
 }

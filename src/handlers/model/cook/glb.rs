@@ -5,11 +5,14 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
-use crate::handlers::model::document::{Attributes, ImageSource, Mesh, Model, POSITION, Primitive, Stream};
-use crate::handlers::model::errors::damaged;
+use crate::handlers::model::document::{
+    Array, Attributes, ImageSource, Mesh, Model, POSITION, Primitive, SourceData, Stream,
+};
+use crate::handlers::model::errors::{damaged, too_large};
 use crate::handlers::model::{images, json};
 use crate::import::ImportError;
 
+const UNSIGNED_BYTE: u32 = 5121;
 const UNSIGNED_SHORT: u32 = 5123;
 const UNSIGNED_INT: u32 = 5125;
 const FLOAT: u32 = 5126;
@@ -17,14 +20,12 @@ const VERTEX_BUFFER: u32 = 34962;
 const INDEX_BUFFER: u32 = 34963;
 
 pub(super) fn write(model: Model) -> Result<Vec<u8>, ImportError> {
-    let Model { json: mut root, meshes, images, arrays } = model;
+    let Model { json: mut root, meshes, images, arrays, source_data, .. } = model;
     let mut buffer = Buffer::default();
     // These come first, because the JSON already refers to them by number.
+    buffer.source_data(source_data);
     for array in &arrays {
-        if array.values.is_empty() || !array.values.iter().all(|value| value.is_finite()) {
-            return Err(damaged("an animation or a skin is empty, or holds something that is not a finite number"));
-        }
-        buffer.accessor(describe(array, array.width == 1), &float_bytes(array), None);
+        buffer.array(array)?;
     }
     write_meshes(&mut root, meshes, &mut buffer);
     for mut image in images {
@@ -32,7 +33,7 @@ pub(super) fn write(model: Model) -> Result<Vec<u8>, ImportError> {
             let declared = image.json["mimeType"].as_str();
             image.json["mimeType"] =
                 images::media_type(bytes).or(declared).unwrap_or("application/octet-stream").into();
-            image.json["bufferView"] = buffer.view(bytes, None).into();
+            image.json["bufferView"] = buffer.shared_view(bytes, None).into();
         }
         json::push(&mut root["images"], image.json);
     }
@@ -99,15 +100,21 @@ fn point_nodes_at_meshes(nodes: &mut Value, places: &[Option<(usize, Vec<usize>)
             for key in ["matrix", "translation", "rotation", "scale", "skin", "weights"] {
                 nodes[index].get(key).into_iter().for_each(|value| node[key] = value.clone());
             }
+            for name in ["KHR_node_visibility", "EXT_mesh_gpu_instancing"] {
+                if let Some(extension) = nodes[index]["extensions"].get(name) {
+                    node["extensions"][name] = extension.clone();
+                }
+            }
             ids.push(json::push(nodes, node));
         }
         json::object_at(&mut nodes[index], "extensions")["MSFT_lod"] = json!({ "ids": ids });
     }
 }
 
-/// Lists exactly the extensions that are still used.
+/// Lists the extensions that objects use, and those that the reader left in the list.
 fn declare_extensions(root: &mut Value) {
-    let mut used = BTreeSet::new();
+    let declared = json::items(&root["extensionsUsed"]).iter().filter_map(Value::as_str);
+    let mut used: BTreeSet<String> = declared.map(str::to_owned).collect();
     json::for_each_member(root, &mut |key, member| {
         if key == "extensions" {
             used.extend(member.as_object().into_iter().flat_map(|extensions| extensions.keys().cloned()));
@@ -136,9 +143,8 @@ fn container(root: &Value, binary: &[u8]) -> Result<Vec<u8>, ImportError> {
     let chunks = [(b"JSON", text.as_bytes(), b' '), (b"BIN\0", binary, 0)];
     let chunks = chunks.iter().filter(|(_, content, _)| !content.is_empty());
     let size = 12 + chunks.clone().map(|(_, content, _)| 8 + content.len().next_multiple_of(4)).sum::<usize>();
-    let stated = u32::try_from(size).map_err(|_| {
-        ImportError::failed("it cooks to more than 4 GiB, the most that a GLB holds\nSplit it into several models.")
-    })?;
+    let stated =
+        u32::try_from(size).map_err(|_| too_large("it cooks to more than 4 GiB, the most that a GLB holds"))?;
 
     let mut glb = Vec::with_capacity(size);
     glb.extend([*b"glTF", 2u32.to_le_bytes(), stated.to_le_bytes()].as_flattened());
@@ -157,9 +163,40 @@ struct Buffer {
     accessors: Value,
     /// Meshes that differ only in their materials share their accessors.
     shared: FxHashMap<blake3::Hash, usize>,
+    /// Where shared bytes start. An image may also be a view that is kept from the source.
+    offsets: FxHashMap<blake3::Hash, usize>,
 }
 
 impl Buffer {
+    /// glTF's lists can have no gaps, so the smallest valid object fills each.
+    fn source_data(&mut self, data: SourceData) {
+        for view in data.views {
+            match view {
+                Some(view) => self.shared_view(&view.bytes, view.stride),
+                None => self.shared_view(&[0], None),
+            };
+        }
+        for accessor in data.accessors {
+            let filler = || json!({ "componentType": FLOAT, "count": 1, "type": "SCALAR" });
+            json::push(&mut self.accessors, accessor.unwrap_or_else(filler));
+        }
+    }
+
+    fn array(&mut self, array: &Array) -> Result<usize, ImportError> {
+        match array {
+            Array::Floats(stream)
+                if !stream.values.is_empty() && stream.values.iter().all(|value| value.is_finite()) =>
+            {
+                Ok(self.accessor(describe(stream, stream.width == 1), &float_bytes(stream), None))
+            }
+            Array::Bytes(bytes) if !bytes.is_empty() => {
+                let description = json!({ "componentType": UNSIGNED_BYTE, "count": bytes.len(), "type": "SCALAR" });
+                Ok(self.accessor(description, bytes, None))
+            }
+            _ => Err(damaged("an animation or a skin is empty, or holds something that is not a finite number")),
+        }
+    }
+
     fn primitive(&mut self, primitive: &Primitive) -> Value {
         let mut written = primitive.json.clone();
         written["attributes"] = self.attributes(&primitive.attributes);
@@ -209,6 +246,21 @@ impl Buffer {
     fn accessor(&mut self, mut description: Value, bytes: &[u8], target: Option<u32>) -> usize {
         description["bufferView"] = self.view(bytes, target).into();
         json::push(&mut self.accessors, description)
+    }
+
+    /// A view of bytes that are stored only once. Extensions may need them aligned for 64-bit numbers.
+    fn shared_view(&mut self, bytes: &[u8], stride: Option<usize>) -> usize {
+        let offset = *self.offsets.entry(blake3::hash(bytes)).or_insert_with(|| {
+            let offset = self.bytes.len().next_multiple_of(8);
+            self.bytes.resize(offset, 0);
+            self.bytes.extend_from_slice(bytes);
+            offset
+        });
+        let mut view = json!({ "buffer": 0, "byteOffset": offset, "byteLength": bytes.len() });
+        if let Some(stride) = stride {
+            view["byteStride"] = stride.into();
+        }
+        json::push(&mut self.views, view)
     }
 
     fn view(&mut self, bytes: &[u8], target: Option<u32>) -> usize {

@@ -1,4 +1,4 @@
-//! Writes GUIDs into a model: those of the textures that it uses, and those of its own parts.
+//! Writes GUIDs into a model: those of the files that it uses, and those of its own parts.
 
 use rustc_hash::FxHashMap;
 use serde_json::Value;
@@ -39,6 +39,11 @@ pub(super) fn write_guids(model: &mut Model, context: &mut CookContext<'_>) -> R
         match guid {
             Some(guid) => extras["guid"] = guid.to_string().into(),
             None => extras["missing"] = reference.written.as_str().into(),
+        }
+    }
+    for file in &model.extension_files {
+        if let Some(guid) = context.guid_of(context.path(), &file.paths)? {
+            model.json["extensions"][&file.extension][&file.list][file.index]["uri"] = format!("{SCHEME}{guid}").into();
         }
     }
     Ok(())

@@ -11,22 +11,22 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::document::{Attributes, Model, Primitive, TANGENT, Topology};
+use super::document::{Attributes, Mesh, Model, Primitive, TANGENT, Topology};
 use super::options::Options;
 use super::{json, vertices};
 use crate::import::{CookContext, ImportError};
 
 pub(super) fn cook(mut model: Model, context: &mut CookContext<'_>) -> Result<Vec<u8>, ImportError> {
     let options = Options::from(context.settings());
-    for primitive in model.meshes.iter_mut().flat_map(|mesh| &mut mesh.primitives) {
-        let material = primitive.material().map_or(&Value::Null, |index| &model.json["materials"][index]);
-        optimise(primitive, material, &options, context)?;
+    for mesh in &mut model.meshes {
+        optimise(mesh, &model.json["materials"], &options, context)?;
     }
     guids::write_guids(&mut model, context)?;
     if options.lods > 0 {
+        let seams = lods::Seams::of(&model.meshes);
         for mesh in &mut model.meshes {
             context.check_cancelled()?;
-            lods::generate(mesh, options.lods);
+            lods::generate(mesh, options.lods, &seams);
         }
     }
     apply_scale_and_up_axis(&mut model, &options);
@@ -34,25 +34,35 @@ pub(super) fn cook(mut model: Model, context: &mut CookContext<'_>) -> Result<Ve
 }
 
 fn optimise(
-    primitive: &mut Primitive,
-    material: &Value,
+    mesh: &mut Mesh,
+    materials: &Value,
     options: &Options,
     context: &CookContext<'_>,
 ) -> Result<(), ImportError> {
-    context.check_cancelled()?;
-    repair::repair(primitive, material)?;
-    if options.flip_uvs {
-        flip_uvs(primitive);
+    let material_of = |primitive: &Primitive| primitive.material().map_or(&Value::Null, |index| &materials[index]);
+    for primitive in &mut mesh.primitives {
+        context.check_cancelled()?;
+        repair::repair(primitive, material_of(primitive))?;
+        if options.flip_uvs {
+            flip_uvs(primitive);
+        }
     }
-    normals::complete(primitive);
-    context.check_cancelled()?;
-    tangents::complete(primitive, material, options.tangents);
-    context.check_cancelled()?;
-    vertices::weld(primitive);
-    if primitive.topology == Topology::Triangles {
-        primitive.indices = meshopt::optimize_vertex_cache(&primitive.indices, primitive.positions().count());
+    normals::complete(&mut mesh.primitives);
+    for primitive in &mut mesh.primitives {
+        context.check_cancelled()?;
+        let material = material_of(primitive);
+        tangents::complete(primitive, material, options.tangents && !primitive.has_fixed_order);
+        if primitive.has_fixed_order {
+            continue;
+        }
+        context.check_cancelled()?;
+        vertices::weld(primitive);
+        // Blended triangles are drawn over each other in their order, which artists arrange.
+        if primitive.topology == Topology::Triangles && material["alphaMode"] != "BLEND" {
+            primitive.indices = meshopt::optimize_vertex_cache(&primitive.indices, primitive.positions().count());
+        }
+        vertices::order_by_first_use(primitive);
     }
-    vertices::order_by_first_use(primitive);
     Ok(())
 }
 
@@ -74,6 +84,12 @@ fn flip_uvs(primitive: &mut Primitive) {
 fn apply_scale_and_up_axis(model: &mut Model, options: &Options) {
     if options.scale == 1.0 && !options.z_up {
         return;
+    }
+    // This extension promises that node 0 is the root, which it no longer will be.
+    for list in ["extensionsUsed", "extensionsRequired"] {
+        if let Some(Value::Array(names)) = model.json.get_mut(list) {
+            names.retain(|name| name != "GODOT_single_root");
+        }
     }
     let mut parents = BTreeMap::new();
     let mut scenes = model.json["scenes"].take();

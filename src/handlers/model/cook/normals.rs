@@ -10,25 +10,48 @@ const CREASE_COSINE: f32 = 0.5;
 /// Comparing the faces around a vertex is quadratic, so a pole with more than this many is simply smooth.
 const MAX_COMPARED: usize = 64;
 
-pub(in crate::handlers::model) fn complete(primitive: &mut Primitive) {
-    let is_surface = primitive.topology == Topology::Triangles;
-    let has_normals = primitive.attributes.contains_key(NORMAL);
-    let mut has_gaps = !has_normals;
+/// Takes the primitives of one mesh together, so that a smooth surface stays smooth where its material changes.
+pub(in crate::handlers::model) fn complete(primitives: &mut [Primitive]) {
+    let mut incomplete = Vec::new();
+    for primitive in primitives {
+        if normalise(primitive) {
+            incomplete.push(primitive);
+        }
+    }
+    let (mut points, mut smoothing) = (Vec::new(), Vec::new());
+    for primitive in &incomplete {
+        let positions = primitive.positions();
+        points.extend(primitive.indices.iter().map(|&vertex| positions.vec3(vertex)));
+        smoothing.extend(&primitive.smoothing);
+        smoothing.resize(points.len() / 3, Smoothing::Flat);
+    }
+    let mut computed = by_corner(&points, &smoothing).into_iter();
+    drop(points);
+    for primitive in incomplete {
+        let normals = computed.by_ref().take(primitive.indices.len()).collect();
+        fill_gaps(primitive, normals);
+    }
+}
+
+/// Gives the source's normals unit length. Says whether any are to be computed, and leaves those zero.
+fn normalise(primitive: &mut Primitive) -> bool {
+    let can_compute = primitive.topology == Topology::Triangles && !primitive.has_fixed_order;
+    let mut has_gaps = !primitive.attributes.contains_key(NORMAL);
     for normal in primitive.attributes.get_mut(NORMAL).into_iter().flat_map(Stream::elements_mut) {
         let unit = unit(Vec3::from_slice(normal));
         has_gaps |= unit.is_none();
-        unit.unwrap_or(if is_surface { Vec3::ZERO } else { Vec3::Y }).write_to_slice(normal);
+        unit.unwrap_or(if can_compute { Vec3::ZERO } else { Vec3::Y }).write_to_slice(normal);
     }
-    if !is_surface || !has_gaps {
-        return;
-    }
+    can_compute && has_gaps
+}
 
-    let morphs = !has_normals && !primitive.targets.is_empty();
+/// `normals` has a computed normal for each corner.
+fn fill_gaps(primitive: &mut Primitive, mut normals: Vec<Vec3>) {
+    let morphs = !primitive.attributes.contains_key(NORMAL) && !primitive.targets.is_empty();
     if morphs {
         // Faces that share a normal now may not once they are morphed.
         vertices::unweld(primitive);
     }
-    let mut normals = by_corner(primitive, &|vertex| primitive.positions().vec3(vertex));
     if let Some(given) = primitive.attributes.get(NORMAL) {
         for (normal, &vertex) in
             normals.iter_mut().zip(&primitive.indices).filter(|(_, at)| given.vec3(**at) != Vec3::ZERO)
@@ -57,35 +80,37 @@ pub(super) fn snap(direction: Vec3) -> Vec3 {
 fn add_morphed(primitive: &mut Primitive, at_rest: &[Vec3]) {
     for index in 0..primitive.targets.len() {
         let Some(offsets) = primitive.targets[index].get(POSITION) else { continue };
-        let morphed = by_corner(primitive, &|vertex| primitive.positions().vec3(vertex) + offsets.vec3(vertex));
+        let positions = primitive.positions();
+        let points: Vec<Vec3> =
+            primitive.indices.iter().map(|&vertex| positions.vec3(vertex) + offsets.vec3(vertex)).collect();
+        let morphed = by_corner(&points, &primitive.smoothing);
         let changes = Stream::of(morphed.iter().zip(at_rest).map(|(morphed, at_rest)| (morphed - at_rest).to_array()));
         primitive.targets[index].insert(NORMAL.to_owned(), changes);
     }
 }
 
-fn by_corner(primitive: &Primitive, position: &dyn Fn(u32) -> Vec3) -> Vec<Vec3> {
-    let triangles = primitive.indices.as_chunks::<3>().0;
+/// A normal for each of `points`, which are the corners of triangles.
+fn by_corner(points: &[Vec3], smoothing: &[Smoothing]) -> Vec<Vec3> {
+    let triangles = points.as_chunks::<3>().0;
     let faces: Vec<Vec3> = triangles
         .iter()
         .map(|triangle| {
-            let [a, b, c] = triangle.map(|vertex| position(vertex).as_dvec3());
+            let [a, b, c] = triangle.map(|point| point.as_dvec3());
             (b - a).cross(c - a).normalize_or_zero().as_vec3()
         })
         .collect();
     // Weighted by the corner's angle, so that how a polygon was cut into triangles does not show.
     let share = |corner: usize| {
-        let [here, next, last] = [0, 1, 2].map(|step| position(triangles[corner / 3][(corner + step) % 3]));
+        let [here, next, last] = [0, 1, 2].map(|step| triangles[corner / 3][(corner + step) % 3]);
         let cosine = (next - here).normalize_or_zero().dot((last - here).normalize_or_zero());
         faces[corner / 3] * (1.0 - cosine).max(0.0).sqrt()
     };
 
     let mut normals: Vec<Vec3> = faces.iter().flat_map(|&face| [face; 3]).collect();
-    let mut smooth: Vec<_> = (0..primitive.smoothing.len() * 3)
-        .map(|corner| (primitive.smoothing[corner / 3], corner))
+    let mut smooth: Vec<_> = (0..smoothing.len() * 3)
+        .map(|corner| (smoothing[corner / 3], corner))
         .filter(|(smoothing, _)| *smoothing != Smoothing::Flat)
-        .map(|(smoothing, corner)| {
-            ((position(primitive.indices[corner]).to_array().map(f32::to_bits), smoothing), corner)
-        })
+        .map(|(smoothing, corner)| ((points[corner].to_array().map(f32::to_bits), smoothing), corner))
         .collect();
     smooth.sort_unstable();
     for around in smooth.chunk_by(|a, b| a.0 == b.0) {

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::handlers::model::document::{Attributes, Primitive, Stream, texcoord};
+use crate::handlers::model::document::{Attributes, COLOR, Primitive, Stream, texcoord};
 use crate::handlers::model::errors::damaged;
 use crate::handlers::model::json;
 use crate::import::ImportError;
@@ -18,7 +18,8 @@ pub(super) fn repair(primitive: &mut Primitive, material: &Value) -> Result<(), 
         // Adding zero turns -0 into 0, so that equal vertices have equal bits.
         stream.values.iter_mut().for_each(|value| *value = if value.is_finite() { *value + 0.0 } else { 0.0 });
     }
-    for (_, colors) in primitive.attributes.iter_mut().filter(|(name, _)| name.starts_with("COLOR_")) {
+    // glTF limits only the first set of colours. The others often hold data for a shader.
+    if let Some(colors) = primitive.attributes.get_mut(COLOR) {
         colors.values.iter_mut().for_each(|value| *value = value.clamp(0.0, 1.0));
     }
     add_missing_uvs(primitive, material);

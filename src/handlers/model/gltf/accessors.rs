@@ -146,6 +146,16 @@ impl<'a> Accessors<'a> {
         Ok(accessor.decode(&mut (0..accessor.count as u32), |value| value as u32))
     }
 
+    /// The values, if they are single bytes that are not normalised.
+    pub fn bytes(&mut self, index: &Value) -> Result<Option<Vec<u8>>, ImportError> {
+        let (accessor, budget) = self.get(index)?;
+        if !matches!(accessor, Accessor { component: Component::U8, width: 1, unit: None, .. }) {
+            return Ok(None);
+        }
+        budget.spend(accessor.count, 1)?;
+        Ok(Some(accessor.decode(&mut (0..accessor.count as u32), |value| value as u8)))
+    }
+
     pub fn all(&mut self, index: &Value) -> Result<Stream, ImportError> {
         let (accessor, budget) = self.get(index)?;
         budget.spend(accessor.count, accessor.width)?;
@@ -174,6 +184,7 @@ impl<'a> Accessors<'a> {
         let accessor = match self.checked.entry(json::index(index).ok_or_else(invalid)?) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {
+                check_supported(&self.json[entry.key()])?;
                 let accessor = Accessor::new(&self.json[entry.key()], self.buffers).ok_or_else(invalid)?;
                 self.budget.spend(accessor.sparse.len(), 6)?;
                 entry.insert(accessor)
@@ -181,4 +192,16 @@ impl<'a> Accessors<'a> {
         };
         Ok((accessor, &mut self.budget))
     }
+}
+
+/// Refuses the types that glTF or one of its extensions allows, and that the cook cannot hold.
+fn check_supported(accessor: &Value) -> Result<(), ImportError> {
+    let what = match (accessor["type"].as_str(), json::index(&accessor["componentType"])) {
+        (Some("MAT2" | "MAT3"), _) => "2x2 or 3x3 matrices",
+        (_, Some(5130 | 5131 | 5134 | 5135)) => "64-bit numbers or 16-bit floats",
+        _ => return Ok(()),
+    };
+    Err(ImportError::unsupported(format!(
+        "it has an accessor of {what}, which cannot be cooked\nExport that data as vectors of 32-bit floats."
+    )))
 }

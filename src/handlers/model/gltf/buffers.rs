@@ -89,8 +89,13 @@ impl<'a> Buffers<'a> {
 
     /// The bytes that `user` points at with its `bufferView` and `byteOffset`, and their stride.
     pub fn view(&self, user: &Value) -> Option<(&[u8], Option<usize>)> {
-        let view = self.views.get(json::index(&user["bufferView"])?)?;
-        let offset = json::index(&user["byteOffset"]).unwrap_or(0);
-        Some((self.buffers[view.buffer][view.bytes.clone()].get(offset..)?, view.stride))
+        let (bytes, stride) = self.whole_view(json::index(&user["bufferView"])?)?;
+        Some((bytes.get(json::index(&user["byteOffset"]).unwrap_or(0)..)?, stride))
+    }
+
+    /// The bytes of a view, and their stride.
+    pub fn whole_view(&self, index: usize) -> Option<(&[u8], Option<usize>)> {
+        let view = self.views.get(index)?;
+        Some((&self.buffers[view.buffer][view.bytes.clone()], view.stride))
     }
 }

@@ -8,11 +8,14 @@ mod buffers;
 mod compression;
 mod container;
 mod extensions;
+mod file_references;
 mod links;
 mod read;
 mod scan;
 mod slots;
+mod source_data;
 mod uri;
+mod version;
 
 pub(super) use read::read;
 pub(super) use scan::scan;

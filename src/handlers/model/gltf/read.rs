@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::accessors::Accessors;
 use super::buffers::Buffers;
-use super::{container, extensions, links, uri};
+use super::{container, extensions, links, source_data, uri, version};
 use crate::handlers::model::document::{
     Attributes, Image, ImageSource, Mesh, Model, POSITION, Primitive, SizeBudget, Topology,
 };
@@ -30,21 +30,38 @@ pub(in crate::handlers::model) fn read(context: &mut CookContext<'_>) -> Result<
     if !root["asset"].is_object() {
         return Err(damaged("it is JSON, but not glTF: it has no `asset`"));
     }
-    if root["asset"]["version"].as_str().is_some_and(|version| version.starts_with('1')) {
-        return Err(container::unsupported_version_1());
-    }
-    extensions::remove_stale(&mut root)?;
+    version::check(&root["asset"])?;
+    extensions::check_required(&root)?;
     links::check(&mut root)?;
+    extensions::remove_invalidated(&mut root);
+    let possible_indices = source_data::possible_indices(&root);
+    let numbering_extension = extensions::that_may_number_meshes(&root);
 
     let mut budget = SizeBudget::for_source(context.source());
     let buffers = Buffers::load(&mut root, binary_chunk, context, &mut budget)?;
+    let mut model = Model {
+        source_data: source_data::keep(&possible_indices, &root["accessors"], &buffers, &mut budget)?,
+        extension_files: source_data::extension_files(&root),
+        ..Model::default()
+    };
     let mut accessors = Accessors::new(json::remove(&mut root, "accessors"), &buffers, budget);
-    let mut model = Model::default();
     for mesh in json::items_mut(&mut json::remove(&mut root, "meshes")) {
         context.check_cancelled()?;
         let mut primitives = Vec::new();
         for primitive in json::items_mut(&mut json::remove(mesh, "primitives")) {
-            primitives.extend(read_primitive(primitive.take(), &mut accessors)?);
+            let has_fixed_order = extensions::has_unknown(mesh) || extensions::has_unknown(primitive);
+            match (read_primitive(primitive.take(), has_fixed_order, &mut accessors)?, &numbering_extension) {
+                (Some(primitive), _) => primitives.push(primitive),
+                (None, None) => {}
+                // Leaving it out would give the meshes after it other numbers.
+                (None, Some(name)) => {
+                    return Err(ImportError::unsupported(format!(
+                        "mesh {} has a primitive without geometry, which the extension {name} may rely on\n\
+                         Export it without empty meshes, or without that extension.",
+                        model.meshes.len()
+                    )));
+                }
+            }
         }
         model.meshes.push(Mesh { json: mesh.take(), primitives, is_sub_asset: true });
     }
@@ -58,7 +75,10 @@ pub(in crate::handlers::model) fn read(context: &mut CookContext<'_>) -> Result<
             let old = json::index(accessor);
             let new = match renumbered.get(&old) {
                 Some(&new) => new,
-                None => model.push_array(accessors.all(accessor)?),
+                None => match accessors.bytes(accessor)? {
+                    Some(bytes) => model.push_bytes(bytes),
+                    None => model.push_array(accessors.all(accessor)?),
+                },
             };
             renumbered.insert(old, new);
             *accessor = new.into();
@@ -89,7 +109,11 @@ fn read_image(
 }
 
 /// `None` if it draws nothing.
-fn read_primitive(mut json: Value, accessors: &mut Accessors<'_>) -> Result<Option<Primitive>, ImportError> {
+fn read_primitive(
+    mut json: Value,
+    has_fixed_order: bool,
+    accessors: &mut Accessors<'_>,
+) -> Result<Option<Primitive>, ImportError> {
     let [attributes, indices, mode, targets] =
         ["attributes", "indices", "mode", "targets"].map(|key| json::remove(&mut json, key));
     let Some(positions) = attributes.get(POSITION) else { return Ok(None) };
@@ -106,6 +130,11 @@ fn read_primitive(mut json: Value, accessors: &mut Accessors<'_>) -> Result<Opti
     }
 
     let mut used = indices.clone();
+    if has_fixed_order {
+        let count = accessors.count(positions)?;
+        accessors.budget.spend(count, 1)?;
+        used.extend(0..count as u32);
+    }
     used.sort_unstable();
     used.dedup();
     if used.last().is_some_and(|&last| last as usize >= used.len()) {
@@ -114,7 +143,7 @@ fn read_primitive(mut json: Value, accessors: &mut Accessors<'_>) -> Result<Opti
     let attributes = read_attributes(&attributes, &used, 4, accessors)?;
     let targets = json::items(&targets).iter().map(|target| read_attributes(target, &used, 3, accessors));
     let targets = targets.collect::<Result<_, _>>()?;
-    Ok(Some(Primitive { json, targets, ..Primitive::new(topology, indices, attributes, None) }))
+    Ok(Some(Primitive { json, targets, has_fixed_order, ..Primitive::new(topology, indices, attributes, None) }))
 }
 
 fn read_attributes(
@@ -132,7 +161,8 @@ fn read_attributes(
             (_, Some("TEXCOORD")) => 2..=2,
             (_, Some("COLOR")) => 3..=4,
             (_, Some("JOINTS" | "WEIGHTS")) => 4..=4,
-            _ if name.starts_with('_') => 1..=16,
+            // An application's own attribute, or an extension's.
+            _ if name.starts_with('_') || name.contains(':') => 1..=16,
             _ => continue,
         };
         let stream = accessors.some(accessor, used)?;
@@ -140,7 +170,7 @@ fn read_attributes(
             return Err(damaged(format!("{name} has {} components in accessor {accessor}", stream.width)));
         }
         if attributes.len() == MAX_ATTRIBUTES {
-            return Err(damaged("a mesh has more than 64 vertex attributes"));
+            return Err(ImportError::unsupported("a mesh has more than 64 vertex attributes\nExport it with fewer."));
         }
         attributes.insert(name.clone(), stream);
     }

@@ -4,21 +4,24 @@ use std::borrow::Cow;
 use std::io::Read;
 
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::{container, slots, uri};
+use super::file_references::{self, FileKind, Origin};
+use super::{container, extensions, slots, version};
 use crate::handlers::model::errors::damaged;
-use crate::handlers::model::roles::{self, Usages};
+use crate::handlers::model::json;
 use crate::handlers::model::scan_builder::{Part, ScanBuilder};
 use crate::import::{ImportError, ScanContext};
-use crate::model::{Escaping, Reference, Scan};
+use crate::model::{ProblemCode, Scan};
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
 struct Outline<'a> {
-    asset: Option<IgnoredAny>,
+    asset: Value,
+    #[serde(rename = "extensionsUsed")]
+    extensions_used: Value,
+    extensions: Option<&'a RawValue>,
     accessors: Vec<Accessor>,
     meshes: Vec<Item<'a>>,
     materials: Vec<Value>,
@@ -64,17 +67,24 @@ impl Item<'_> {
 
     /// The URI with its quotes, if it names a file.
     fn file(&self) -> Option<&str> {
-        self.uri.map(RawValue::get).filter(|raw| raw.strip_prefix('"').is_some_and(|text| !uri::is_data(text)))
+        self.uri.and_then(file_references::file)
     }
 }
 
 pub(in crate::handlers::model) fn scan(source: &mut ScanContext<'_>) -> Result<Scan, ImportError> {
     let size = source.size();
     let mut reader = source.reader()?;
-    if let Some(chunk) = container::json_chunk(reader.fill_buf()?, size)? {
+    let head = reader.fill_buf()?;
+    let other_version = container::check_version(head).err();
+    let chunk = container::json_chunk(head, size).map_err(|error| other_version.clone().unwrap_or(error))?;
+    if let Some(chunk) = chunk {
         let mut head = Vec::with_capacity(chunk.end);
         reader.take(chunk.end as u64).read_to_end(&mut head)?;
-        return scan_json(&container::json_text(head.get(chunk).unwrap_or_default()), Origin::Binary);
+        let json = container::json_text(head.get(chunk).unwrap_or_default());
+        return match other_version {
+            Some(error) => scan_other_version(&json, Origin::Binary, &error),
+            None => scan_json(&json, Origin::Binary),
+        };
     }
     drop(reader);
     let bytes = source.bytes()?;
@@ -85,23 +95,21 @@ pub(in crate::handlers::model) fn scan(source: &mut ScanContext<'_>) -> Result<S
     }
 }
 
-/// How places in the JSON relate to places in the file.
-#[derive(Clone, Copy)]
-enum Origin {
-    /// The JSON starts at this offset, so a move can rewrite its paths.
-    Text(usize),
-    /// Only the lines are the same.
-    Transcoded,
-    Binary,
-}
-
 fn scan_json(json: &str, origin: Origin) -> Result<Scan, ImportError> {
-    let outline: Outline<'_> = container::parse(json)?;
-    if outline.asset.is_none() {
+    let parsed =
+        container::parse(json).and_then(|outline: Outline<'_>| version::check(&outline.asset).map(|()| outline));
+    let outline = match parsed {
+        Err(error @ ImportError::Unsupported(_)) => return scan_other_version(json, origin, &error),
+        parsed => parsed?,
+    };
+    if outline.asset.is_null() {
         return Err(damaged("it is JSON, but not glTF: it has no `asset`"));
     }
     let mut builder = ScanBuilder::default();
-    add_references(&outline, json, origin, &mut builder.scan)?;
+    file_references::add(files(&outline), json, origin, &mut builder.scan)?;
+    if json::items(&outline.extensions_used).iter().any(|name| name == extensions::MANIFOLD) {
+        builder.warn_left_out(None, extensions::MANIFOLD, "Export it without that extension.");
+    }
 
     let count = |accessor: Option<f64>| Some(outline.accessors.get(accessor? as usize)?.count as u32);
     for primitive in outline.meshes.iter().flat_map(|mesh| &mesh.primitives) {
@@ -129,38 +137,26 @@ fn scan_json(json: &str, origin: Origin) -> Result<Scan, ImportError> {
     Ok(builder.finish())
 }
 
-fn add_references(outline: &Outline<'_>, json: &str, origin: Origin, scan: &mut Scan) -> Result<(), ImportError> {
-    let buffers = outline.buffers.iter().filter_map(|buffer| Some((buffer.file()?, true, Usages::default())));
+fn files<'a>(outline: &'a Outline<'_>) -> Vec<(&'a str, FileKind)> {
+    let mut files: Vec<_> =
+        outline.buffers.iter().filter_map(Item::file).map(|file| (file, FileKind::Buffer)).collect();
     let usages = slots::image_usages(&outline.materials, &outline.textures, outline.images.len());
-    let images = outline.images.iter().zip(usages).filter_map(|(image, usages)| Some((image.file()?, false, usages)));
-    let mut files: Vec<_> = buffers.chain(images).collect();
-    // In file order, so that the lines are counted in one pass.
-    files.sort_unstable_by_key(|(raw, ..)| raw.as_ptr());
-
-    let (mut line, mut counted) = (1u32, 0);
-    let mut references = Vec::new();
-    for (raw, is_buffer, usages) in files {
-        let start = raw.as_ptr().addr() - json.as_ptr().addr();
-        line = line.saturating_add(memchr::memchr_iter(b'\n', &json.as_bytes()[counted..start]).count() as u32);
-        counted = start;
-
-        let written: String =
-            serde_json::from_str(raw).map_err(|error| damaged(format!("the URI {raw} is not valid: {error}")))?;
-        if written.is_empty() {
-            continue;
-        }
-        let hints = uri::hints(&written);
-        let reference = Reference::to_path(written, hints);
-        let reference = if is_buffer { reference.input() } else { reference };
-        let reference = match origin {
-            Origin::Text(offset) => {
-                reference.on_line(line).spanning(offset + start + 1..offset + start + raw.len() - 1, Escaping::Uri)
-            }
-            Origin::Transcoded => reference.on_line(line),
-            Origin::Binary => reference,
-        };
-        references.push((reference, usages));
+    for (image, usages) in outline.images.iter().zip(usages) {
+        files.extend(image.file().map(|file| (file, FileKind::Image(usages))));
     }
-    roles::add_references(references, scan);
-    Ok(())
+    for extension in outline.extensions.into_iter().flat_map(|all| file_references::members(all).into_values()) {
+        let lists = file_references::members(extension).into_values().filter(|list| list.get().starts_with('['));
+        files.extend(lists.flat_map(file_references::files_in).map(|file| (file, FileKind::Other)));
+    }
+    files
+}
+
+/// It cannot be cooked, but the files that its top-level lists name are still in use.
+fn scan_other_version(json: &str, origin: Origin, error: &ImportError) -> Result<Scan, ImportError> {
+    let mut scan = Scan::default();
+    scan.report(ProblemCode::Unsupported, None, error.to_string());
+    let lists = serde_json::from_str(json).map(file_references::members).unwrap_or_default().into_values();
+    let files = lists.flat_map(file_references::files_in).map(|file| (file, FileKind::Other)).collect();
+    file_references::add(files, json, origin, &mut scan)?;
+    Ok(scan)
 }

@@ -27,7 +27,11 @@ pub(super) fn of_model(
     context: &mut CookContext<'_>,
     size: u32,
 ) -> Result<Option<Vec<u8>>, ImportError> {
-    model.meshes.iter_mut().flat_map(|mesh| &mut mesh.primitives).for_each(normals::complete);
+    for mesh in &mut model.meshes {
+        // No extension is drawn, so none can mind that vertices are split.
+        mesh.primitives.iter_mut().for_each(|primitive| primitive.has_fixed_order = false);
+        normals::complete(&mut mesh.primitives);
+    }
     // From the front right, and a little above.
     let view = Mat4::from_rotation_x(25f32.to_radians()) * Mat4::from_rotation_y(-35f32.to_radians());
     let upright = Mat4::from_rotation_x(if Options::from(context.settings()).z_up { -FRAC_PI_2 } else { 0.0 });

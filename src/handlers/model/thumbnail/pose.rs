@@ -50,7 +50,7 @@ impl<'a> PosedScene<'a> {
         }
 
         let skins = json::items(&model.json["skins"]).iter().map(|skin| {
-            let binds = json::index(&skin["inverseBindMatrices"]).map_or(&[][..], |array| &model.arrays[array].values);
+            let binds = json::index(&skin["inverseBindMatrices"]).map_or(&[][..], |array| model.floats(array));
             let mut binds = binds.as_chunks().0.iter().map(Mat4::from_cols_array);
             let joint = |node: usize| transforms[node].unwrap_or(view) * binds.next().unwrap_or_default();
             json::indices(&skin["joints"]).map(joint).collect()
