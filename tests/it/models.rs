@@ -3,8 +3,12 @@
 mod cooking;
 mod corpus;
 mod damage;
+mod extensions;
 mod fbx;
+mod fbx_scenes;
 mod glb;
+mod lods;
 mod references;
 mod sample;
 mod sources;
+mod wavefront;

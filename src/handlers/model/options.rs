@@ -20,6 +20,12 @@ pub(super) fn declared() -> Vec<Setting> {
             1.0,
             "Scales the model, after the file's own units have become metres.",
         ),
+        Setting::new(
+            "maxBonesPerVertex",
+            Integer(1, 32),
+            4,
+            "How many of its strongest bones a vertex of an FBX keeps.",
+        ),
         Setting::choice("upAxis", &["Y", "Z"], "Y", "Z stands up a model that comes out lying on its back."),
     ]
 }
@@ -31,6 +37,7 @@ pub(super) struct Options {
     pub lods: usize,
     pub scale: f64,
     pub z_up: bool,
+    pub max_bones_per_vertex: usize,
 }
 
 impl From<&Settings> for Options {
@@ -41,6 +48,7 @@ impl From<&Settings> for Options {
             lods: if settings.bool("generateLODs") { settings.integer("lodCount") as usize } else { 0 },
             scale: settings.number("scale"),
             z_up: settings.text("upAxis") == "Z",
+            max_bones_per_vertex: settings.integer("maxBonesPerVertex") as usize,
         }
     }
 }

@@ -133,6 +133,17 @@ Connections: {
 }
 
 #[test]
+fn an_fbx_older_than_version_6_reports_its_images_and_meshes() {
+    let source = "FBXHeaderExtension: {\n}\nMedia: {\nVideo: {\nVideo: \"sky\" {\nRelativeFilename: \"sky.png\"\n}\n}\n}\n\
+                  Model: \"Model::Box\" {\nVertices: 0,0,0,1,0,0,0,1,0\nPolygonVertexIndex: 0,1,-3\n}\n";
+
+    let scan = scan("fbx", source);
+
+    assert_eq!(roles(&scan), ["sky.png"]);
+    assert_eq!(scan.property("triangles"), Some(1.0));
+}
+
+#[test]
 #[ignore = "needs the corpus"]
 fn mayas_exports_of_one_cube_agree_in_every_version_and_encoding() {
     let corpus = std::path::PathBuf::from(std::env::var_os("ASSETDB_CORPUS").unwrap());

@@ -49,6 +49,7 @@ impl Glb {
         let accessor = self.at("accessors", accessor);
         let bytes = self.view(&accessor["bufferView"]);
         let numbers: Vec<f32> = match accessor["componentType"].as_u64() {
+            Some(5121) => bytes.iter().map(|&byte| byte.into()).collect(),
             Some(5123) => bytes.as_chunks().0.iter().map(|&bytes| u16::from_le_bytes(bytes).into()).collect(),
             Some(5125) => bytes.as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes) as f32).collect(),
             _ => bytes.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect(),

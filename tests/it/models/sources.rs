@@ -21,6 +21,15 @@ pub fn cook(name: &str, source: impl AsRef<[u8]>, settings: &str) -> Glb {
     Glb::cooked(project.db(), &path)
 }
 
+/// Syncs `project`, and gives the message of its only problem, which must be `unsupported`.
+#[track_caller]
+pub fn unsupported(project: &TestProject) -> String {
+    let report = project.sync();
+    let [problem] = &report.problems[..] else { panic!("{:?}", report.problems) };
+    assert_eq!(problem.code, assetdb::ProblemCode::Unsupported, "{problem:?}");
+    problem.message.clone()
+}
+
 /// A gently rolling square of `side` by `side` quads, in an order that is bad for a vertex cache.
 pub fn terrain_obj(side: usize) -> String {
     let mut obj = String::new();

@@ -209,7 +209,10 @@ impl Buffer {
     }
 
     fn attributes(&mut self, attributes: &Attributes) -> Value {
-        let accessors = attributes.iter().map(|(name, stream)| {
+        // assimp refuses `TEXCOORD_10` before `TEXCOORD_2`.
+        let mut attributes: Vec<_> = attributes.iter().collect();
+        attributes.sort_by_key(|(name, _)| name.len());
+        let accessors = attributes.into_iter().map(|(name, stream)| {
             let mut description = describe(stream, name == POSITION);
             let bytes = if name.starts_with("JOINTS_") {
                 description["componentType"] = UNSIGNED_SHORT.into();

@@ -2,7 +2,7 @@
 //!
 //! A walker asks [`Outline::need`] about each record, and hands over only what was asked for.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
@@ -93,6 +93,7 @@ enum Class {
 #[derive(Clone, Copy)]
 enum Record {
     Section,
+    Deformer,
     Object(Class),
     Connection,
     Vertices,
@@ -112,6 +113,10 @@ enum Section {
     Objects,
     Connections,
     Takes,
+    /// Before version 6, a model is at the top level.
+    LegacyModel,
+    /// Before version 6, videos are in `Media`, inside one more record.
+    LegacyMedia,
 }
 
 struct Object {
@@ -138,6 +143,10 @@ pub(super) struct Outline {
     /// By the hash of the id, which is a number in version 7 and a name before.
     by_id: FxHashMap<u64, usize>,
     textures: TextureGraph,
+    /// A deformer is not among `objects`, so its records must not be taken for the last one's.
+    is_in_deformer: bool,
+    /// What the cook leaves out, and the line of the first of each.
+    left_out: BTreeMap<&'static str, Option<u32>>,
     /// The usage of the texture layer being read.
     layer_usage: Option<Usage>,
 }
@@ -150,20 +159,34 @@ impl Outline {
                 b"Objects" => Section::Objects,
                 b"Connections" => Section::Connections,
                 b"Takes" => Section::Takes,
+                b"Model" => Section::LegacyModel,
+                b"Media" => Section::LegacyMedia,
                 _ => Section::Other,
             };
         }
         if depth <= 2 {
             self.layer_usage = slots::usage_of_layer(name);
         }
+        if depth == 1 {
+            self.is_in_deformer = name == b"Deformer";
+        } else if depth > 1 && self.is_in_deformer {
+            return Need::Nothing;
+        }
         let class = self.objects.last().map(|object| object.class);
         let is_shape = matches!(class, Some(Class::Model | Class::Geometry));
         let is_image = matches!(class, Some(Class::Texture | Class::Video));
-        let (record, need) = match (self.section, depth, name) {
+        let (section, depth) = match (self.section, depth) {
+            (Section::LegacyModel, _) => (Section::Objects, depth + 1),
+            (Section::LegacyMedia, 1) if name == b"Video" => (Section::Objects, 0),
+            (Section::LegacyMedia, 2..) => (Section::Objects, depth - 1),
+            (section, _) => (section, depth),
+        };
+        let (record, need) = match (section, depth, name) {
             (Section::Other, ..) => return Need::Nothing,
             (_, 0, _) => (Record::Section, Need::Values),
             (Section::Objects, 1, b"Model") => (Record::Object(Class::Model), Need::Values),
             (Section::Objects, 1, b"Geometry") => (Record::Object(Class::Geometry), Need::Values),
+            (Section::Objects, 1, b"Deformer") => (Record::Deformer, Need::Values),
             (Section::Objects, 1, b"Material") => (Record::Object(Class::Material), Need::Values),
             (Section::Objects, 1, b"Texture") => (Record::Object(Class::Texture), Need::Values),
             (Section::Objects, 1, b"LayeredTexture") => (Record::Object(Class::LayeredTexture), Need::Values),
@@ -191,6 +214,11 @@ impl Outline {
     /// Takes what was asked for.
     pub fn take(&mut self, found: &Found) -> Result<(), ImportError> {
         let [first, second, third, fourth] = &found.values;
+        if matches!(self.record, Some(Record::Deformer | Record::Object(Class::Geometry)))
+            && let Some(what) = left_out(if found.filled >= 3 { third } else { second })
+        {
+            self.left_out.entry(what).or_insert(found.line);
+        }
         match (self.record.take(), self.objects.last_mut()) {
             (Some(Record::Object(class)), _) => {
                 check_part_count(self.objects.len())?;
@@ -294,6 +322,9 @@ impl Outline {
                 _ => {}
             }
         }
+        for (what, &line) in &self.left_out {
+            builder.warn_left_out(line, what, "Convert it to polygons, bones or blend shapes, and export it again.");
+        }
         self.add_references(&images, &mut builder.scan);
         Ok(builder.finish())
     }
@@ -323,6 +354,16 @@ impl Outline {
             }
         }
         roles::add_references(references, scan);
+    }
+}
+
+/// What a geometry or deformer of this type is, if the cook cannot convert it.
+fn left_out(object_type: &[u8]) -> Option<&'static str> {
+    match object_type {
+        b"TrimNurbsSurface" => Some("a trimmed NURBS surface"),
+        b"Patch" => Some("a patch surface"),
+        b"VertexCacheDeformer" => Some("a vertex cache animation"),
+        _ => None,
     }
 }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-use super::{compression, uri};
+use super::{compression, container, uri};
 use crate::handlers::model::document::SizeBudget;
 use crate::handlers::model::errors::damaged;
 use crate::handlers::model::json;
@@ -34,19 +34,17 @@ impl<'a> Buffers<'a> {
     ) -> Result<Self, ImportError> {
         let mut loaded = Self { buffers: Vec::new(), views: Vec::new() };
         let mut names = Vec::new();
+        let mut without_source = Vec::new();
         for (index, buffer) in json::items(&json::remove(root, "buffers")).iter().enumerate() {
             let file = buffer["uri"].as_str().filter(|uri| !uri::is_data(uri));
             names.push(file.map_or_else(|| format!("buffer {index}"), |file| format!("`{file}`")));
+            without_source.push(buffer["uri"].is_null() && (index > 0 || !container::is_glb(context.source())));
             loaded.buffers.push(match buffer["uri"].as_str() {
                 _ if compression::extension(buffer).is_some_and(|it| it["fallback"] == true) => Cow::default(),
                 None => binary_chunk.take().unwrap_or_default().into(),
                 Some(data) if uri::is_data(data) => uri::decode_data(data)?.into(),
                 Some(file) => {
-                    let input = context.read(context.path(), &uri::hints(file))?.ok_or_else(|| {
-                        ImportError::failed(format!(
-                            "its buffer `{file}` is missing\nPut the file back, or export the model again."
-                        ))
-                    })?;
+                    let input = context.read(context.path(), &uri::hints(file))?.ok_or_else(|| missing(file))?;
                     budget.grant(&input.bytes);
                     budget.spend(input.bytes.len() / 4, 1)?;
                     input.bytes.into()
@@ -62,6 +60,12 @@ impl<'a> Buffers<'a> {
             ) else {
                 return Err(damaged(format!("buffer view {index} has no valid buffer or length")));
             };
+            if without_source[buffer] && loaded.buffers[buffer].len() < length {
+                return Err(ImportError::unsupported(format!(
+                    "buffer {buffer} has no URI, so its data must come from an extension or an application\n\
+                     Export the model with its data."
+                )));
+            }
             let start = json::index(&stored["byteOffset"]).unwrap_or(0);
             let mut bytes = start..start.saturating_add(length);
             let whole = &loaded.buffers[buffer];
@@ -98,4 +102,13 @@ impl<'a> Buffers<'a> {
         let view = self.views.get(index)?;
         Some((&self.buffers[view.buffer][view.bytes.clone()], view.stride))
     }
+}
+
+fn missing(file: &str) -> ImportError {
+    if file.starts_with("http://") || file.starts_with("https://") {
+        return ImportError::unsupported(format!(
+            "its buffer `{file}` is on the web, and nothing is downloaded\nPut that file beside the model."
+        ));
+    }
+    ImportError::failed(format!("its buffer `{file}` is missing\nPut the file back, or export the model again."))
 }

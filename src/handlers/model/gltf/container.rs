@@ -14,17 +14,21 @@ use crate::model::text;
 const HEAD: usize = 20;
 const MAX_JSON: usize = 1 << 30;
 
+pub(super) fn is_glb(head: &[u8]) -> bool {
+    head.starts_with(b"glTF")
+}
+
 /// Refuses a GLB whose header, at the start of `head`, is of another version.
 pub(super) fn check_version(head: &[u8]) -> Result<(), ImportError> {
     match word(head, 4) {
-        Some(major @ (1 | 3..)) if head.starts_with(b"glTF") => Err(version::unsupported(major, 0)),
+        Some(major @ (1 | 3..)) if is_glb(head) => Err(version::unsupported(major, 0)),
         _ => Ok(()),
     }
 }
 
 /// Where the JSON is in a GLB of `size` bytes that starts with `head`; `None` if it is not a GLB.
 pub(super) fn json_chunk(head: &[u8], size: u64) -> Result<Option<Range<usize>>, ImportError> {
-    if !head.starts_with(b"glTF") {
+    if !is_glb(head) {
         return Ok(None);
     }
     let (Some(length), Some(json)) = (word(head, 8), word(head, 12)) else {

@@ -99,9 +99,9 @@ pub(super) fn check_required(root: &Value) -> Result<(), ImportError> {
 
 /// Removes the extensions that would be wrong after a cook.
 pub(super) fn remove_invalidated(root: &mut Value) {
-    // An unknown extension may be only declared, and be on no object. The writer declares the rest.
+    // An extension may be only declared, and be on no object. The writer declares the rest.
     if let Some(Value::Array(used)) = root.get_mut("extensionsUsed") {
-        used.retain(|name| name.as_str().is_some_and(is_unknown));
+        used.retain(|name| name.as_str().is_some_and(|name| !INVALIDATED.contains(&name) && !DECODED.contains(&name)));
     }
     for mesh in root.get_mut("meshes").into_iter().flat_map(json::items_mut) {
         remove_from(mesh);

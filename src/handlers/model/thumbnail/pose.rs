@@ -33,15 +33,21 @@ impl<'a> PosedScene<'a> {
         let nodes = json::items(&model.json["nodes"]);
         let scene = &model.json["scenes"][json::index(&model.json["scene"]).unwrap_or(0)];
         let mut transforms: Vec<Option<Mat4>> = vec![None; nodes.len()];
-        let mut pending: Vec<(usize, Mat4)> = json::indices(&scene["nodes"]).map(|root| (root, view)).collect();
+        let mut pending: Vec<_> = json::indices(&scene["nodes"]).map(|root| (root, view, true)).collect();
         let mut placements = Vec::new();
-        while let Some((index, parent)) = pending.pop() {
+        while let Some((index, parent, is_parent_visible)) = pending.pop() {
             let node = &nodes[index];
             let transform = parent * local_transform(node);
+            let is_visible = is_parent_visible && node["extensions"]["KHR_node_visibility"]["visible"] != false;
             if transforms[index].replace(transform).is_none() {
-                pending.extend(json::indices(&node["children"]).map(|child| (child, transform)));
-                let mesh = json::index(&node["mesh"]).map(|mesh| &model.meshes[mesh]);
-                placements.extend(mesh.map(|mesh| Placement { mesh, transform, skin: json::index(&node["skin"]) }));
+                pending.extend(json::indices(&node["children"]).map(|child| (child, transform, is_visible)));
+                if is_visible && let Some(mesh) = json::index(&node["mesh"]) {
+                    placements.push(Placement {
+                        mesh: &model.meshes[mesh],
+                        transform,
+                        skin: json::index(&node["skin"]),
+                    });
+                }
             }
         }
         // A library of meshes may have no scene.

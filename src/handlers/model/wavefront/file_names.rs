@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::statements::{Statement, number};
 use crate::model::Reference;
+use crate::model::text::decode_fragment;
 
 /// A texture statement, such as `map_Kd -s 2 2 1 old wood.png`.
 pub(super) struct TextureStatement {
@@ -11,6 +12,12 @@ pub(super) struct TextureStatement {
     pub offset: [f32; 2],
     pub scale: [f32; 2],
     pub clamp: bool,
+    /// The value of `-bm`.
+    pub strength: f32,
+    /// The value of `-type`, which tells apart the faces of a cube map.
+    pub face: Option<String>,
+    /// All the options as written, if any is other than `-o`, `-s` and `-clamp`.
+    pub options: Option<String>,
 }
 
 /// The libraries that `mtllib` names. A space separates two names only after `.mtl` or a quote.
@@ -48,10 +55,12 @@ pub(super) fn texture(statement: &Statement<'_>) -> Option<TextureStatement> {
     let word = |at: usize| leading.get(at).map(|word| &text[word.clone()]);
     let is_option = |at: usize| matches!(word(at), Some([b'-', letter, ..]) if letter.is_ascii_alphabetic());
     let (mut offset, mut scale, mut clamp) = ([0.0; 2], [1.0; 2], false);
+    let (mut strength, mut face, mut has_other_options) = (1.0, None, false);
     let mut at = 0;
     while let Some(option) = word(at).filter(|_| is_option(at)) {
         at += 1;
         let numbers = |most: usize| (at..at + most).map_while(|at| number(word(at)?).filter(|value| value.is_finite()));
+        has_other_options |= !matches!(option, b"-o" | b"-s" | b"-clamp");
         at += match option {
             b"-o" | b"-s" => {
                 let target = if option == b"-o" { &mut offset } else { &mut scale };
@@ -64,8 +73,16 @@ pub(super) fn texture(statement: &Statement<'_>) -> Option<TextureStatement> {
                 clamp = word(at) == Some(b"on");
                 1
             }
-            b"-blendu" | b"-blendv" | b"-bm" | b"-boost" | b"-cc" | b"-colorspace" | b"-imfchan" | b"-texres"
-            | b"-type" => 1,
+            b"-bm" => {
+                strength = numbers(1).next().unwrap_or(1.0);
+                1
+            }
+            b"-type" => {
+                face =
+                    word(at).filter(|shape| shape.starts_with(b"cube_")).map(|face| decode_fragment(face).into_owned());
+                1
+            }
+            b"-blendu" | b"-blendv" | b"-boost" | b"-cc" | b"-colorspace" | b"-imfchan" | b"-texres" => 1,
             _ => match (at..leading.len()).position(is_option) {
                 Some(arguments) => arguments,
                 None if matches!(word(at), Some(b"on" | b"off")) => 1,
@@ -73,8 +90,10 @@ pub(super) fn texture(statement: &Statement<'_>) -> Option<TextureStatement> {
             },
         };
     }
-    let name = unquoted(text, leading.get(at).unwrap_or(last).start..last.end)?;
-    Some(TextureStatement { reference: statement.reference(name), offset, scale, clamp })
+    let name_start = leading.get(at).unwrap_or(last).start;
+    let reference = statement.reference(unquoted(text, name_start..last.end)?);
+    let options = has_other_options.then(|| decode_fragment(text[..name_start].trim_ascii_end()).into_owned());
+    Some(TextureStatement { reference, offset, scale, clamp, strength, face, options })
 }
 
 /// `#` starts a comment only after a whole file name: 3ds Max writes names like `Map #12.png`.

@@ -3,6 +3,7 @@
 //! Neither format has a way to quote, so the hard part is telling where a file name starts and
 //! ends. The scan and the cook share that code, and so always agree on which file is meant.
 
+mod contents;
 mod file_names;
 mod grouping;
 mod mtl;

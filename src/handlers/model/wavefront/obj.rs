@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use glam::Vec3;
 use serde_json::json;
 
+use super::contents::{Contents, FREE_FORM, FREE_FORM_REMEDY};
 use super::grouping::{FaceGroup, Grouping};
 use super::mtl::read_mtl;
 use super::statements::{self, Statement, number};
@@ -40,6 +41,7 @@ struct Obj {
     uvs: Vec<[f32; 2]>,
     normals: Vec<[f32; 3]>,
     libraries: Vec<Reference>,
+    contents: Contents,
     grouping: Grouping,
     smoothing: Option<Smoothing>,
     batches: BTreeMap<(FaceGroup, Topology), Batch>,
@@ -51,6 +53,9 @@ struct Obj {
 pub(in crate::handlers::model) fn read_obj(context: &mut CookContext<'_>) -> Result<Model, ImportError> {
     let mut obj = Obj::default();
     statements::for_each(&mut context.source(), &mut |statement| obj.apply(statement))?;
+    if obj.contents.is_point_cloud() {
+        obj.add_point_cloud()?;
+    }
     obj.check(context.source())?;
     context.check_cancelled()?;
 
@@ -96,6 +101,7 @@ fn read_libraries(
 
 impl Obj {
     fn apply(&mut self, statement: &Statement<'_>) -> Result<(), ImportError> {
+        self.contents.add(statement);
         // Exporters write `nan` or `-1.#IND` for normals and coordinates that they could not compute.
         let mut lenient = statement.words().map(|word| number(word).unwrap_or(0.0));
         let mut next = || lenient.next().unwrap_or(0.0);
@@ -165,6 +171,14 @@ impl Obj {
         Ok(())
     }
 
+    /// Makes a point of every vertex.
+    fn add_point_cloud(&mut self) -> Result<(), ImportError> {
+        let points =
+            (0..self.positions.len() as u32).map(|index| Corner { position: index, uv: None, normal: Some(index) });
+        self.batches.entry((self.grouping.current()?, Topology::Points)).or_default().corners.extend(points);
+        Ok(())
+    }
+
     /// `position/uv/normal`. Each counts from 1, or back from the latest if it is negative.
     fn corner(&self, word: &[u8]) -> Option<Corner> {
         let mut numbers = std::str::from_utf8(word).ok()?.split('/');
@@ -180,6 +194,16 @@ impl Obj {
     }
 
     fn check(&self, source: &[u8]) -> Result<(), ImportError> {
+        if self.contents.free_form_line.is_some() && !self.contents.has_elements {
+            return Err(ImportError::unsupported(format!(
+                "it has only {FREE_FORM}, which cannot be cooked\n{FREE_FORM_REMEDY}"
+            )));
+        }
+        if self.contents.call_line.is_some() && self.positions.is_empty() {
+            return Err(ImportError::unsupported(
+                "it only calls other files, which cannot be cooked\nExport the model as one file.",
+            ));
+        }
         let count = self.positions.len();
         match (self.highest, self.first_unknown_line) {
             (Some((highest, line)), _) if highest as usize >= count => {
@@ -189,9 +213,9 @@ impl Obj {
                 Err(damaged(format!("it is not Wavefront OBJ: line {line} is no statement")))
             }
             (None, _) if source.is_empty() => Err(damaged("the file is empty")),
-            (None, _) if count > 0 => {
-                Err(damaged("it has vertices but no `f`, `l` or `p` statement that uses them, so it may be cut short"))
-            }
+            (None, _) if count > 0 && !self.contents.is_point_cloud() => Err(damaged(
+                "it has UVs or normals but no `f`, `l` or `p` statement that uses them, so it may be cut short",
+            )),
             _ => Ok(()),
         }
     }

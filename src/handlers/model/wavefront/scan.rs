@@ -1,5 +1,6 @@
 //! The references, parts and size of OBJ and MTL files. They are streamed, and no coordinate is parsed.
 
+use super::contents::{Contents, FREE_FORM, FREE_FORM_REMEDY};
 use super::grouping::Grouping;
 use super::{file_names, slots, statements};
 use crate::handlers::model::roles::{self, Usages};
@@ -10,9 +11,10 @@ use crate::model::Scan;
 pub(in crate::handlers::model) fn scan_obj(source: &mut ScanContext<'_>) -> Result<Scan, ImportError> {
     let mut builder = ScanBuilder::default();
     let mut grouping = Grouping::default();
+    let mut contents = Contents::default();
     statements::for_each(&mut source.reader()?, &mut |statement| {
+        contents.add(statement);
         match statement.keyword {
-            b"v" => builder.vertices += 1,
             b"f" | b"l" | b"p" => {
                 grouping.current()?;
                 if statement.keyword == b"f" {
@@ -24,6 +26,16 @@ pub(in crate::handlers::model) fn scan_obj(source: &mut ScanContext<'_>) -> Resu
         }
         Ok(())
     })?;
+    builder.vertices = contents.positions;
+    if contents.is_point_cloud() {
+        grouping.current()?;
+    }
+    if contents.free_form_line.is_some() {
+        builder.warn_left_out(contents.free_form_line, FREE_FORM, FREE_FORM_REMEDY);
+    }
+    if contents.call_line.is_some() {
+        builder.warn_left_out(contents.call_line, "what `call` or `csh` adds", "Export the model as one file.");
+    }
     grouping.meshes.names.iter().try_for_each(|name| builder.add(Part::Mesh, name))?;
     grouping.materials.names.iter().try_for_each(|name| builder.add(Part::Material, name))?;
     Ok(builder.finish())
