@@ -1,17 +1,21 @@
 //! Models: glTF, GLB, OBJ with its MTL libraries, and FBX.
 //!
 //! Each format has a folder with a scan and a reader. The readers all produce a
-//! [`Model`], from which `cook` makes the GLB and `thumbnail` the picture.
+//! [`Model`], from which `cook` makes the GLB and `thumbnail` the image.
 
 mod cook;
 mod document;
+mod errors;
 mod fbx;
 mod gltf;
 mod images;
-mod inventory;
 mod json;
+mod material;
 mod options;
-mod surface;
+#[cfg(test)]
+mod role_tests;
+mod roles;
+mod scan_builder;
 mod thumbnail;
 mod vertices;
 mod wavefront;
@@ -32,6 +36,10 @@ struct ModelHandler;
 impl Handler for ModelHandler {
     fn name(&self) -> &str {
         "ModelAssetHandler"
+    }
+
+    fn version(&self) -> u32 {
+        2
     }
 
     fn extensions(&self) -> Vec<&str> {
@@ -95,6 +103,10 @@ impl Handler for MaterialLibraryHandler {
         "MaterialLibraryHandler"
     }
 
+    fn version(&self) -> u32 {
+        2
+    }
+
     fn extensions(&self) -> Vec<&str> {
         vec!["mtl"]
     }
@@ -112,7 +124,7 @@ impl Handler for MaterialLibraryHandler {
     }
 
     fn thumbnail(&self, context: &mut CookContext<'_>, size: u32) -> Result<Option<Vec<u8>>, ImportError> {
-        let surfaces = wavefront::read_mtl(context.path(), context.source())?;
-        surfaces.first().map_or(Ok(None), |surface| thumbnail::of_surface(surface, context, size))
+        let materials = wavefront::read_mtl(context.path(), context.source())?;
+        materials.first().map_or(Ok(None), |material| thumbnail::of_material(material, context, size))
     }
 }

@@ -5,14 +5,16 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use glam::Vec3;
 use serde_json::json;
 
-use super::grouping::{Grouping, Place};
+use super::contents::{Contents, FREE_FORM, FREE_FORM_REMEDY};
+use super::grouping::{FaceGroup, Grouping};
+use super::mtl::read_mtl;
 use super::statements::{self, Statement, number};
-use super::{file_names, polygon, read_mtl};
+use super::{file_names, polygon};
 use crate::handlers::model::document::{
     Attributes, COLOR, Mesh, Model, NORMAL, POSITION, Primitive, Smoothing, Stream, Topology, texcoord,
 };
-use crate::handlers::model::inventory::damaged;
-use crate::handlers::model::surface::{Palette, Surface};
+use crate::handlers::model::errors::damaged;
+use crate::handlers::model::material::{Material, MaterialWriter};
 use crate::handlers::model::vertices;
 use crate::import::{CookContext, ImportError};
 use crate::model::{Reference, text};
@@ -39,9 +41,10 @@ struct Obj {
     uvs: Vec<[f32; 2]>,
     normals: Vec<[f32; 3]>,
     libraries: Vec<Reference>,
+    contents: Contents,
     grouping: Grouping,
     smoothing: Option<Smoothing>,
-    batches: BTreeMap<(Place, Topology), Batch>,
+    batches: BTreeMap<(FaceGroup, Topology), Batch>,
     /// The highest position that is used, and where. A face may come before its vertices.
     highest: Option<(u32, u32)>,
     first_unknown_line: Option<u32>,
@@ -50,13 +53,16 @@ struct Obj {
 pub(in crate::handlers::model) fn read_obj(context: &mut CookContext<'_>) -> Result<Model, ImportError> {
     let mut obj = Obj::default();
     statements::for_each(&mut context.source(), &mut |statement| obj.apply(statement))?;
+    if obj.contents.is_point_cloud() {
+        obj.add_point_cloud()?;
+    }
     obj.check(context.source())?;
     context.check_cancelled()?;
 
     let mut model = Model::default();
-    let (mut surfaces, mut palette) = (read_libraries(&obj.libraries, context)?, Palette::default());
+    let (mut materials, mut writer) = (read_libraries(&obj.libraries, context)?, MaterialWriter::default());
     for name in &obj.grouping.materials.names {
-        palette.add(&mut model, &surfaces.remove(name).unwrap_or_else(|| Surface::named(name)));
+        writer.add(&mut model, &materials.remove(name).unwrap_or_else(|| Material::named(name)));
     }
     for (index, name) in obj.grouping.meshes.names.iter().enumerate() {
         model.meshes.push(Mesh { json: json!({ "name": name }), primitives: Vec::new(), is_sub_asset: true });
@@ -66,9 +72,9 @@ pub(in crate::handlers::model) fn read_obj(context: &mut CookContext<'_>) -> Res
     if obj.colors.iter().any(|color| color.max_element() >= 2.0) {
         obj.colors.iter_mut().for_each(|color| *color /= 255.0);
     }
-    for ((place, topology), batch) in std::mem::take(&mut obj.batches) {
+    for ((group, topology), batch) in std::mem::take(&mut obj.batches) {
         if !batch.corners.is_empty() {
-            model.meshes[place.mesh].primitives.push(obj.primitive(batch, topology, place.material));
+            model.meshes[group.mesh].primitives.push(obj.primitive(batch, topology, group.material));
         }
     }
     model.push("scenes", json!({ "nodes": (0..model.meshes.len()).collect::<Vec<_>>() }));
@@ -80,21 +86,22 @@ pub(in crate::handlers::model) fn read_obj(context: &mut CookContext<'_>) -> Res
 fn read_libraries(
     libraries: &[Reference],
     context: &mut CookContext<'_>,
-) -> Result<HashMap<String, Surface>, ImportError> {
-    let (mut surfaces, mut seen) = (HashMap::new(), HashSet::new());
+) -> Result<HashMap<String, Material>, ImportError> {
+    let (mut materials, mut seen) = (HashMap::new(), HashSet::new());
     for library in libraries.iter().filter(|library| seen.insert(&library.written)) {
         let Some(input) = context.read(context.path(), &library.paths)? else { continue };
         let read = read_mtl(&input.path, &input.bytes)
             .map_err(|error| ImportError::failed(format!("in {}: {error}", input.path)));
-        for surface in read? {
-            surfaces.entry(surface.name.clone()).or_insert(surface);
+        for material in read? {
+            materials.entry(material.name.clone()).or_insert(material);
         }
     }
-    Ok(surfaces)
+    Ok(materials)
 }
 
 impl Obj {
     fn apply(&mut self, statement: &Statement<'_>) -> Result<(), ImportError> {
+        self.contents.add(statement);
         // Exporters write `nan` or `-1.#IND` for normals and coordinates that they could not compute.
         let mut lenient = statement.words().map(|word| number(word).unwrap_or(0.0));
         let mut next = || lenient.next().unwrap_or(0.0);
@@ -149,7 +156,7 @@ impl Obj {
         let corners = corners.collect::<Result<Vec<_>, _>>()?;
         self.highest = self.highest.max(corners.iter().map(|corner| (corner.position, statement.line)).max());
 
-        let batch = self.batches.entry((self.grouping.place()?, topology)).or_default();
+        let batch = self.batches.entry((self.grouping.current()?, topology)).or_default();
         match topology {
             Topology::Points => batch.corners.extend(corners),
             Topology::Lines => batch.corners.extend(corners.windows(2).flatten()),
@@ -161,6 +168,14 @@ impl Obj {
                 });
             }
         }
+        Ok(())
+    }
+
+    /// Makes a point of every vertex.
+    fn add_point_cloud(&mut self) -> Result<(), ImportError> {
+        let points =
+            (0..self.positions.len() as u32).map(|index| Corner { position: index, uv: None, normal: Some(index) });
+        self.batches.entry((self.grouping.current()?, Topology::Points)).or_default().corners.extend(points);
         Ok(())
     }
 
@@ -179,6 +194,16 @@ impl Obj {
     }
 
     fn check(&self, source: &[u8]) -> Result<(), ImportError> {
+        if self.contents.free_form_line.is_some() && !self.contents.has_elements {
+            return Err(ImportError::unsupported(format!(
+                "it has only {FREE_FORM}, which cannot be cooked\n{FREE_FORM_REMEDY}"
+            )));
+        }
+        if self.contents.call_line.is_some() && self.positions.is_empty() {
+            return Err(ImportError::unsupported(
+                "it only calls other files, which cannot be cooked\nExport the model as one file.",
+            ));
+        }
         let count = self.positions.len();
         match (self.highest, self.first_unknown_line) {
             (Some((highest, line)), _) if highest as usize >= count => {
@@ -188,9 +213,9 @@ impl Obj {
                 Err(damaged(format!("it is not Wavefront OBJ: line {line} is no statement")))
             }
             (None, _) if source.is_empty() => Err(damaged("the file is empty")),
-            (None, _) if count > 0 => {
-                Err(damaged("it has vertices but no `f`, `l` or `p` statement that uses them, so it may be cut short"))
-            }
+            (None, _) if count > 0 && !self.contents.is_point_cloud() => Err(damaged(
+                "it has UVs or normals but no `f`, `l` or `p` statement that uses them, so it may be cut short",
+            )),
             _ => Ok(()),
         }
     }

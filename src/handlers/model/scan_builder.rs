@@ -1,7 +1,8 @@
 //! What a scan learns of any model, whatever its format: its parts and its size.
 
+use super::errors::too_large;
 use crate::import::ImportError;
-use crate::model::Scan;
+use crate::model::{ProblemCode, Scan};
 
 /// The most parts that one model may have.
 const MAX_PARTS: usize = 1_000_000;
@@ -27,9 +28,9 @@ impl Part {
     }
 }
 
-/// A scan in the making.
+/// Collects the parts and counts of a scan.
 #[derive(Default)]
-pub(super) struct Inventory {
+pub(super) struct ScanBuilder {
     pub scan: Scan,
     /// Counted once for each mesh, however many nodes show it.
     pub triangles: u64,
@@ -37,12 +38,17 @@ pub(super) struct Inventory {
     parts: [u32; 4],
 }
 
-impl Inventory {
+impl ScanBuilder {
     pub fn add(&mut self, part: Part, name: &str) -> Result<(), ImportError> {
         check_part_count(self.scan.sub_assets.len())?;
         self.parts[part as usize] += 1;
         self.scan.add_sub_asset(part.kind(), name);
         Ok(())
+    }
+
+    /// Warns that the cook leaves `what` out. The rest of the model still cooks.
+    pub fn warn_left_out(&mut self, line: Option<u32>, what: &str, remedy: &str) {
+        self.scan.report(ProblemCode::Unsupported, line, format!("{what} cannot be cooked, and is left out\n{remedy}"));
     }
 
     pub fn finish(mut self) -> Scan {
@@ -58,12 +64,7 @@ impl Inventory {
 /// Refuses one more part once there are `count`.
 pub(super) fn check_part_count(count: usize) -> Result<(), ImportError> {
     if count >= MAX_PARTS {
-        return Err(ImportError::failed("it has more than 1,000,000 objects\nSplit it into several models."));
+        return Err(too_large("it has more than 1,000,000 objects"));
     }
     Ok(())
-}
-
-/// The error for a source that breaks the rules of its format.
-pub(super) fn damaged(cause: impl std::fmt::Display) -> ImportError {
-    ImportError::failed(format!("{cause}\nExport the model again."))
 }
