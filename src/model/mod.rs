@@ -26,6 +26,8 @@ mod report;
 #[cfg(feature = "catalog")]
 mod scan;
 #[cfg(feature = "catalog")]
+mod scan_v1;
+#[cfg(feature = "catalog")]
 mod settings;
 #[cfg(feature = "catalog")]
 mod sidecar;
@@ -57,7 +59,6 @@ pub use reason::Reason;
 #[cfg(feature = "catalog")]
 pub use report::{Change, ChangeKind, MissingReference, Report};
 #[cfg(feature = "catalog")]
-#[allow(unused_imports)]
 pub(crate) use scan::TextureRole;
 #[cfg(feature = "catalog")]
 pub use scan::{Escaping, PathHint, Reference, Scan, Span};

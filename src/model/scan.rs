@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{EdgeKind, Guid, ProblemCode, join};
+use super::{EdgeKind, Guid, ProblemCode, join, scan_v1};
 
 /// One place where a referenced file may be.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -109,7 +109,6 @@ pub struct Reference {
     pub span: Option<Span>,
     /// Unity's `fileID`.
     pub file_id: Option<i64>,
-    #[serde(skip)]
     pub(crate) role: Option<TextureRole>,
 }
 
@@ -145,7 +144,6 @@ impl Reference {
     }
 
     /// Says what the material slot that makes this reference uses the image for.
-    #[allow(dead_code)]
     pub(crate) fn used_as(self, role: TextureRole) -> Self {
         Self { role: Some(role), ..self }
     }
@@ -186,16 +184,23 @@ impl Scan {
     /// The most references one file may make.
     pub(crate) const MAX_REFERENCES: usize = 1_000_000;
 
+    /// Begins a stored scan: a padded zero, which the first release's never begin with, and the version.
+    const MARK: [u8; 3] = [0x80, 0, 2];
+
     /// The bytes to store. A scan that found nothing has none.
     pub(crate) fn encode(&self) -> Box<[u8]> {
         // Writing plain data to a vector has no way to fail.
         let bytes = postcard::to_stdvec(self).unwrap_or_default();
         // The copy has no room to spare, unlike the buffer. A first index holds a million of them.
-        if bytes.iter().all(|&byte| byte == 0) { Box::default() } else { bytes.as_slice().into() }
+        if bytes.iter().all(|&byte| byte == 0) { Box::default() } else { [&Self::MARK[..], &bytes].concat().into() }
     }
 
     pub(crate) fn decode(stored: &[u8]) -> Self {
-        if stored.is_empty() { Self::default() } else { postcard::from_bytes(stored).unwrap_or_default() }
+        match stored.strip_prefix(&Self::MARK) {
+            Some(bytes) => postcard::from_bytes(bytes).unwrap_or_default(),
+            None if stored.is_empty() => Self::default(),
+            None => scan_v1::decode(stored).unwrap_or_default(),
+        }
     }
 
     /// Adds a reference. Of several to one GUID only the first is kept, so a huge scene stays small.

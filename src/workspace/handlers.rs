@@ -9,7 +9,7 @@ use crate::import::{Handler, ImportError, guarded};
 use crate::model::{AssetType, Error, Hash, Result, Scan, ScanKey, Setting, Settings};
 
 /// Raise this when the encoding of a stored scan changes.
-const SCAN_FORMAT: u32 = 1;
+const SCAN_FORMAT: u32 = 2;
 
 /// How a handler came to be registered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

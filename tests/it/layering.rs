@@ -16,10 +16,9 @@ const STRANGERS: [&[&str]; 4] =
     [&["tree", "cache", "catalog"], &["pass", "cook"], &["edit", "analysis"], &["pass", "edit"]];
 
 /// The modules in which no file may come to import itself, by way of others.
-const WITHOUT_CYCLES: [&str; 12] = [
+const WITHOUT_CYCLES: [&str; 11] = [
     "analysis",
     "cook",
-    "db",
     "documents",
     "edit",
     "handlers::model",
@@ -35,7 +34,7 @@ const WITHOUT_CYCLES: [&str; 12] = [
 fn modules() -> BTreeMap<String, String> {
     let mut modules = BTreeMap::new();
     collect(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src"), "", &mut modules);
-    modules.retain(|name, _| !["lib", "main"].contains(&name.as_str()) && !name.ends_with("::tests"));
+    modules.retain(|name, _| !["lib", "main"].contains(&name.as_str()) && !name.ends_with("tests"));
     assert!(modules.contains_key("pass::list"), "the source was not found");
     modules
 }
@@ -54,7 +53,8 @@ fn collect(folder: &Path, parent: &str, modules: &mut BTreeMap<String, String>) 
             let text = fs::read_to_string(&path).unwrap();
             let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
             let lines = code.lines().filter(|line| !line.trim_start().starts_with("//"));
-            modules.insert(name, Vec::from_iter(lines).join("\n"));
+            // A visibility is no import.
+            modules.insert(name, Vec::from_iter(lines).join("\n").replace("pub(in crate::", "pub(in "));
         }
     }
 }

@@ -113,9 +113,11 @@ fn is_modified(setup: &Setup, old: &Record, new: &Record) -> bool {
             sidecar.references.into_iter().map(|reference| (reference.guid, reference.paths)).collect();
         (sidecar.settings, sidecar.variants, targets)
     };
+    // A new version of a handler may have other settings, though nobody changed anything.
+    let has_other_settings = old.settings_hash != new.settings_hash && old.scan_key == new.scan_key;
     old.content != new.content
         || old.labels != new.labels
-        || old.settings_hash != new.settings_hash
+        || has_other_settings
         || old.handler != new.handler
         || old.sidecar != new.sidecar && sidecar_meaning(old) != sidecar_meaning(new)
 }
