@@ -118,6 +118,18 @@ CREATE TABLE imports (
 CREATE INDEX idx_import_stale ON imports (variant) WHERE wanted_key IS NOT done_key;
 CREATE INDEX idx_import_failed ON imports (outcome) WHERE outcome > 1;
 
+-- The references and sub-assets that only an asset's cook could find, as its last attempt left them.
+CREATE TABLE findings (
+    asset_id     INTEGER NOT NULL,
+    variant      TEXT NOT NULL,
+    findings     BLOB NOT NULL,
+    has_warnings INTEGER NOT NULL,
+    is_applied   INTEGER NOT NULL, -- 0 until a pass has made edges and sub-assets of them
+    PRIMARY KEY (asset_id, variant)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX idx_findings_waiting ON findings (asset_id) WHERE NOT is_applied;
+CREATE INDEX idx_findings_warned ON findings (asset_id) WHERE has_warnings;
+
 -- Files outside the catalog that cooks read, such as ignored includes. Each pass looks at them.
 CREATE TABLE outside_inputs (
     path  TEXT PRIMARY KEY,

@@ -3,7 +3,7 @@
 use rusqlite::{Row, params};
 
 use super::{Reader, Writer};
-use crate::model::{AssetId, AssetPath, CacheId, Guid, Hash, Result};
+use crate::model::{AssetId, AssetPath, AssetType, CacheId, Guid, Hash, Result};
 
 /// How the last attempt ended. The numbers are stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -164,6 +164,16 @@ impl Reader<'_> {
         self.rows("SELECT a.guid, i.variant FROM imports i CROSS JOIN assets a ON a.id = i.asset_id", [], |row| {
             Ok((row.get(0)?, row.get(1)?))
         })
+    }
+
+    /// The assets of a handler that have no up-to-date artifact in the default variant.
+    pub fn uncooked_by(&self, handler: &str) -> Result<Vec<(AssetPath, AssetType)>> {
+        self.rows(
+            "SELECT a.path, a.type FROM assets a CROSS JOIN imports i ON i.asset_id = a.id AND i.variant = ''
+             WHERE a.handler = ?1 AND (i.outcome <> 1 OR i.wanted_key IS NOT i.done_key)",
+            [handler],
+            |row| Ok((row.get(0)?, row.get(1)?)),
+        )
     }
 
     /// The failures that stand: path, variant, outcome and message.

@@ -13,6 +13,7 @@ mod connections;
 mod edges;
 pub(crate) mod edits;
 mod events;
+mod findings;
 mod history;
 mod imports;
 mod listings;
@@ -126,6 +127,8 @@ pub(crate) enum Fact {
     ImportsStamp,
     /// The generation, mixed with the registry's stamp, when the two last agreed.
     Registry,
+    /// One bit for each kind of uncooked source that the user has been told of.
+    HintedKinds,
 }
 
 impl Fact {
@@ -136,6 +139,7 @@ impl Fact {
             Self::Generation => "generation",
             Self::ImportsStamp => "imports_stamp",
             Self::Registry => "registry",
+            Self::HintedKinds => "hinted_kinds",
         }
     }
 }

@@ -153,6 +153,7 @@ impl Writer<'_> {
             "DELETE FROM sub_assets WHERE asset_id = ?1",
             "DELETE FROM waits WHERE asset_id = ?1",
             "DELETE FROM imports WHERE asset_id = ?1",
+            "DELETE FROM findings WHERE asset_id = ?1",
         ] {
             self.run(sql, [id])?;
         }

@@ -101,13 +101,24 @@ pub(crate) struct CommandSpec {
     pub name: String,
     /// In lower case, without the dot.
     pub extensions: Vec<String>,
-    /// The program and its arguments, with `{input}`, `{output}`, `{depfile}` and `{setting.NAME}`.
+    /// The program and its arguments on this system, with their placeholders. Empty if it has none here.
     pub command: Vec<String>,
+    /// The same for each system, where the table tells them apart.
+    pub by_system: BTreeMap<String, Vec<String>>,
+    /// The handler that takes the program's output.
+    pub then: Option<String>,
     pub version: u32,
     pub timeout: Duration,
     /// The payload type of what it writes.
     pub output: String,
-    pub asset_type: AssetType,
+    pub asset_type: Option<AssetType>,
     /// The settings it takes, with their defaults.
     pub settings: Settings,
+}
+
+impl CommandSpec {
+    /// Whether an argument has this placeholder, such as `{depfile}`.
+    pub fn mentions(&self, placeholder: &str) -> bool {
+        self.command.iter().any(|argument| argument.contains(placeholder))
+    }
 }

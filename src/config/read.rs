@@ -31,7 +31,10 @@ const KEYS: &[&str] = &[
     "check",
 ];
 const RULE_KEYS: &[&str] = &["glob", "settings", "labels", "handler"];
-const COMMAND_KEYS: &[&str] = &["name", "extensions", "command", "version", "timeout", "output", "type", "settings"];
+const COMMAND_KEYS: &[&str] =
+    &["name", "extensions", "command", "version", "timeout", "output", "then", "type", "settings"];
+/// The keys of a `command` that differs by operating system.
+const SYSTEMS: &[&str] = &["windows", "macos", "linux", "default"];
 
 pub(super) fn config(bytes: &[u8]) -> Result<Config, String> {
     if bytes.len() > MAX_BYTES {
@@ -202,10 +205,12 @@ fn command(table: Field<'_>) -> Result<CommandSpec, String> {
         name: String::new(),
         extensions: Vec::new(),
         command: Vec::new(),
+        by_system: BTreeMap::new(),
+        then: None,
         version: 1,
         timeout: DEFAULT_TIMEOUT,
         output: "raw".to_owned(),
-        asset_type: AssetType::Data,
+        asset_type: None,
         settings: Settings::default(),
     };
     for field in table.entries()? {
@@ -215,27 +220,41 @@ fn command(table: Field<'_>) -> Result<CommandSpec, String> {
                 let bare = |text: &String| text.trim().trim_start_matches(['*', '.']).to_ascii_lowercase();
                 spec.extensions = field.texts()?.iter().map(bare).filter(|text| !text.is_empty()).collect();
             }
-            "command" if field.text().is_ok() => {
-                return Err(field.expected("a list, as no shell splits it: [\"tool\", \"{input}\", \"{output}\"]"));
+            "command" if field.is_table() => {
+                spec.by_system = arguments_by_system(field)?;
+                let here = spec.by_system.get(std::env::consts::OS).or_else(|| spec.by_system.get("default"));
+                spec.command = here.cloned().unwrap_or_default();
             }
-            "command" => spec.command = field.texts()?,
+            "command" => spec.command = arguments(field)?,
+            "then" => spec.then = Some(field.text()?.trim().to_owned()),
             "version" => spec.version = field.whole_number()?,
             "timeout" => spec.timeout = field.duration()?,
             "output" => spec.output = field.text()?.trim().to_ascii_lowercase(),
             "type" => {
                 let types: Vec<_> = AssetType::ALL.iter().map(|&kind| (kind.as_str(), kind)).collect();
-                spec.asset_type = field.choice(&types)?;
+                spec.asset_type = Some(field.choice(&types)?);
             }
             _ => spec.settings = field.settings()?,
         }
     }
-    if spec.command.is_empty() || spec.extensions.is_empty() {
+    if spec.command.is_empty() && spec.by_system.is_empty() || spec.extensions.is_empty() {
         return Err(table.error("a command needs both `extensions` and `command`\nAdd the one that is missing."));
     }
     if spec.name.is_empty() {
         spec.name = spec.extensions.join("-");
     }
     Ok(spec)
+}
+
+fn arguments(field: Field<'_>) -> Result<Vec<String>, String> {
+    if field.text().is_ok() {
+        return Err(field.expected("a list, as no shell splits it: [\"tool\", \"{input}\", \"{output}\"]"));
+    }
+    field.texts()
+}
+
+fn arguments_by_system(table: Field<'_>) -> Result<BTreeMap<String, Vec<String>>, String> {
+    table.entries()?.into_iter().map(|field| Ok((known_key(field, SYSTEMS)?.to_owned(), arguments(field)?))).collect()
 }
 
 fn severities(table: Field<'_>) -> Result<BTreeMap<ProblemCode, Option<Severity>>, String> {

@@ -11,7 +11,7 @@ use super::reuse::find_cooked;
 use super::run::Run;
 use crate::catalog::{Import, Outcome};
 use crate::format::Artifact;
-use crate::import::key::{Recipe, Recorded, decode, encode};
+use crate::import::key::{Recipe, Recorded, decode};
 use crate::import::trailer::Trailer;
 use crate::import::{CookContext, Cooked, ImportError};
 use crate::model::record::Record;
@@ -32,7 +32,9 @@ pub(super) struct Attempt<'a> {
     pub reason: String,
     /// The other files that the cook read or looked for.
     pub consulted: Vec<AssetPath>,
-    handler: &'a Registered,
+    /// What the cook found, or the one whose artifact was restored. Encoded.
+    pub findings: Vec<u8>,
+    pub handler: &'a Registered,
     started: Instant,
     _claim: Claim<'a>,
 }
@@ -98,6 +100,7 @@ impl<'a> Attempt<'a> {
                 base,
                 reason,
                 consulted: Vec::new(),
+                findings: Vec::new(),
                 handler,
                 started: Instant::now(),
                 _claim: claim,
@@ -125,6 +128,7 @@ impl<'a> Attempt<'a> {
         {
             let place = if found.is_from_team { "the team cache" } else { "an earlier cook" };
             self.reason = format!("{}; restored from {place}", self.reason);
+            self.findings = found.findings;
             let ended = self.stage(&found.bytes, found.recorded, found.is_from_team, Ended::Restored);
             return Ok(self.end(ended));
         }
@@ -181,9 +185,11 @@ impl<'a> Attempt<'a> {
         let settings: Settings = serde_json::from_str(&self.recipe.settings).unwrap_or_default();
         let mut context = CookContext::new(&asset.path, asset.guid, &source, &settings, &inputs);
         let cooked = self.handler.call(|handler| handler.cook(&mut context));
+        let findings = context.findings().encode();
         let trailer = Trailer { base: self.base, recorded: context.into_recorded() };
         drop(source);
         self.consulted = inputs.consulted.into_inner();
+        self.findings = findings;
         match cooked {
             Ok(cooked) => CookResult::Artifact(self.artifact_bytes(&cooked, &trailer), trailer.recorded),
             Err(error) => CookResult::Failed(error, trailer.recorded),
@@ -199,7 +205,7 @@ impl<'a> Attempt<'a> {
             memory_cost: cooked.memory_cost,
             payload: &cooked.payload,
             dependencies: trailer.recorded.dependencies(),
-            inputs: &encode(trailer),
+            inputs: &trailer.encode_with(&self.findings),
         };
         artifact.to_bytes()
     }

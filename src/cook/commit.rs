@@ -8,12 +8,13 @@ use super::attempt::{Attempt, Ended, Finished, Staged, unwritable};
 use super::job::Task;
 use super::run::Run;
 use crate::catalog::{self, Outcome, Writer};
-use crate::import::ImportError;
 use crate::import::key::{Recorded, encode};
+use crate::import::{Findings, ImportError};
 use crate::model::{AssetPath, Event, EventKind, Report, Result};
 use crate::snapshot::dependents::dependents;
 use crate::tree::is_absent;
 use crate::tree::write::Temporary;
+use crate::workspace::Origin;
 use crate::workspace::import_keys::InputSources;
 
 #[derive(PartialEq, Eq)]
@@ -105,6 +106,7 @@ fn record(attempt: &Attempt, writer: &Writer, ended: Ended, duration_ms: u32, re
         inputs: &if recorded == Recorded::default() { Vec::new() } else { encode(&recorded) },
     };
     writer.finish(id, variant, &row)?;
+    let has_new_findings = attempt.handler.origin == Origin::Command && store_findings(attempt, writer)?;
 
     match outcome {
         Ok(()) if is_restored => report.from_cache += 1,
@@ -112,6 +114,8 @@ fn record(attempt: &Attempt, writer: &Writer, ended: Ended, duration_ms: u32, re
         Err(_) => report.failed += 1,
     }
     let event = match outcome {
+        // The pass that applies them has the event, so that no listener sees the import without its edges.
+        Ok(()) if has_new_findings => return Ok(Inputs::AsCatalogued),
         Ok(()) => Event {
             dependents: dependents(writer, id, &run.planned)?,
             ..Event::about(EventKind::Imported, asset.guid, &asset.path)
@@ -120,6 +124,12 @@ fn record(attempt: &Attempt, writer: &Writer, ended: Ended, duration_ms: u32, re
     };
     writer.add_event(&event)?;
     Ok(Inputs::AsCatalogued)
+}
+
+/// Returns whether a pass must now apply them.
+fn store_findings(attempt: &Attempt, writer: &Writer) -> Result<bool> {
+    let has_warnings = !Findings::decode(&attempt.findings).warnings.is_empty();
+    writer.set_findings(attempt.asset.id, &attempt.import.variant, &attempt.findings, has_warnings)
 }
 
 fn put_in_place(attempt: &Attempt, file: Temporary) -> Result<(), ImportError> {

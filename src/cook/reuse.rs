@@ -6,7 +6,7 @@ use super::run::Run;
 use crate::cache::Shelf;
 use crate::format::Artifact;
 use crate::import::key::{InputQuery, Recorded};
-use crate::import::trailer::query_lists;
+use crate::import::trailer::{Trailer, query_lists};
 use crate::model::record::Record;
 use crate::model::{Hash, Result};
 use crate::workspace::artifacts::key_and_trailer;
@@ -15,6 +15,8 @@ use crate::workspace::artifacts::key_and_trailer;
 pub(super) struct Found {
     pub bytes: Vec<u8>,
     pub recorded: Recorded,
+    /// Encoded.
+    pub findings: Vec<u8>,
     pub is_from_team: bool,
 }
 
@@ -73,10 +75,11 @@ impl Search<'_> {
         let Some(artifact) = Artifact::parse(&bytes).filter(|artifact| artifact.import_key == key) else {
             return Ok(None);
         };
+        let findings = Trailer::findings_in(artifact.inputs).to_vec();
         // Equal sources share a key, so this may have been cooked for another asset.
         if artifact.guid != self.asset.guid {
             bytes = Artifact { guid: self.asset.guid, ..artifact }.to_bytes();
         }
-        Ok(Some(Found { bytes, recorded, is_from_team: false }))
+        Ok(Some(Found { bytes, recorded, findings, is_from_team: false }))
     }
 }

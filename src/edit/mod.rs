@@ -11,6 +11,7 @@ mod destination;
 mod draft;
 mod fix;
 mod journal;
+mod listed_paths;
 mod moving;
 mod outcome;
 mod patch;

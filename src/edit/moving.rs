@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::destination::{Originals, destinations, missing_folders};
 use super::draft::sidecar_problem;
 use super::journal::{Journal, Rename};
+use super::listed_paths::listed_paths_broken;
 use super::outcome::{Edited, Step, StepKind};
 use super::plan::{Action, Plan};
 use super::planner::Planner;
@@ -44,6 +45,7 @@ pub(crate) fn plan_move(snapshot: &Snapshot, from: &[AssetRef], to: &str) -> Res
         }
     }
     journal.patches.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+    problems.extend(listed_paths_broken(planner, &sources, &relocation, &journal.patches)?);
 
     let renames = journal.renames.iter().map(|each| Step::new(StepKind::Moved, &each.to).detailed(&each.from));
     let repairs = journal.patches.iter().map(|patch| Step::new(StepKind::Repaired, &patch.path));

@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use super::ImportError;
+use super::findings::Findings;
 use super::key::{Answer, InputQuery, Recorded};
 use crate::model::{AssetPath, Fingerprint, Guid, PathHint, Settings, is_absolute, relative};
 
@@ -41,6 +42,7 @@ pub struct CookContext<'a> {
     recorded: Recorded,
     /// The paths that led to each file read.
     found: HashMap<AssetPath, BTreeSet<Vec<PathHint>>>,
+    findings: Findings,
 }
 
 impl<'a> CookContext<'a> {
@@ -51,7 +53,16 @@ impl<'a> CookContext<'a> {
         settings: &'a Settings,
         inputs: &'a dyn Inputs,
     ) -> Self {
-        Self { path, guid, source, settings, inputs, recorded: Recorded::default(), found: HashMap::new() }
+        Self {
+            path,
+            guid,
+            source,
+            settings,
+            inputs,
+            recorded: Recorded::default(),
+            found: HashMap::new(),
+            findings: Findings::default(),
+        }
     }
 
     pub(crate) fn into_recorded(self) -> Recorded {
@@ -129,6 +140,26 @@ impl<'a> CookContext<'a> {
     /// Puts the source's path in the import key, for a program that may write it into its output.
     pub(crate) fn depend_on_path(&mut self) {
         self.recorded.insert(InputQuery::OwnPath, Answer::Content(Fingerprint::of(self.path.as_str().as_bytes())));
+    }
+
+    /// The references and sub-assets that this cook has found, and that no scan of the source could.
+    pub(crate) fn findings(&mut self) -> &mut Findings {
+        &mut self.findings
+    }
+
+    /// Runs `work` as if the source were `bytes`, in a file with `extension` beside the real one.
+    /// What it asks for is recorded here.
+    pub(crate) fn with_source<T>(
+        &mut self,
+        extension: &str,
+        bytes: &[u8],
+        work: impl FnOnce(&mut CookContext<'_>) -> T,
+    ) -> T {
+        let path = AssetPath::trusted(format!("{}.{extension}", self.path));
+        let mut inner = CookContext::new(&path, self.guid, bytes, self.settings, self.inputs);
+        let result = work(&mut inner);
+        self.recorded.0.extend(inner.recorded.0);
+        result
     }
 
     fn candidates(&self, paths: &[PathHint]) -> Vec<String> {

@@ -5,6 +5,7 @@
 
 mod budget;
 mod cook_context;
+mod findings;
 mod handler;
 pub(crate) mod key;
 mod scan_context;
@@ -13,6 +14,7 @@ pub(crate) mod trailer;
 pub(crate) use budget::{Budget, Share};
 pub(crate) use cook_context::Inputs;
 pub use cook_context::{CookContext, Input};
+pub(crate) use findings::Findings;
 pub(crate) use handler::guarded;
 pub use handler::{Cooked, Handler, ImportError};
 pub(crate) use scan_context::{MAX_WHOLE_FILE, check_whole_size};

@@ -18,6 +18,18 @@ pub(crate) struct Trailer {
     pub recorded: Recorded,
 }
 
+impl Trailer {
+    /// The trailer as an artifact holds it: followed by the cook's encoded findings, if it has any.
+    pub fn encode_with(&self, findings: &[u8]) -> Vec<u8> {
+        [&encode(self), findings].concat()
+    }
+
+    /// The findings among the bytes that [`encode_with`](Self::encode_with) gave.
+    pub fn findings_in(bytes: &[u8]) -> &[u8] {
+        postcard::take_from_bytes::<Self>(bytes).map_or(&[], |(_, rest)| rest)
+    }
+}
+
 /// The lists in what a store has under a base key, the latest first.
 pub(crate) fn query_lists(stored: Option<Vec<u8>>) -> Vec<Vec<InputQuery>> {
     let mut lists: Vec<_> = stored.and_then(|bytes| decode(&bytes)).unwrap_or_default();

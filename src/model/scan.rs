@@ -170,6 +170,8 @@ pub struct Scan {
     /// Kind and name, in source order.
     pub(crate) sub_assets: Vec<(String, String)>,
     pub(crate) problems: Vec<(ProblemCode, Option<u32>, String)>,
+    /// What the built-in cook will leave out, by line. It concerns no file that is shipped some other way.
+    pub(crate) cook_warnings: Vec<(Option<u32>, String)>,
     /// An id that the file carries in its own header, and its spelling.
     pub(crate) own_id: Option<(Guid, String)>,
     /// Other GUIDs that mean this asset, such as [`Guid::named`] for a class that it declares.

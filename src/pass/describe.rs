@@ -31,6 +31,7 @@ pub(super) fn describe(pass: &Pass, decided: DecidedFile, previous: Option<&Reco
 
     let mut scanned = details.scanned;
     let mut settings_hash = None;
+    let mut ships_as_is = false;
     if scanned.asset_type != AssetType::Folder {
         let choice = config.handler(&path.extension(), if pass.request.rehash { None } else { previous });
         if needs_another_scan(&choice, &scanned, &path, previous)
@@ -43,6 +44,7 @@ pub(super) fn describe(pass: &Pass, decided: DecidedFile, previous: Option<&Reco
                 let sidecar_path = || sidecar.as_ref().map_or_else(|| path.clone(), |text| text.format.path_for(&path));
                 problems.extend(setting_problems(pass, &config, handler, &path, sidecar_path));
                 settings_hash = hash_settings(&config, handler);
+                ships_as_is = config.ships_as_is(handler);
             }
             HandlerChoice::Available(_) => {}
             HandlerChoice::Missing(name) => {
@@ -52,7 +54,7 @@ pub(super) fn describe(pass: &Pass, decided: DecidedFile, previous: Option<&Reco
         }
     }
     let scan = Scan::decode(&scanned.scan);
-    problems.extend(scan.problems.iter().map(|(code, line, message)| Problem::new(*code, &path, message).at(*line)));
+    problems.extend(scan_problems(&scan, &path, ships_as_is));
 
     // Only a `uid://` has several spellings, and only an unusual one need be kept.
     let mut spelling = None;
@@ -82,6 +84,27 @@ pub(super) fn describe(pass: &Pass, decided: DecidedFile, previous: Option<&Reco
     (record, problems)
 }
 
+fn scan_problems(scan: &Scan, path: &AssetPath, ships_as_is: bool) -> Vec<Problem> {
+    let mut problems = Vec::new();
+    for (code, line, message) in &scan.problems {
+        let problem = if ships_as_is && *code == ProblemCode::ImportFailed {
+            // The game may well read what the handler cannot.
+            let cause = message.lines().next().unwrap_or_default();
+            let remedy = "It ships as it is. List what it needs under `dependencies` in its sidecar.";
+            Problem::new(ProblemCode::Unsupported, path, format!("its references cannot be read: {cause}\n{remedy}"))
+        } else {
+            Problem::new(*code, path, message)
+        };
+        problems.push(problem.at(*line));
+    }
+    if !ships_as_is {
+        let warnings = scan.cook_warnings.iter();
+        problems
+            .extend(warnings.map(|(line, message)| Problem::new(ProblemCode::Unsupported, path, message).at(*line)));
+    }
+    problems
+}
+
 /// A file that turns out to have moved brings its own choice of handler, and its stored scan.
 fn needs_another_scan(choice: &HandlerChoice, scanned: &Scanned, path: &AssetPath, previous: Option<&Record>) -> bool {
     let has_moved = previous.is_some_and(|old| old.path != *path);
@@ -89,7 +112,7 @@ fn needs_another_scan(choice: &HandlerChoice, scanned: &Scanned, path: &AssetPat
 }
 
 fn hash_settings(config: &AssetConfig, handler: &Registered) -> Option<Hash> {
-    if handler.traits.settings.is_empty() {
+    if !handler.traits.has_own_settings && !config.ships_as_is(handler) {
         return None;
     }
     Some(match config.settings_json(handler, "") {

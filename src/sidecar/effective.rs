@@ -6,6 +6,9 @@ use crate::config::Rule;
 use crate::config::names::{near_miss, same_name};
 use crate::model::{Setting, SettingKind, Settings, Sidecar, SidecarFormat, Value};
 
+/// The one setting that is declared for every handler.
+pub(crate) const COOK: &str = "cook";
+
 /// What a handler accepts.
 pub(crate) struct Schema<'a> {
     pub settings: &'a [Setting],
@@ -59,7 +62,7 @@ pub(crate) fn effective(
     for rule in rules {
         result.overlay(schema, &rule.settings, &format!("rule {}", rule.glob), Unknown::Skip);
     }
-    let is_shared = schema.settings.is_empty() || format == Some(SidecarFormat::Json);
+    let is_shared = schema.declares_nothing() || format == Some(SidecarFormat::Json);
     let unknown = if is_shared { Unknown::Keep } else { Unknown::Report };
     let overlay_own = |result: &mut Effective, settings: &Settings, source: &str| {
         if !settings.0.is_empty() {
@@ -136,13 +139,18 @@ impl Schema<'_> {
         self.settings.iter().find(|setting| same_name(&setting.name, name))
     }
 
+    /// Whether the handler has no settings of its own.
+    fn declares_nothing(&self) -> bool {
+        self.names().all(|name| name == COOK)
+    }
+
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.settings.iter().map(|setting| setting.name.as_str())
     }
 
     /// `settings`, written for version `from`, as this version spells them.
     pub fn migrated(&self, settings: &Settings, from: u32) -> Result<Settings, String> {
-        if from > self.version && !self.settings.is_empty() {
+        if from > self.version && !self.declares_nothing() {
             return Err(format!(
                 "its settings have handlerVersion {from}, but the handler reads up to {}\nUpgrade assetdb.",
                 self.version

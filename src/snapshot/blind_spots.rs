@@ -73,7 +73,34 @@ pub(crate) fn blind_spots(snapshot: &Snapshot) -> Result<Vec<BlindSpot>> {
     for (owner, problem) in snapshot.catalog.problems_with_owners()? {
         spots.extend(blind_spot(snapshot.catalog, &owner, problem)?);
     }
+    spots.extend(awaiting_commands(snapshot)?);
     spots.sort_unstable();
+    Ok(spots)
+}
+
+/// The assets with references that only their command can list, where it has not run on today's source.
+fn awaiting_commands(snapshot: &Snapshot) -> Result<Vec<BlindSpot>> {
+    let mut spots = Vec::new();
+    for command in &snapshot.setup()?.config.commands {
+        let lists_references = command.mentions("{references}");
+        let lists_inputs = command.mentions("{depfile}");
+        if !lists_references && !lists_inputs && command.then.is_none() {
+            continue;
+        }
+        for (user, asset_type) in snapshot.catalog.uncooked_by(&command.name)? {
+            let scope = match Scope::of_source(asset_type, "") {
+                _ if lists_references => Scope::Anything,
+                Some(scope) => scope,
+                None if lists_inputs => Scope::Anything,
+                None => continue,
+            };
+            let message = format!(
+                "some of its references are known only once the command `{}` has cooked it\nRun `assetdb sync`.",
+                command.name
+            );
+            spots.push(BlindSpot { problem: Problem::new(ProblemCode::Unsupported, &user, message), user, scope });
+        }
+    }
     Ok(spots)
 }
 

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 
 use super::view::Snapshot;
 use crate::catalog::{FlawedLink, Outcome, Reader};
+use crate::import::Findings;
 use crate::model::record::Record;
 use crate::model::{AssetId, AssetPath, EdgeKind, MissingReference, Problem, ProblemCode, Result};
 use crate::tree::FileType;
@@ -37,6 +38,12 @@ fn with_derived(snapshot: &Snapshot, stored: Vec<Problem>, only: Option<&Record>
         let problem = import_problem(&path, &variant, outcome, &message);
         if is_wanted(&path) && reported.insert((problem.path.clone(), problem.code)) {
             problems.push(problem);
+        }
+    }
+    if !snapshot.setup()?.config.commands.is_empty() {
+        for (path, findings) in catalog.findings_with_warnings()?.into_iter().filter(|(path, _)| is_wanted(path)) {
+            let warnings = Findings::decode(&findings).warnings.into_iter();
+            problems.extend(warnings.map(|message| Problem::new(ProblemCode::Unsupported, &path, message)));
         }
     }
     problems.extend(stored);

@@ -1,4 +1,4 @@
-//! Cooks, with a pass in between whenever a file changes under them.
+//! Cooks, with a pass in between whenever a file changes under them or they find references.
 
 use super::passes;
 use crate::cook::{self, Team, Wanted};
@@ -21,8 +21,10 @@ pub(crate) fn import(
         cook::sweep_leftovers(workspace);
     }
     for _ in 0..MAX_ROUNDS {
+        let finished_before = finished(report);
         let changed = cook::cook(workspace, wanted, options, team.as_ref(), report)?;
-        if changed.is_empty() {
+        let made_others_stale = finished(report) > finished_before && apply_findings(workspace, report)?;
+        if changed.is_empty() && !made_others_stale {
             break;
         }
         let request = Request {
@@ -38,6 +40,21 @@ pub(crate) fn import(
     report.notes.extend(team.and_then(|team| team.cache.warning()));
     workspace.artifacts.trim_store_if_grown(workspace.setup()?.config.store_limit);
     Ok(())
+}
+
+fn finished(report: &Report) -> u64 {
+    report.imported + report.from_cache + report.failed
+}
+
+/// Has a pass turn what the cooks found into edges and sub-assets. Returns whether that made an import stale.
+fn apply_findings(workspace: &Workspace, report: &mut Report) -> Result<bool> {
+    if workspace.peek(|reader| reader.with_new_findings())?.is_empty() {
+        return Ok(false);
+    }
+    let no_files = Request { scope: Some(Vec::new()), ..Request::new(Mode::Refresh) };
+    let result = passes::run(workspace, &workspace.lock()?, &no_files)?;
+    report.absorb(result.report);
+    Ok(!result.newly_stale.is_empty())
 }
 
 /// One of a series of imports. A team cache that gives trouble is dropped from `options`, so that

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use super::as_is;
 use super::handlers::Registered;
 use super::setup::Setup;
 use crate::config::Rule;
@@ -10,7 +11,7 @@ use crate::engines::parse_sidecar;
 use crate::import::key::Recipe;
 use crate::model::record::{Record, SidecarText};
 use crate::model::{AssetPath, Sidecar, SidecarFormat};
-use crate::sidecar::{self, Effective, Schema};
+use crate::sidecar::{self, Effective, Schema, SettingError};
 
 pub(crate) struct AssetConfig<'a> {
     setup: &'a Setup,
@@ -94,6 +95,27 @@ impl<'a> AssetConfig<'a> {
 
     /// The settings for `variant`, which is empty for the default one.
     pub fn settings(&self, handler: &Registered, variant: &str) -> Effective {
+        let mut effective = self.layered_settings(handler, variant);
+        if handler.traits.may_ship_as_is {
+            if !variant.is_empty() && handler.traits.cooks && as_is::is_chosen(&effective) != self.ships_as_is(handler)
+            {
+                let is_from_config = !self.sidecar.variants.get(variant).is_some_and(as_is::is_mentioned);
+                effective.errors.push(SettingError { message: as_is::variant_error(variant), is_from_config });
+            }
+            as_is::hide_unless_chosen(&mut effective);
+        }
+        effective
+    }
+
+    /// Whether `cook = false` holds for the asset.
+    pub fn ships_as_is(&self, handler: &Registered) -> bool {
+        let mut layers = self.rules.iter().map(|rule| &rule.settings).chain([&self.sidecar.settings]);
+        handler.traits.may_ship_as_is
+            && layers.any(as_is::is_mentioned)
+            && as_is::is_chosen(&self.layered_settings(handler, ""))
+    }
+
+    fn layered_settings(&self, handler: &Registered, variant: &str) -> Effective {
         let migrate = |from, settings: &mut _| handler.migrate(from, settings);
         let schema =
             Schema { settings: &handler.traits.settings, version: handler.traits.settings_version, migrate: &migrate };

@@ -3,7 +3,12 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use crate::handlers;
+use super::as_is;
+use crate::config::CommandSpec;
+use crate::handlers::{
+    self,
+    command::{self, OtherHandlers},
+};
 use crate::import::key::encode;
 use crate::import::{Handler, ImportError, guarded};
 use crate::model::{AssetType, Error, Hash, Result, Scan, ScanKey, Setting, Settings};
@@ -43,7 +48,11 @@ pub(crate) struct Registered {
 pub(crate) struct Traits {
     pub version: u32,
     pub configuration: String,
+    /// With `cook`, where the project cooks.
     pub settings: Vec<Setting>,
+    pub has_own_settings: bool,
+    /// Whether `cook = false` ships its sources as they are.
+    pub may_ship_as_is: bool,
     pub settings_version: u32,
     /// Whether it cooks in this project.
     pub cooks: bool,
@@ -59,10 +68,15 @@ impl Registered {
         })
         .map_err(|error| Error::invalid(error.to_string()))?;
         let traits = guarded(&name, || {
+            let mut settings = handler.settings();
+            let has_own_settings = !settings.is_empty();
+            let may_ship_as_is = may_cook && as_is::declare(&mut settings);
             Ok(Traits {
                 version: handler.version(),
                 configuration: handler.configuration(),
-                settings: handler.settings(),
+                settings,
+                has_own_settings,
+                may_ship_as_is,
                 settings_version: handler.settings_version(),
                 cooks: may_cook && handler.cooks(),
                 draws: handler.draws(),
@@ -125,7 +139,31 @@ impl Handlers {
         may_cook: bool,
         reference_keys: &[String],
     ) -> Result<()> {
-        let handler = Registered::new(handler, origin, may_cook, reference_keys)?;
+        self.insert(Registered::new(handler, origin, may_cook, reference_keys)?);
+        Ok(())
+    }
+
+    /// Adds a handler for each command. They outrank the others, and scan and cook with their help.
+    pub fn add_commands(&mut self, specs: &[CommandSpec], allowed: bool, reference_keys: &[String]) -> Result<()> {
+        if specs.is_empty() {
+            return Ok(());
+        }
+        let share = |indexes: &HashMap<String, usize>| {
+            indexes.iter().map(|(key, &index)| (key.clone(), Arc::clone(&self.all[index].handler))).collect()
+        };
+        let others = Arc::new(OtherHandlers { by_name: share(&self.by_name), by_extension: share(&self.by_extension) });
+        let scanners = self.fingerprint();
+        for spec in specs {
+            let handler = command::handler(spec, allowed, &others);
+            let mut registered = Registered::new(handler, Origin::Command, true, reference_keys)?;
+            // A better scanner means a new scan, but no new cook.
+            registered.signature = Hash::of(&encode(&(registered.signature, scanners)));
+            self.insert(registered);
+        }
+        Ok(())
+    }
+
+    fn insert(&mut self, handler: Registered) {
         let index = self.all.len();
         if let Some(replaced) = self.by_name.insert(handler.name().to_owned(), index) {
             self.by_extension.values_mut().filter(|taken| **taken == replaced).for_each(|taken| *taken = index);
@@ -134,7 +172,6 @@ impl Handlers {
             self.by_extension.insert(extension.clone(), index);
         }
         self.all.push(handler);
-        Ok(())
     }
 
     /// Reserves the extensions of each built-in handler that was not added, unless another has taken them.

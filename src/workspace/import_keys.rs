@@ -179,7 +179,7 @@ impl KeyUpdate<'_> {
     }
 
     fn variants<'v>(&'v self, handler: &Registered, asked: &'v [String]) -> BTreeSet<&'v str> {
-        if !handler.traits.cooks || self.scan.skip_cook {
+        if !handler.traits.cooks || self.scan.skip_cook || self.config.ships_as_is(handler) {
             return BTreeSet::new();
         }
         let is_declared = |name: &&String| {

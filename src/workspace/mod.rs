@@ -3,6 +3,7 @@
 //! A [`Workspace`] holds state and gives access to it. It runs no pass, cook or edit.
 
 pub(crate) mod artifacts;
+mod as_is;
 mod asset_config;
 mod cook_state;
 mod handlers;

@@ -120,9 +120,7 @@ impl SetupSource<'_> {
             add(handler, Origin::Code)?;
         }
         if cooks {
-            for spec in &config.commands {
-                add(handlers::command::handler(spec, commands_allowed), Origin::Command)?;
-            }
+            all.add_commands(&config.commands, commands_allowed, &config.reference_keys)?;
         }
         all.note_absent();
         Ok(all)

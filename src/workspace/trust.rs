@@ -25,7 +25,7 @@ pub struct ProjectCommand {
     pub name: String,
     /// The extensions of the files it cooks.
     pub extensions: Vec<String>,
-    /// The program and its arguments, with their placeholders.
+    /// The program and its arguments on this system, with their placeholders. Empty if it has none here.
     pub arguments: Vec<String>,
     /// The defaults of the settings that its arguments name.
     pub settings: Settings,
@@ -71,7 +71,8 @@ pub(crate) fn are_allowed(root: &Path, specs: &[CommandSpec]) -> bool {
     specs.iter().map(digest).all(|digest| record.lines().any(|line| line == digest))
 }
 
-/// Covers all that decides what runs, and on what. A new version or time limit asks nothing.
+/// Covers all that decides what runs on this system, and on what. A new version or time limit asks
+/// nothing, nor does a change to another system's program.
 fn digest(spec: &CommandSpec) -> String {
     let settings = Value::from_iter(spec.settings.iter().map(|(name, value)| (name, value.clone())));
     Hash::of(&encode(&(&spec.command, &spec.extensions, settings.to_string()))).to_string()

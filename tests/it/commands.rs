@@ -1,6 +1,10 @@
 //! Handlers that run a program named in `Assets.toml`, and the user's say over them.
 #![cfg(unix)]
 
+mod chains;
+mod edges;
+mod recipes;
+
 use std::fs;
 use std::ops::Deref;
 use std::os::unix::fs::PermissionsExt;
@@ -52,6 +56,30 @@ impl Studio {
         self.json(&["sync"])["problems"].to_string()
     }
 
+    /// The paths of the assets that a query lists, without `Assets/`.
+    fn paths(&self, arguments: &[&str]) -> Vec<String> {
+        let assets = self.json(arguments);
+        let path = |asset: &serde_json::Value| asset["path"].as_str().unwrap().replace("Assets/", "");
+        assets.as_array().unwrap_or_else(|| panic!("{assets}")).iter().map(path).collect()
+    }
+
+    /// Asserts that another sync does nothing, and that a clone which cooks all anew has the same catalog.
+    #[track_caller]
+    fn assert_equals_fresh_cook(&self) {
+        let again = self.json(&["sync"]);
+        assert_eq!([&again["imported"], &again["from_cache"]], [0, 0]);
+        let clone = self.allowed_clone();
+        clone.json(&["sync"]);
+        assert_eq!(self.json(&["export"]), clone.json(&["export"]));
+    }
+
+    fn allowed_clone(&self) -> Self {
+        let clone = Self(self.fresh_clone());
+        fs::set_permissions(clone.path("tools/cook"), fs::Permissions::from_mode(0o755)).unwrap();
+        clone.json(&["allow"]);
+        clone
+    }
+
     fn payload(&self, path: &str) -> String {
         self.cli(&["extract", path, "-o", "payload"]).assert().success();
         self.text("payload")
@@ -98,6 +126,30 @@ fn permission_covers_neither_other_arguments_nor_another_folder() {
 }
 
 #[test]
+fn each_system_runs_its_own_program_and_permission_is_for_that_one() {
+    let here = std::env::consts::OS;
+    let table = |windows: &str, mine: &str| {
+        format!(
+            "command.windows = ['{windows}']\ncommand.default = ['false']\ncommand.{here} = ['tools/cook', '{mine}']"
+        )
+    };
+    let studio = Studio::allowed(r#"printf "$1""#, &table("a.exe", "mine"));
+    assert_eq!(studio.json(&["allow", "--dry-run"])["commands"][0]["command"][1], "mine");
+    assert_eq!(studio.payload("Assets/a.lvl"), "mine");
+
+    assert_eq!(studio.configure(&table("b.exe", "mine")).complaints(), "[]");
+    assert!(studio.configure(&table("b.exe", "theirs")).complaints().contains("not allowed"));
+
+    studio.configure("command.windows = ['a.exe']\ncommand.default = ['tools/cook', 'other']");
+    assert!(studio.complaints().contains("not allowed"));
+    studio.json(&["allow"]);
+    assert_eq!(studio.payload("Assets/a.lvl"), "other");
+
+    assert!(studio.configure("command.windows = ['a.exe']").complaints().contains("names no program"));
+    studio.configure("command.windos = ['a.exe']").cli(&["sync"]).assert().code(2);
+}
+
+#[test]
 fn a_build_machine_allows_commands_through_its_environment() {
     let studio = Studio::new(SHOUT, TO_FILE);
 
@@ -117,6 +169,13 @@ fn names_and_settings_reach_the_program_as_they_are() {
     assert!(studio.complaints().contains("would take for an option"));
     assert_eq!(studio.payload("Assets/a.lvl"), "[Assets/a.lvl][-q3][fast]");
     assert_eq!(studio.payload("Assets/$HOME; {output} b.lvl"), "[Assets/$HOME; {output} b.lvl][-q9][-DA][-DB C][fast]");
+}
+
+#[test]
+fn a_program_that_believes_pwd_is_told_the_project_root() {
+    let studio = Studio::allowed("", "command = ['printenv', 'PWD']");
+
+    assert_eq!(studio.payload("Assets/a.lvl").trim_end(), studio.root().to_str().unwrap());
 }
 
 #[test]

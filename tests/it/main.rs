@@ -2,6 +2,7 @@
 
 mod support;
 
+mod as_is;
 mod audio;
 mod blind_spots;
 mod capi;

@@ -1,41 +1,10 @@
 //! Fills the placeholders in a command's arguments. What is filled in is never expanded again.
 
-use std::path::Path;
-
+use super::files::{Files, OPTION_STARTS};
 use crate::config::CommandSpec;
+use crate::config::names::same_name;
 use crate::import::ImportError;
-use crate::model::{AssetPath, Settings, Value};
-
-/// What many programs take for an option, or for a file of further arguments.
-const OPTION_STARTS: [char; 3] = ['-', '+', '@'];
-
-/// The files of one run, as the program is told of them.
-pub(super) struct Files {
-    /// Relative to the project root, so that no machine's path gets into the output.
-    pub input: String,
-    pub output: String,
-    pub depfile: String,
-    pub stdout: String,
-    pub stderr: String,
-}
-
-impl Files {
-    pub fn new(source: &AssetPath, scratch: &Path, output_type: &str) -> Result<Self, ImportError> {
-        let named = |name: &str| {
-            let unnamed = "the temporary folder's path is not Unicode\nSet TMPDIR to another folder.";
-            scratch.join(name).into_os_string().into_string().map_err(|_| ImportError::Transient(unnamed.to_owned()))
-        };
-        // Some programs choose their format by the extension.
-        let extension: String = output_type.chars().filter(char::is_ascii_alphanumeric).collect();
-        Ok(Self {
-            input: if source.as_str().starts_with(OPTION_STARTS) { format!("./{source}") } else { source.to_string() },
-            output: named(&format!("output.{extension}"))?,
-            depfile: named("inputs.d")?,
-            stdout: named("stdout")?,
-            stderr: named("stderr")?,
-        })
-    }
-}
+use crate::model::{Settings, Value};
 
 /// The program and its arguments. An argument that names a list is repeated for each item.
 pub(super) fn expand(spec: &CommandSpec, files: &Files, settings: &Settings) -> Result<Vec<String>, ImportError> {
@@ -49,6 +18,7 @@ pub(super) fn expand(spec: &CommandSpec, files: &Files, settings: &Settings) -> 
                 Some(("input", _)) => Some(vec![files.input.clone()]),
                 Some(("output", _)) => Some(vec![files.output.clone()]),
                 Some(("depfile", _)) => Some(vec![files.depfile.clone()]),
+                Some(("references", _)) => Some(vec![files.references.clone()]),
                 Some((name, _)) => {
                     let is_first = copies.iter().any(String::is_empty);
                     name.strip_prefix("setting.").map(|name| setting(spec, settings, name, is_first)).transpose()?
@@ -83,7 +53,9 @@ fn setting(spec: &CommandSpec, settings: &Settings, name: &str, is_first: bool) 
         let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
         items.iter().map(|item| item.as_str().map_or_else(|| item.to_string(), str::to_owned)).collect()
     };
-    let (values, allowed) = (texts(settings.get(name).unwrap_or(default)), texts(default));
+    // The handler in `then` may spell the name another way.
+    let value = settings.get(name).or_else(|| Some(settings.iter().find(|(known, _)| same_name(known, name))?.1));
+    let (values, allowed) = (texts(value.unwrap_or(default)), texts(default));
     let is_option =
         |value: &&String| value.starts_with(OPTION_STARTS) && !default.is_number() && !allowed.contains(value);
     match values.iter().find(is_option).filter(|_| is_first) {

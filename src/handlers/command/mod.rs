@@ -3,32 +3,74 @@
 //! No shell is involved. Whether the user has allowed the program is decided elsewhere.
 
 mod arguments;
+mod chain;
 mod depfile;
+mod files;
+mod others;
 mod process;
+mod references;
+mod run;
 
-use std::fs;
-use std::io;
-use std::path::Path;
 use std::sync::Arc;
-use std::time::SystemTime;
+
+pub(crate) use others::OtherHandlers;
 
 use crate::config::CommandSpec;
+use crate::config::names::same_name;
 use crate::format::PayloadType;
-use crate::import::{CookContext, Cooked, Handler, ImportError};
-use crate::model::{AssetType, PathHint, Setting, SettingKind, Value};
-use arguments::Files;
+use crate::import::{CookContext, Cooked, Handler, ImportError, ScanContext, guarded};
+use crate::model::{AssetType, Scan, Setting, SettingKind, Settings, Value};
+use chain::Chain;
 
-/// The most that a program may produce.
-const MAX_OUTPUT: u64 = 2 << 30;
+/// The memory that a chained cook is taken to need for an output whose size nobody knows yet.
+const OUTPUT_ALLOWANCE: u64 = 256 << 20;
 
 /// The handler for one table. Unless `allowed`, it runs nothing and says how to allow it.
-pub(crate) fn handler(spec: &CommandSpec, allowed: bool) -> Arc<dyn Handler> {
-    Arc::new(CommandHandler { spec: spec.clone(), allowed })
+pub(crate) fn handler(spec: &CommandSpec, allowed: bool, others: &Arc<OtherHandlers>) -> Arc<dyn Handler> {
+    let chain = guarded("the handler in `then`", || Chain::new(spec, others));
+    Arc::new(CommandHandler { spec: spec.clone(), allowed, others: Arc::clone(others), chain })
+}
+
+/// Reads `text` as each of the lists that a program may write.
+#[cfg(fuzzing)]
+pub(crate) fn parse_lists(text: &str) -> Result<(), ImportError> {
+    depfile::names(text);
+    references::parse(text, &files::Root::new(&std::env::temp_dir())?).map(drop)
 }
 
 struct CommandHandler {
     spec: CommandSpec,
     allowed: bool,
+    others: Arc<OtherHandlers>,
+    /// An error here fails each cook.
+    chain: Result<Option<Chain>, ImportError>,
+}
+
+impl CommandHandler {
+    fn chain(&self) -> Option<&Chain> {
+        self.chain.as_ref().ok()?.as_ref()
+    }
+
+    /// Runs the program, if it can and may run here.
+    fn output(&self, context: &mut CookContext<'_>) -> Result<Vec<u8>, ImportError> {
+        let name = &self.spec.name;
+        if let Err(error) = &self.chain {
+            return Err(error.clone());
+        }
+        if self.spec.command.is_empty() {
+            let system = std::env::consts::OS;
+            return Err(ImportError::unsupported(format!(
+                "the command `{name}` in Assets.toml names no program for {system}\n\
+                 Add `command.{system}` or `command.default`, or sync with a team cache that has the result."
+            )));
+        }
+        if !self.allowed {
+            return Err(ImportError::unsupported(format!(
+                "the command `{name}` in Assets.toml is not allowed to run\nRead it, then run `assetdb allow`."
+            )));
+        }
+        run::run(&self.spec, context)
+    }
 }
 
 impl Handler for CommandHandler {
@@ -41,10 +83,26 @@ impl Handler for CommandHandler {
     }
 
     fn configuration(&self) -> String {
+        let CommandSpec { command, by_system, output, timeout, .. } = &self.spec;
+        // Every system's program is in the key, so that all systems share one artifact.
+        let programs =
+            if by_system.is_empty() { Value::from(command.clone()) } else { by_system.clone().into_iter().collect() };
         // A refusal and a time-out are recorded under the key, so lifting either must change it.
-        let CommandSpec { command, output, timeout, .. } = &self.spec;
-        let refusal = if self.allowed { "" } else { ", not allowed" };
-        format!("{} to {output} in {} ms{refusal}", Value::from(command.clone()), timeout.as_millis())
+        let mut text = format!("{programs} to {output} in {} ms", timeout.as_millis());
+        if !self.allowed {
+            text += ", not allowed";
+        }
+        // The first release's artifacts have no findings, and knew no `{references}`.
+        if ["{depfile}", "{references}"].iter().any(|list| text.contains(list)) {
+            text += ", with edges";
+        }
+        match &self.chain {
+            Ok(None) => text,
+            Ok(Some(Chain { handler, .. })) => {
+                format!("{text}, then {} {} {}", handler.name(), handler.version(), handler.configuration())
+            }
+            Err(error) => format!("{text}, then {error}"),
+        }
     }
 
     fn extensions(&self) -> Vec<&str> {
@@ -52,97 +110,71 @@ impl Handler for CommandHandler {
     }
 
     fn asset_type(&self, _extension: &str) -> AssetType {
-        self.spec.asset_type
+        let of_output = || self.chain().map(|chain| chain.handler.asset_type(&chain.extension));
+        self.spec.asset_type.or_else(of_output).unwrap_or(AssetType::Data)
     }
 
     fn settings(&self) -> Vec<Setting> {
-        let declare = |(name, default): (&str, &Value)| {
-            let kind = match default {
-                Value::Bool(_) => SettingKind::Bool,
-                Value::Number(number) if number.is_i64() => SettingKind::Integer(i64::MIN, i64::MAX),
-                Value::Number(_) => SettingKind::Number(f64::MIN, f64::MAX),
-                Value::Array(_) | Value::Object(_) => SettingKind::List,
-                _ => SettingKind::Text,
-            };
-            Setting::new(name, kind, default.clone(), "Passed to the command in Assets.toml.")
-        };
-        self.spec.settings.iter().map(declare).collect()
+        let mut settings = self.chain().map(|chain| chain.settings(&self.spec)).unwrap_or_default();
+        let chained = settings.len();
+        for (name, default) in self.spec.settings.iter() {
+            if !settings[..chained].iter().any(|setting| same_name(&setting.name, name)) {
+                settings.push(own_setting(name, default));
+            }
+        }
+        settings
     }
 
-    #[cfg(feature = "shaders")]
-    fn scan(&self, source: &mut crate::import::ScanContext<'_>) -> Result<crate::model::Scan, ImportError> {
-        super::shader::scan_includes(source)
+    fn settings_version(&self) -> u32 {
+        self.chain().map_or(1, |chain| chain.handler.settings_version())
+    }
+
+    fn migrate(&self, from: u32, settings: &mut Settings) -> Result<(), String> {
+        self.chain().map_or(Ok(()), |chain| chain.handler.migrate(from, settings))
+    }
+
+    fn scan(&self, source: &mut ScanContext<'_>) -> Result<Scan, ImportError> {
+        self.others.scan(&self.spec, source)
     }
 
     fn cooks(&self) -> bool {
         true
     }
 
+    fn memory_needed(&self, source_size: u64, scan: &Scan) -> u64 {
+        match self.chain() {
+            Some(chain) => chain.handler.memory_needed(source_size, scan).saturating_add(OUTPUT_ALLOWANCE),
+            None => source_size.saturating_mul(4),
+        }
+    }
+
     fn cook(&self, context: &mut CookContext<'_>) -> Result<Cooked, ImportError> {
-        if !self.allowed {
-            return Err(ImportError::unsupported(format!(
-                "the command `{}` in Assets.toml is not allowed to run\nRead it, then run `assetdb allow`.",
-                self.spec.name
-            )));
+        let output = self.output(context)?;
+        match self.chain() {
+            Some(chain) => chain.cook(context, output),
+            None => Ok(Cooked::new(PayloadType::new(&self.spec.output), output)),
         }
-        context.depend_on_path();
-        let folder = tempfile::Builder::new().prefix("assetdb-").tempdir()?;
-        let files = Files::new(context.path(), folder.path(), &self.spec.output)?;
-        let arguments = arguments::expand(&self.spec, &files, context.settings())?;
+    }
 
-        let started = SystemTime::now();
-        let outcome = process::run(&arguments, &files, self.spec.timeout, context);
-        let knows_inputs = record_inputs(context, &files, started)? || !self.mentions("{depfile}");
-        match outcome {
-            // Nothing would notice the repair of an input that the program never got to name.
-            Err(ImportError::Failed(message)) if !knows_inputs => Err(ImportError::Transient(message)),
-            Err(error) => Err(error),
-            Ok(()) => {
-                let payload = read_output(if self.mentions("{output}") { &files.output } else { &files.stdout })?;
-                Ok(Cooked::new(PayloadType::new(&self.spec.output), payload))
-            }
-        }
+    fn draws(&self) -> bool {
+        self.chain().is_some_and(|chain| chain.handler.draws())
+    }
+
+    fn thumbnail(&self, context: &mut CookContext<'_>, size: u32) -> Result<Option<Vec<u8>>, ImportError> {
+        let Some(chain) = self.chain() else { return Ok(None) };
+        let output = self.output(context)?;
+        chain.thumbnail(context, &output, size)
     }
 }
 
-impl CommandHandler {
-    fn mentions(&self, placeholder: &str) -> bool {
-        self.spec.command.iter().any(|argument| argument.contains(placeholder))
-    }
-}
-
-/// Makes the files that the program read part of the import key. Returns whether they are known.
-fn record_inputs(context: &mut CookContext<'_>, files: &Files, started: SystemTime) -> Result<bool, ImportError> {
-    let (source, root) = (context.path(), context.project_root());
-    // The program reads the files for itself, so what is fingerprinted here may be newer than what it saw.
-    let changed =
-        |path: &str| ImportError::Transient(format!("{path} changed during the import\nThe next sync tries again."));
-    if fs::read(root.join(source))? != context.source() {
-        return Err(changed(source.as_str()));
-    }
-    let listed = depfile::read(Path::new(&files.depfile), root)?;
-    let is_known = listed.is_some();
-    for path in listed.into_iter().flatten().filter(|path| path != source.as_str()) {
-        let Some(input) = context.read(source, &[PathHint::Root(path)])? else { continue };
-        let modified = fs::metadata(root.join(&input.path))?.modified()?;
-        if started < modified && modified <= SystemTime::now() {
-            return Err(changed(input.path.as_str()));
-        }
-    }
-    #[cfg(feature = "shaders")]
-    let is_known = is_known || super::shader::read_includes(context)?;
-    Ok(is_known)
-}
-
-fn read_output(path: &str) -> Result<Vec<u8>, ImportError> {
-    match fs::metadata(path) {
-        Ok(metadata) if metadata.len() > MAX_OUTPUT => {
-            Err(ImportError::failed("the command produced more than 2 GiB\nSplit the source."))
-        }
-        Ok(metadata) if metadata.is_file() => Ok(fs::read(path)?),
-        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error.into()),
-        _ => Err(ImportError::failed(
-            "the command succeeded but wrote no file at {output}\nCorrect its arguments in Assets.toml.",
-        )),
-    }
+/// A setting that only the program knows. Its default gives its kind.
+fn own_setting(name: &str, default: &Value) -> Setting {
+    let kind = match default {
+        Value::Bool(_) => SettingKind::Bool,
+        Value::Number(number) if number.is_i64() => SettingKind::Integer(i64::MIN, i64::MAX),
+        Value::Number(_) => SettingKind::Number(f64::MIN, f64::MAX),
+        Value::Array(_) | Value::Object(_) => SettingKind::List,
+        _ => SettingKind::Text,
+    };
+    Setting::new(name, kind, default.clone(), "Passed to the command in Assets.toml.")
 }

@@ -5,8 +5,7 @@ use std::io::{self, Read};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
-use super::MAX_OUTPUT;
-use super::arguments::Files;
+use super::files::{Files, MAX_OUTPUT};
 use crate::import::{CookContext, ImportError};
 use crate::model::text::decode_fragment;
 use crate::tree::os;
@@ -29,7 +28,8 @@ pub(super) fn run(
         if program.contains(['/', '\\']) { Command::new(root.join(program)) } else { Command::new(program) };
     // Files, unlike pipes, need no reader and cannot be held open by something that it left running.
     let streams = [File::create(&files.stdout)?, File::create(&files.stderr)?];
-    command.args(arguments).current_dir(root).stdin(Stdio::null());
+    // Some programs, such as Blender, believe `PWD` rather than ask where they are.
+    command.args(arguments).current_dir(root).env("PWD", root).stdin(Stdio::null());
     command.stdout(streams[0].try_clone()?).stderr(streams[1].try_clone()?);
     let mut child = os::lead_group(&mut command).spawn().map_err(|error| {
         ImportError::Transient(format!(

@@ -2,7 +2,7 @@
 
 use super::errors::too_large;
 use crate::import::ImportError;
-use crate::model::{ProblemCode, Scan};
+use crate::model::Scan;
 
 /// The most parts that one model may have.
 const MAX_PARTS: usize = 1_000_000;
@@ -48,7 +48,7 @@ impl ScanBuilder {
 
     /// Warns that the cook leaves `what` out. The rest of the model still cooks.
     pub fn warn_left_out(&mut self, line: Option<u32>, what: &str, remedy: &str) {
-        self.scan.report(ProblemCode::Unsupported, line, format!("{what} cannot be cooked, and is left out\n{remedy}"));
+        self.scan.cook_warnings.push((line, format!("{what} cannot be cooked, and is left out\n{remedy}")));
     }
 
     pub fn finish(mut self) -> Scan {

@@ -39,16 +39,6 @@ pub(super) fn handlers() -> Vec<Arc<dyn Handler>> {
     vec![Arc::new(ShaderHandler)]
 }
 
-/// The includes of a file, if its extension is that of a shader.
-pub(super) fn scan_includes(context: &mut ScanContext<'_>) -> Result<Scan, ImportError> {
-    if !ShaderHandler.extensions().contains(&context.extension()) {
-        return Ok(Scan::default());
-    }
-    let mut scan = ShaderHandler.scan(context)?;
-    scan.skip_cook = false;
-    Ok(scan)
-}
-
 /// Reads all that a shader may include, at any depth and in any branch, so that the import key
 /// covers it. Returns whether the source is a shader at all.
 pub(super) fn read_includes(context: &mut CookContext<'_>) -> Result<bool, ImportError> {

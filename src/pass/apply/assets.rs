@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::changes::Update;
+use super::hints::note_if_uncooked;
 use super::transaction::{BATCH, Transaction};
 use crate::catalog::{Fact, guid_key, path_key};
 use crate::model::record::{FormerAsset, Identity, Record};
@@ -63,6 +64,7 @@ pub(super) fn update(transaction: &mut Transaction, updates: &[Update]) -> Resul
     let mut changed_count = 0;
     for Update { old, new, problems } in updates {
         transaction.replace_problems(new.path.as_str(), problems)?;
+        note_if_uncooked(transaction, new)?;
         if **old != *new && update_one(transaction, old, new)? {
             changed_count += 1;
         }
@@ -150,6 +152,7 @@ pub(super) fn add(
 
 fn add_one(transaction: &mut Transaction, new: &Record, parts: Parts) -> Result<()> {
     report_change(transaction, ChangeKind::Added, &new.path, None);
+    note_if_uncooked(transaction, new)?;
     // Nothing can have been loaded from a catalog that was empty, so no dependents are named.
     let id = if transaction.pass.is_empty { None } else { Some(new.id) };
     transaction.events.add(id, Event::about(EventKind::Added, new.guid, &new.path));
@@ -193,6 +196,17 @@ fn report_change(transaction: &mut Transaction, kind: ChangeKind, path: &AssetPa
     if transaction.pass.request.mode == Mode::DryRun {
         report.changes.push(Change { path: path.clone(), kind, detail: from.map(AssetPath::to_string) });
     }
+}
+
+/// Gives `asset` the sub-assets of `scan`, if it has others.
+pub(super) fn replace_sub_assets(transaction: &mut Transaction, asset: &Record, scan: &Scan) -> Result<()> {
+    let parts = Parts { sub_assets: scan.sub_assets_of(asset.guid), aliases: scan.aliases.clone() };
+    if transaction.writer.sub_assets(asset.id)? == parts.sub_assets {
+        return Ok(());
+    }
+    transaction.to_link.extend(transaction.writer.neighbors(asset.id, Direction::Users)?);
+    remove_parts(transaction, asset)?;
+    add_parts(transaction, asset.id, parts)
 }
 
 fn remove_parts(transaction: &Transaction, old: &Record) -> Result<()> {

@@ -1,10 +1,12 @@
 //! Resolves references and works out import keys, once every asset has its row.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use rayon::prelude::*;
 
 use super::changes::Update;
+use super::findings;
 use super::transaction::{BATCH, Transaction};
 use crate::catalog::{Import, Reader};
 use crate::model::record::Record;
@@ -74,12 +76,24 @@ pub(super) fn link_and_key(transaction: &mut Transaction, updates: &[Update], ne
             store_keys(transaction, &asset, writer.imports_of(record.id)?)?;
         }
     }
+    link_findings(transaction, &to_key)
+}
+
+/// Comes after the keys, which decide whose findings still count.
+fn link_findings(transaction: &mut Transaction, rekeyed: &BTreeSet<AssetId>) -> Result<()> {
+    findings::apply(transaction, rekeyed)?;
+    for id in std::mem::take(&mut transaction.to_link) {
+        let Some(record) = transaction.writer.record(id)? else { continue };
+        transaction.writer.clear_links(id)?;
+        store_links(transaction, &Parsed::new(transaction.pass.setup, &record))?;
+    }
     Ok(())
 }
 
 fn store_links(transaction: &mut Transaction, asset: &Parsed) -> Result<()> {
     transaction.graph_has_changed = true;
-    link(transaction.pass, transaction.writer, asset.record, &asset.scan.references, &asset.config.sidecar.references)
+    let in_source = findings::with_found(transaction.writer, asset.record, &asset.scan)?;
+    link(transaction.pass, transaction.writer, asset.record, &in_source, &asset.config.sidecar.references)
 }
 
 fn store_keys(transaction: &mut Transaction, asset: &Parsed, existing: Vec<Import>) -> Result<()> {

@@ -2,7 +2,9 @@
 
 mod assets;
 mod changes;
+mod findings;
 mod folders;
+mod hints;
 mod links;
 mod transaction;
 
@@ -89,7 +91,9 @@ fn has_other_work(pass: &Pass) -> Result<bool> {
         return Ok(true);
     }
     pass.catalog.peek(|reader| {
-        Ok(pass.workspace.artifacts.were_touched(reader)? || !links::lacking_variants(pass, reader)?.is_empty())
+        Ok(pass.workspace.artifacts.were_touched(reader)?
+            || !links::lacking_variants(pass, reader)?.is_empty()
+            || findings::are_waiting(pass, reader)?)
     })
 }
 
