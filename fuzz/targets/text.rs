@@ -53,6 +53,10 @@ pub(super) fn config(bytes: &[u8]) {
     }
 }
 
+pub(super) fn command_lists(bytes: &[u8]) {
+    let _ = crate::handlers::command::parse_lists(&crate::model::text::decode(bytes));
+}
+
 pub(super) fn registry(bytes: &[u8]) {
     let Ok(entries) = registry::parse(bytes) else { return };
     let written = registry::render(entries);
