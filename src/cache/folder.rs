@@ -5,8 +5,8 @@ use std::io;
 use std::path::PathBuf;
 use std::sync::{Arc, mpsc};
 
-use super::Shelf;
-use super::remote::{Failure, MAX_ENTRY_SIZE, Remote, TimeLimit};
+use super::remote::{CHECK_ADDRESS, Failure, MAX_ENTRY_SIZE, Remote, TimeLimit};
+use super::shelf::Shelf;
 use super::shelves::Shelves;
 use crate::model::{Error, Hash, Result};
 
@@ -42,7 +42,7 @@ impl Folder {
     ) -> Result<T, Failure> {
         let (shelves, (answer, answered)) = (Arc::clone(&self.shelves), mpsc::channel());
         std::thread::Builder::new().spawn(move || drop(answer.send(work(&shelves)))).map_err(failure)?;
-        answered.recv_timeout(self.limit.for_transfer(bytes)).map_err(|_| Failure::TimedOut)?.map_err(failure)
+        answered.recv_timeout(self.limit.for_transfer(bytes)).map_err(|_| Failure::timed_out())?.map_err(failure)
     }
 }
 
@@ -80,7 +80,11 @@ fn unless_absent<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {
 fn failure(error: io::Error) -> Failure {
     use io::ErrorKind::{NotADirectory, PermissionDenied, ReadOnlyFilesystem, StorageFull};
     match error.kind() {
-        NotADirectory | PermissionDenied | ReadOnlyFilesystem | StorageFull => Failure::Lasting(error.to_string()),
-        _ => Failure::Passing(error.to_string()),
+        PermissionDenied | ReadOnlyFilesystem => {
+            Failure::lasting(error, "Check the folder's permissions, and how it is mounted.")
+        }
+        StorageFull => Failure::lasting(error, "Delete old entries from the folder."),
+        NotADirectory => Failure::lasting(error, CHECK_ADDRESS),
+        _ => Failure::passing(error, CHECK_ADDRESS),
     }
 }

@@ -8,7 +8,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use super::Shelf;
+use super::shelf::Shelf;
 use super::shelves::Shelves;
 use crate::model::Hash;
 

@@ -3,11 +3,17 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::Shelf;
+use super::shelf::Shelf;
 use crate::model::{Error, Hash, Result};
 
 /// The largest entry that is sent or fetched. Anything larger is cooked on each machine.
 pub(super) const MAX_ENTRY_SIZE: u64 = 2 << 30;
+/// Above this size, an upload may be refused for its size alone. It is nginx's default limit.
+pub(super) const LARGE_UPLOAD: usize = 1 << 20;
+pub(super) const CHECK_ADDRESS: &str = "Check the address in --cache or ASSETDB_CACHE.";
+pub(super) const WAIT_LONGER: &str = "Set ASSETDB_CACHE_TIMEOUT to wait more seconds.";
+pub(super) const RAISE_UPLOAD_LIMIT: &str =
+    "If the server or a proxy limits uploads, raise the limit (client_max_body_size in nginx).";
 const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(10);
 /// A transfer slower than this, in bytes a second, counts as stalled.
 const SLOWEST_RATE: u64 = 128 << 10;
@@ -23,19 +29,41 @@ pub(super) trait Remote: Send + Sync {
 }
 
 /// Why one attempt failed. No text here may hold a URL, which could carry a secret.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 pub(super) enum Failure {
     /// Another attempt may work.
-    #[error("{0}")]
-    Passing(String),
+    #[error("{cause}")]
+    Passing { cause: String, remedy: String },
     /// Another attempt would end the same way.
-    #[error("{0}")]
-    Lasting(String),
+    #[error("{cause}")]
+    Lasting { cause: String, remedy: String },
     #[error("it did not answer in time")]
-    TimedOut,
+    TimedOut { remedy: String },
     /// About this entry only; others may be fine.
-    #[error("an entry is too large")]
+    #[error("it is too large")]
     TooLarge,
+}
+
+impl Failure {
+    pub fn passing(cause: impl ToString, remedy: impl Into<String>) -> Self {
+        Self::Passing { cause: cause.to_string(), remedy: remedy.into() }
+    }
+
+    pub fn lasting(cause: impl ToString, remedy: impl Into<String>) -> Self {
+        Self::Lasting { cause: cause.to_string(), remedy: remedy.into() }
+    }
+
+    pub fn timed_out() -> Self {
+        Self::TimedOut { remedy: WAIT_LONGER.to_owned() }
+    }
+
+    /// Sentences that name the setting to change.
+    pub fn remedy(&self) -> &str {
+        match self {
+            Self::Passing { remedy, .. } | Self::Lasting { remedy, .. } | Self::TimedOut { remedy } => remedy,
+            Self::TooLarge => RAISE_UPLOAD_LIMIT,
+        }
+    }
 }
 
 /// How long storage may take.

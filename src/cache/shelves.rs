@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Once;
 use std::time::Duration;
 
-use super::Shelf;
+use super::shelf::Shelf;
 use crate::model::{Guid, Hash};
 
 /// A half-written entry that has not grown for this long has lost its writer.

@@ -6,15 +6,18 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
+use super::envelope;
 use super::folder::Folder;
-use super::remote::{Failure, MAX_ENTRY_SIZE, Remote, TimeLimit};
-use super::{Shelf, envelope};
+use super::remote::{Failure, LARGE_UPLOAD, MAX_ENTRY_SIZE, Remote, TimeLimit};
+use super::shelf::Shelf;
 use crate::model::{Error, Hash, Result};
 
 /// The wait before each further attempt.
 const RETRY_AFTER: [Duration; 2] = [Duration::from_millis(100), Duration::from_millis(400)];
 /// After this many sluggish answers in a row, cooking is the quicker way.
 const MAX_SLUGGISH: u32 = 3;
+/// After this many small uploads in a row are refused, the cause is not in the entries.
+const MAX_REFUSALS: u32 = 8;
 
 /// Verified entries by key, in a shared folder, on an HTTP server or in an S3 bucket.
 pub(crate) struct TeamCache {
@@ -24,7 +27,11 @@ pub(crate) struct TeamCache {
     reading: AtomicBool,
     writing: AtomicBool,
     sluggish: AtomicU32,
-    warning: OnceLock<String>,
+    refusals: AtomicU32,
+    /// Why downloads or uploads were stopped.
+    stop_warning: OnceLock<String>,
+    /// The first trouble with a single entry.
+    entry_warning: OnceLock<String>,
 }
 
 impl TeamCache {
@@ -35,9 +42,9 @@ impl TeamCache {
         let remote: Box<dyn Remote> = match scheme.to_ascii_lowercase().as_str() {
             "file" => Box::new(Folder::new(rest, limit, read_only)?),
             #[cfg(feature = "team-cache")]
-            "http" | "https" => Box::new(super::http::Server::new(url, limit)?),
+            "http" | "https" => Box::new(super::network::Server::new(url, limit)?),
             #[cfg(feature = "team-cache")]
-            "s3" => Box::new(super::s3::S3::new(url, limit)?),
+            "s3" => Box::new(super::network::S3::new(url, limit)?),
             #[cfg(not(feature = "team-cache"))]
             "http" | "https" | "s3" => {
                 return Err(Error::invalid("this build reaches only file:// caches; enable the `team-cache` feature"));
@@ -51,7 +58,9 @@ impl TeamCache {
             reading: AtomicBool::new(true),
             writing: AtomicBool::new(!read_only),
             sluggish: AtomicU32::new(0),
-            warning: OnceLock::new(),
+            refusals: AtomicU32::new(0),
+            stop_warning: OnceLock::new(),
+            entry_warning: OnceLock::new(),
         })
     }
 
@@ -60,9 +69,9 @@ impl TeamCache {
         self.read_only
     }
 
-    /// The first thing that went wrong, if anything did.
+    /// What stopped the transfers, or else the first thing that went wrong, if anything did.
     pub fn warning(&self) -> Option<String> {
-        self.warning.get().cloned()
+        self.stop_warning.get().or(self.entry_warning.get()).cloned()
     }
 
     /// What was put under `key`; `None` if it is absent, damaged or out of reach.
@@ -77,7 +86,8 @@ impl TeamCache {
             }
         };
         if content.is_none() {
-            self.warn("holds damaged entries", "Those assets are cooked here, and a writer's uploads repair them.");
+            let remedy = "Those assets are cooked here, and a writer's uploads repair them.";
+            self.warn(&self.entry_warning, "holds damaged entries", remedy);
         }
         content
     }
@@ -93,26 +103,46 @@ impl TeamCache {
             return false;
         }
         let entry = Arc::new(envelope::seal(key, bytes));
-        let upload = || match entry.len() as u64 {
-            ..=MAX_ENTRY_SIZE => self.remote.put(shelf, key, &entry),
-            _ => Err(Failure::TooLarge),
-        };
-        match self.attempt(&self.writing, upload, |()| entry.len()) {
-            Some(Ok(())) => return true,
-            None => {}
-            Some(Err(Failure::TooLarge)) => self.warn(
-                &format!("does not take an entry of {} bytes", entry.len()),
-                "Each machine cooks that asset for itself. Raise the server's limit on uploads, if it has one.",
-            ),
-            Some(Err(failure)) => {
-                self.writing.store(false, Relaxed);
-                self.warn(
-                    &format!("cannot be written to: {failure}"),
-                    "What is cooked here is not shared. Check your access, or make it read-only.",
-                );
-            }
+        if entry.len() as u64 > MAX_ENTRY_SIZE {
+            let trouble = format!("does not take an entry of {} bytes", entry.len());
+            self.warn(&self.entry_warning, &trouble, "Each machine cooks an artifact over 2 GiB for itself.");
+            return false;
         }
-        false
+        let upload = || self.remote.put(shelf, key, &entry);
+        match self.attempt(&self.writing, upload, |()| entry.len()) {
+            Some(Ok(())) => {
+                self.refusals.store(0, Relaxed);
+                true
+            }
+            Some(Err(failure)) => {
+                self.note_failed_upload(&failure, entry.len());
+                false
+            }
+            None => false,
+        }
+    }
+
+    fn note_failed_upload(&self, failure: &Failure, size: usize) {
+        let ends_uploads = match failure {
+            // Each further upload would cost the whole time limit.
+            Failure::TimedOut { .. } => true,
+            Failure::TooLarge => false,
+            // Servers enforce a size limit in many ways, such as by hanging up.
+            _ if size > LARGE_UPLOAD => false,
+            _ => self.refusals.fetch_add(1, Relaxed) + 1 >= MAX_REFUSALS,
+        };
+        let mut remedy = failure.remedy().to_owned();
+        if !matches!(failure, Failure::TooLarge) {
+            remedy += " To stop uploading, pass --cache-read-only.";
+        }
+        if ends_uploads {
+            self.writing.store(false, Relaxed);
+            let trouble = format!("cannot be written to: {failure}");
+            self.warn(&self.stop_warning, &trouble, &format!("What is cooked here is not shared. {remedy}"));
+        } else {
+            let trouble = format!("cannot be written to with an entry of {size} bytes: {failure}");
+            self.warn(&self.entry_warning, &trouble, &format!("What it refuses is not shared. {remedy}"));
+        }
     }
 
     /// Runs `transfer`, again after a passing failure; `None` once `allowed` has been cleared.
@@ -127,7 +157,7 @@ impl TeamCache {
             let started = Instant::now();
             let outcome = transfer();
             match (&outcome, waits.next()) {
-                (Err(Failure::Passing(_)), Some(wait)) => {
+                (Err(Failure::Passing { .. }), Some(wait)) => {
                     std::thread::sleep(wait);
                     continue;
                 }
@@ -143,22 +173,19 @@ impl TeamCache {
         if !self.limit.is_sluggish(took, bytes as u64) {
             self.sluggish.store(0, Relaxed);
         } else if self.sluggish.fetch_add(1, Relaxed) + 1 >= MAX_SLUGGISH {
-            self.give_up(&Failure::TimedOut);
+            self.give_up(&Failure::timed_out());
         }
     }
 
     fn give_up(&self, failure: &Failure) {
         self.reading.store(false, Relaxed);
         self.writing.store(false, Relaxed);
-        let remedy = match failure {
-            Failure::TimedOut => "Assets are cooked here instead. Set ASSETDB_CACHE_TIMEOUT to wait more seconds.",
-            _ => "Assets are cooked here instead. Check its address and your access.",
-        };
-        self.warn(&format!("cannot be used: {failure}"), remedy);
+        let remedy = format!("Assets are cooked here instead. {}", failure.remedy());
+        self.warn(&self.stop_warning, &format!("cannot be used: {failure}"), &remedy);
     }
 
-    fn warn(&self, trouble: &str, remedy: &str) {
-        self.warning.get_or_init(|| format!("the team cache at {} {trouble}\n{remedy}", self.remote.name()));
+    fn warn(&self, warning: &OnceLock<String>, trouble: &str, remedy: &str) {
+        warning.get_or_init(|| format!("the team cache at {} {trouble}\n{remedy}", self.remote.name()));
     }
 }
 

@@ -1,10 +1,14 @@
 //! The team cache: no one cooks what another already has, and a bad cache costs only time.
 
+mod certificates;
 mod faults;
 mod keys;
 mod mock;
+mod proxies;
+mod s3;
 mod servers;
 mod shards;
+mod uploads;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -49,11 +53,14 @@ fn command(project: &TestProject, arguments: &[&str], environment: Environment) 
     let mut command = project.cli(arguments);
     for (name, _) in std::env::vars_os() {
         let text = name.to_string_lossy().to_uppercase();
-        if text.starts_with("AWS_") || text.starts_with("ASSETDB_CACHE") || text.ends_with("_PROXY") {
+        if ["AWS_", "ASSETDB_CACHE", "SSL_CERT_"].iter().any(|start| text.starts_with(start))
+            || text.ends_with("_PROXY")
+        {
             command.env_remove(name);
         }
     }
     command.env("AWS_SHARED_CREDENTIALS_FILE", project.path("credentials"));
+    command.env("AWS_CONFIG_FILE", project.path("config"));
     // A busy test machine must not look like a slow cache.
     command.env("ASSETDB_CACHE_TIMEOUT", "300").envs(environment.iter().copied());
     command

@@ -98,11 +98,17 @@ fn unused_port() -> u16 {
     TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
 }
 
-fn make_certificate(dir: &Path) {
+/// Writes a self-signed `cert.pem` and its `key.pem`.
+pub fn make_certificate(dir: &Path) {
     let mut openssl = Command::new("openssl");
     openssl.current_dir(dir).args(["req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes"]);
     openssl.args(["-keyout", "key.pem", "-out", "cert.pem", "-days", "2", "-subj", "/CN=assetdb test"]);
-    openssl.args(["-addext", "subjectAltName=IP:127.0.0.1", "-addext", "basicConstraints=critical,CA:FALSE"]);
+    openssl.args([
+        "-addext",
+        "subjectAltName=IP:127.0.0.1,DNS:cache.test",
+        "-addext",
+        "basicConstraints=critical,CA:FALSE",
+    ]);
     let output = openssl.output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
 }
