@@ -22,6 +22,7 @@ pub fn target(name: &str) -> Option<Target> {
         ("sidecar", "gmeta") => text::sidecar(SidecarFormat::Yaml),
         ("sidecar", "meta") => text::sidecar(SidecarFormat::Json),
         ("config", _) => Box::new(text::config),
+        ("aws", _) => Box::new(text::aws_profile),
         ("registry", _) => Box::new(text::registry),
         ("search", _) => Box::new(text::query),
         ("artifact", _) => Box::new(stored::artifact),

@@ -50,6 +50,11 @@ pub(super) fn config(bytes: &[u8]) {
     }
 }
 
+pub(super) fn aws_profile(bytes: &[u8]) {
+    crate::cache::parse_aws_profile(bytes, |heading| heading == "default");
+    assert!(crate::cache::parse_aws_profile(bytes, |_| false).is_empty());
+}
+
 pub(super) fn registry(bytes: &[u8]) {
     let Ok(entries) = registry::parse(bytes) else { return };
     let written = registry::render(entries);

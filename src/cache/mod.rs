@@ -14,5 +14,7 @@ mod shelves;
 mod team;
 
 pub(crate) use local::LocalStore;
+#[cfg(fuzzing)]
+pub(crate) use network::parse_aws_profile;
 pub(crate) use shelf::Shelf;
 pub(crate) use team::TeamCache;

@@ -9,5 +9,7 @@ mod proxy;
 mod roots;
 mod s3;
 
+#[cfg(fuzzing)]
+pub(crate) use aws_profile::parse as parse_aws_profile;
 pub(super) use http::Server;
 pub(super) use s3::S3;
