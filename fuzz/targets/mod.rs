@@ -23,6 +23,7 @@ pub fn target(name: &str) -> Option<Target> {
         ("sidecar", "meta") => text::sidecar(SidecarFormat::Json),
         ("config", _) => Box::new(text::config),
         ("command", _) => Box::new(text::command_lists),
+        ("aws", _) => Box::new(text::aws_profile),
         ("registry", _) => Box::new(text::registry),
         ("search", _) => Box::new(text::query),
         ("artifact", _) => Box::new(stored::artifact),
