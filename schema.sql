@@ -169,6 +169,12 @@ CREATE TABLE tombstones (
 CREATE INDEX idx_tombstone_hash ON tombstones (hash);
 CREATE INDEX idx_tombstone_path_key ON tombstones (path_key);
 
+-- The paths that moved assets have left, where something named them by path.
+CREATE TABLE former_paths (
+    path TEXT PRIMARY KEY,
+    guid BLOB NOT NULL
+) STRICT, WITHOUT ROWID;
+
 CREATE TABLE events (
     seq        INTEGER PRIMARY KEY AUTOINCREMENT,
     kind       TEXT NOT NULL,

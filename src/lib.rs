@@ -91,8 +91,9 @@ pub use model::{
 #[cfg(feature = "catalog")]
 pub use {
     analysis::info::Info,
+    analysis::sites::{Site, Sites},
     analysis::size::{Branch, Size},
-    analysis::unused::{SetApart, Unused},
+    analysis::unused::{SetApart, Unused, UnusedOptions},
     analysis::why::Chain,
     db::{AssetDb, OpenOptions},
     edit::{EditOptions, Edited, FixOptions, SidecarEdit, Step, StepKind},

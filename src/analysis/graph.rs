@@ -2,15 +2,15 @@
 
 use std::collections::HashSet;
 
-use crate::model::{Asset, AssetRef, Direction, Guid, Result};
-use crate::snapshot::Snapshot;
+use crate::model::{Asset, AssetId, AssetRef, Direction, Guid, Result};
+use crate::snapshot::{Snapshot, users};
 
 /// A walk that visits more assets than this is worth loading the whole graph for.
 const SHORT_WALK: usize = 512;
 
 /// The assets one step away, by path.
 pub(crate) fn neighbors(snapshot: &Snapshot, asset: AssetRef, direction: Direction) -> Result<Vec<Asset>> {
-    snapshot.catalog.assets_by_path(snapshot.catalog.neighbors(snapshot.resolve(asset)?, direction)?)
+    snapshot.catalog.assets_by_path(users::neighbors(snapshot, snapshot.resolve(asset)?, direction)?)
 }
 
 /// The other assets any number of steps away, by path.
@@ -22,10 +22,10 @@ pub(crate) fn closure(snapshot: &Snapshot, asset: AssetRef, direction: Direction
     let mut next = 0;
     while let Some(&id) = found.get(next) {
         if found.len() > SHORT_WALK {
-            found = catalog.graph()?.reach([start], direction);
+            found = walk(snapshot, start, direction)?;
             break;
         }
-        found.extend(catalog.neighbors(id, direction)?.into_iter().filter(|id| seen.insert(*id)));
+        found.extend(users::neighbors(snapshot, id, direction)?.into_iter().filter(|id| seen.insert(*id)));
         next += 1;
     }
     catalog.assets_by_path(found.into_iter().skip(1))
@@ -34,6 +34,19 @@ pub(crate) fn closure(snapshot: &Snapshot, asset: AssetRef, direction: Direction
 /// As [`closure`], but GUIDs alone, nearest first.
 pub(crate) fn reach(snapshot: &Snapshot, asset: AssetRef, direction: Direction) -> Result<Vec<Guid>> {
     let graph = snapshot.catalog.graph()?;
-    let ids = graph.reach([snapshot.resolve(asset)?], direction);
+    let ids = walk(snapshot, snapshot.resolve(asset)?, direction)?;
     Ok(ids.into_iter().skip(1).filter_map(|id| graph.guid(id)).collect())
+}
+
+/// `start` and all that can be reached from it in memory, nearest first.
+fn walk(snapshot: &Snapshot, start: AssetId, direction: Direction) -> Result<Vec<AssetId>> {
+    if !snapshot.engine.folders_are_assets() {
+        return Ok(snapshot.catalog.graph()?.reach([start], direction));
+    }
+    let graph = snapshot.graph()?;
+    let mut seen = graph.empty_set();
+    Ok(match direction {
+        Direction::Deps => graph.walk([start], |id| seen.insert(id)),
+        Direction::Users => graph.walk_up(start, |id| seen.insert(id)),
+    })
 }

@@ -5,12 +5,12 @@
 #[cfg(feature = "server")]
 pub(crate) mod browse;
 pub(crate) mod check;
-mod code_names;
 pub(crate) mod dupes;
 pub(crate) mod graph;
 pub(crate) mod info;
 mod possible_uses;
 pub(crate) mod search;
+pub(crate) mod sites;
 pub(crate) mod size;
 pub(crate) mod unused;
 pub(crate) mod why;

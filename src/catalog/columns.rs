@@ -69,6 +69,14 @@ pub(crate) fn path_key(path: &str) -> LookupKey {
     LookupKey((fnv(folder.as_bytes()) & !0xffff_ffff | fnv(folded.as_bytes()) & 0xffff_ffff) as i64)
 }
 
+/// The same number for every file with this name, in any case and any folder.
+pub(crate) fn name_key(file_name: &str) -> LookupKey {
+    LookupKey(fnv(fold(file_name).as_bytes()) as i64)
+}
+
+/// What an asset waits for if any file that comes or goes may change its edges.
+pub(crate) const ANY_PATH: LookupKey = LookupKey(0);
+
 pub(crate) fn guid_key(guid: Guid) -> LookupKey {
     LookupKey(fnv(guid.as_bytes()) as i64)
 }

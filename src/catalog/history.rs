@@ -36,6 +36,14 @@ impl Reader<'_> {
         )
     }
 
+    /// The GUIDs of the sub-assets that the assets at `path` had.
+    pub fn former_parts_at(&self, path: &str) -> Result<Vec<Guid>> {
+        self.values(
+            "SELECT guid FROM tombstones WHERE path_key = ?1 AND path = ?2 AND part IS NOT NULL",
+            (path_key(path), path),
+        )
+    }
+
     /// The latest first.
     pub fn tombstones_with(&self, content: Fingerprint) -> Result<Vec<FormerAsset>> {
         self.rows(select_tombstones!("WHERE hash = ?1 AND part IS NULL ORDER BY rowid DESC"), [content.hash], former)

@@ -19,6 +19,7 @@ mod imports;
 mod listings;
 mod open;
 pub(crate) mod packing;
+mod paths;
 mod problems;
 mod project_graph;
 mod records;
@@ -31,7 +32,7 @@ use std::sync::Arc;
 
 pub(crate) use assets::Located;
 pub(crate) use bulk::Table;
-pub(crate) use columns::{guid_key, path_key};
+pub(crate) use columns::{ANY_PATH, guid_key, name_key, path_key};
 pub(crate) use edges::{FlawedLink, Link, Wait};
 pub(crate) use events::EVENTS_KEPT;
 pub(crate) use imports::{Attempt, Import, Outcome, StaleImport};

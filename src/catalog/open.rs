@@ -11,8 +11,11 @@ use super::{Catalog, FILE};
 use crate::model::{Error, Guid, IdFormat, Result};
 
 /// Released migrations never change. A new schema is a new one at the end.
-const MIGRATIONS: [&str; 2] =
-    [include_str!("../../migrations/01-catalog/up.sql"), include_str!("../../migrations/04-findings/up.sql")];
+const MIGRATIONS: [&str; 3] = [
+    include_str!("../../migrations/01-catalog/up.sql"),
+    include_str!("../../migrations/02-former-paths/up.sql"),
+    include_str!("../../migrations/04-findings/up.sql"),
+];
 
 /// A database that is open but may still need [`Opened::migrate`].
 pub(crate) struct Opened {

@@ -96,15 +96,30 @@ impl ProjectGraph {
         found
     }
 
+    /// What needs `id` directly, or a folder that holds it.
+    fn users(&self, id: AssetId) -> impl Iterator<Item = AssetId> {
+        let path = self.node(id).path.as_str();
+        let folders = path.match_indices('/').filter_map(|(end, _)| self.at(&path[..end])).map(|folder| folder.id);
+        folders.chain([id]).flat_map(|id| self.edges.neighbors(id, Direction::Users)).map(|(user, _)| user)
+    }
+
+    /// As [`walk`](Self::walk), toward the users.
+    pub fn walk_up(&self, start: AssetId, mut enter: impl FnMut(AssetId) -> bool) -> Vec<AssetId> {
+        let mut found = Vec::from_iter(enter(start).then_some(start));
+        let mut next = 0;
+        while let Some(&id) = found.get(next) {
+            found.extend(self.users(id).filter(|&id| enter(id)));
+            next += 1;
+        }
+        found
+    }
+
     /// All that needs any of `starts`, however indirectly. One of them is included only if it needs another.
     pub fn dependents(&self, starts: impl IntoIterator<Item = AssetId>) -> HashSet<AssetId> {
         let mut found = HashSet::new();
         let mut pending = Vec::from_iter(starts);
         while let Some(id) = pending.pop() {
-            let path = self.node(id).path.as_str();
-            let folders = path.match_indices('/').filter_map(|(end, _)| self.at(&path[..end])).map(|folder| folder.id);
-            let users = folders.chain([id]).flat_map(|id| self.edges.neighbors(id, Direction::Users));
-            pending.extend(users.map(|(user, _)| user).filter(|&user| found.insert(user)));
+            pending.extend(self.users(id).filter(|&user| found.insert(user)));
         }
         found
     }

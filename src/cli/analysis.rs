@@ -6,10 +6,10 @@ use std::io::Write;
 
 use super::human::{bytes, counted, grouped};
 use super::output::Output;
-use super::{Context, Exit, advice};
-use crate::model::{Asset, AssetPath, Error, Guid, Problem, ProblemCode, Result};
+use super::{Context, Exit, advice, edits};
+use crate::model::{Asset, AssetPath, Error, Guid, Problem, ProblemCode, Reason, Result};
 use crate::wire;
-use crate::{AssetDb, Impact, Storage, Unused};
+use crate::{AssetDb, Impact, SetApart, Storage, Unused, UnusedOptions};
 
 /// How many of the reasons for doubt are spelled out. `--json` has all.
 const DOUBTS_SHOWN: usize = 10;
@@ -25,6 +25,18 @@ pub(super) enum Command {
     },
     /// List the assets that no root reaches
     Unused {
+        /// List only what lies in these folders
+        #[arg(value_name = "FOLDER")]
+        folders: Vec<String>,
+        /// Never list what this glob matches, or what that needs; may be repeated
+        #[arg(long, value_name = "GLOB")]
+        keep: Vec<String>,
+        /// Look inside this embedded package or add-on too; may be repeated
+        #[arg(long = "own-package", value_name = "GLOB")]
+        own_packages: Vec<String>,
+        /// List the less certain assets instead, each with the string that resembles it
+        #[arg(long, conflicts_with = "set_apart")]
+        probably: bool,
         /// Start from this asset or folder, in place of the project's own roots; may be repeated
         #[arg(long = "root", value_name = "ASSET")]
         roots: Vec<String>,
@@ -44,7 +56,16 @@ pub(super) enum Command {
         limit: usize,
     },
     /// List files with equal content, by bytes wasted
-    Dupes,
+    Dupes {
+        /// Keep one of each group whose settings agree, point all references at it, and delete the others
+        #[arg(long)]
+        merge: bool,
+        /// Also delete copies that a computed name or an unreadable file may use
+        #[arg(short, long, requires = "merge")]
+        force: bool,
+        #[command(flatten)]
+        mode: edits::Mode,
+    },
     /// Show what a git change touches
     Impact {
         /// The revision before the change, or a range such as main...HEAD
@@ -71,21 +92,28 @@ impl Command {
         let out = &context.out;
         match self {
             Self::Why { from, to } => return why(context, &from, to.as_deref()),
-            Self::Unused { roots, sizes, set_apart } => {
+            Self::Unused { folders, keep, own_packages, probably, roots, sizes, set_apart } => {
                 let db = context.fresh()?;
                 let roots = roots.iter().map(|root| root_assets(context, &db, root)).collect::<Result<Vec<_>>>()?;
-                let mut answer = db.unused(&Vec::from_iter(roots.into_iter().flatten().map(Into::into)))?;
+                let mut options = keep.iter().fold(UnusedOptions::new(), |options, glob| options.keep(glob));
+                options = own_packages.iter().fold(options, |options, glob| options.own_package(glob));
+                for folder in folders.iter().filter(|folder| *folder != "." || context.dir() != db.root()) {
+                    options = options.folder(context.path(&db, folder)?.as_str());
+                }
+                let roots = Vec::from_iter(roots.into_iter().flatten().map(Into::into));
+                let mut answer = db.unused_with(&roots, &options)?;
                 if answer.lacks_roots {
                     answer.incomplete[0].message += &format!(" {}", advice::ROOTS);
                 }
                 if out.is_json() {
                     out.json(&wire::analysis::Unused::from(answer));
                 } else {
-                    print_unused(out, answer, sizes || out.is_terminal(), set_apart);
+                    print_unused(out, answer, sizes || out.is_terminal(), set_apart, probably);
                 }
             }
             Self::Size { asset, limit } => size(context, &asset, limit)?,
-            Self::Dupes => dupes(out, context.fresh()?.dupes()?),
+            Self::Dupes { merge: true, force, mode } => return edits::merge_dupes(context, force, mode),
+            Self::Dupes { .. } => dupes(out, context.fresh()?.dupes()?),
             Self::Impact { base, head, format } => {
                 let impact = context.open_with(Storage::Memory)?.impact(&base, head.as_deref())?;
                 match format {
@@ -115,10 +143,7 @@ fn why(context: &Context, from: &str, to: Option<&str>) -> Result<Exit> {
                 format!("{} does not need {}, but is needed by it", first.path, second.path)
             }
             Some(second) => format!("{} does not need {}", first.path, second.path),
-            None => match db.unused(&[])?.set_apart.iter().find(|entry| entry.asset.guid == first.guid) {
-                Some(entry) => format!("no root reaches {}, but it is set apart: {}", first.path, entry.detail()),
-                None => format!("no root reaches {}", first.path),
-            },
+            None => why_not_listed(&db.unused(&[])?, &first),
         });
         return Ok(Exit::No);
     };
@@ -129,6 +154,19 @@ fn why(context: &Context, from: &str, to: Option<&str>) -> Result<Exit> {
         chain.assets.last().iter().for_each(|last| out.line(&last.path));
     }
     Ok(Exit::Done)
+}
+
+fn why_not_listed(answer: &Unused, asset: &Asset) -> String {
+    let is_it = |entry: &&SetApart| entry.asset.guid == asset.guid;
+    match (answer.set_apart.iter().find(is_it), answer.probably_unused.iter().find(is_it)) {
+        (Some(entry), _) => {
+            let string = entry.text.as_ref().filter(|_| entry.reason == Reason::NamedInCode);
+            let string = string.map_or_else(String::new, |text| format!("\nThe string there is `{text}`."));
+            format!("no root reaches {}, but it is set apart: {}{string}", asset.path, entry.detail())
+        }
+        (_, Some(entry)) => format!("no root reaches {}, and it is probably unused: {}", asset.path, entry.detail()),
+        _ => format!("no root reaches {}", asset.path),
+    }
 }
 
 fn place(file: &AssetPath, line: Option<u32>) -> String {
@@ -146,9 +184,10 @@ fn root_assets(context: &Context, db: &AssetDb, argument: &str) -> Result<Vec<Gu
     }
 }
 
-fn print_unused(out: &Output, mut answer: Unused, with_sizes: bool, lists_set_apart: bool) {
-    if lists_set_apart {
-        answer.set_apart.iter().for_each(|entry| out.line(format!("{}  ({})", entry.asset.path, entry.detail())));
+fn print_unused(out: &Output, mut answer: Unused, with_sizes: bool, lists_set_apart: bool, lists_probable: bool) {
+    if lists_set_apart || lists_probable {
+        let entries = if lists_probable { &answer.probably_unused } else { &answer.set_apart };
+        entries.iter().for_each(|entry| out.line(format!("{}  ({})", entry.asset.path, entry.detail())));
     } else if with_sizes {
         answer.unused.sort_by_key(|asset| Reverse(asset.size));
         answer.unused.iter().for_each(|asset| out.captioned(format!("{:>10}  ", bytes(asset.size)), &asset.path));
@@ -162,6 +201,11 @@ fn print_unused(out: &Output, mut answer: Unused, with_sizes: bool, lists_set_ap
             (counted(answer.unused.len() as u64, "unused asset"), counted(answer.roots.len() as u64, "root"));
         out.note(format!("{unused}, {total}, from {roots}"));
     }
+    if !answer.probably_unused.is_empty() && !lists_probable {
+        let total = bytes(answer.probably_unused.iter().map(|entry| entry.asset.size).sum());
+        let count = counted(answer.probably_unused.len() as u64, "asset");
+        out.note(format!("probably unused too: {count}, {total}\n`--probably` lists them."));
+    }
     let mut reasons = BTreeMap::new();
     answer.set_apart.iter().for_each(|entry| *reasons.entry(entry.reason).or_insert(0) += 1);
     if !reasons.is_empty() && !lists_set_apart {
@@ -173,7 +217,7 @@ fn print_unused(out: &Output, mut answer: Unused, with_sizes: bool, lists_set_ap
     let (pointers, others): (Vec<_>, Vec<_>) = answer.incomplete.into_iter().partition(is_pointer);
     if !pointers.is_empty() {
         out.warn(format!(
-            "the list is incomplete: the references and sizes of {} are unknown\nRun `git lfs pull` before you delete anything.",
+            "the list is incomplete: the references of {} are unknown\nRun `git lfs pull` before you delete anything.",
             counted(pointers.len() as u64, "Git LFS pointer")
         ));
     }

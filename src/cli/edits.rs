@@ -1,5 +1,6 @@
-//! `label`, `set`, `mv`, `cp`, `rm`, `fix` and `lock`.
+//! `label`, `set`, `mv`, `cp`, `rm`, `replace`, `fix` and `lock`.
 
+use std::io::Write;
 use std::path::Path;
 
 use super::{Context, Exit, advice};
@@ -41,7 +42,19 @@ pub(super) enum Command {
         #[command(flatten)]
         mode: Mode,
     },
-    /// Repair duplicate GUIDs, and damaged or missing sidecars
+    /// Point every reference to one asset at another
+    Replace {
+        /// The asset that is used now; it stays
+        from: String,
+        /// The asset to use in its place
+        to: String,
+        /// Go on even if the two differ in type, or some references cannot be rewritten
+        #[arg(short, long)]
+        force: bool,
+        #[command(flatten)]
+        mode: Mode,
+    },
+    /// Repair duplicate GUIDs, damaged or missing sidecars, and paths to files that were moved by hand
     Fix {
         /// This file, or each in this folder, keeps its GUID where others claim it too
         #[arg(long, value_name = "ASSET")]
@@ -88,11 +101,14 @@ pub(super) struct Transfer {
     mode: Mode,
 }
 
-#[derive(Clone, Copy, clap::Args)]
+#[derive(Clone, Copy, Default, clap::Args)]
 pub(super) struct Mode {
     /// List what would be done, and change nothing
     #[arg(short = 'n', long)]
     dry_run: bool,
+    /// With --dry-run: show the changes to text as a unified diff
+    #[arg(long, requires = "dry_run")]
+    diff: bool,
 }
 
 impl Mode {
@@ -101,7 +117,7 @@ impl Mode {
     }
 
     fn options(self) -> EditOptions {
-        EditOptions::new().dry_run(self.dry_run)
+        EditOptions::new().dry_run(self.dry_run).diff(self.diff)
     }
 }
 
@@ -149,9 +165,23 @@ impl Command {
                     Err(error) => Err(error),
                 }
             }
+            Self::Replace { from, to, force, mode } => {
+                let db = mode.open(context)?;
+                let names = targets(context, &db, &[from, to]);
+                let replace = |options| db.replace(&names[0], &names[1], &options);
+                match replace(mode.options().force(force)) {
+                    Ok(edited) => Ok(show(context, edited, mode)),
+                    Err(refusal @ Error::Refused(_))
+                        if !force && replace(EditOptions::new().force(true).dry_run(true)).is_ok() =>
+                    {
+                        Err(advice::added_to(refusal, advice::FORCE_REPLACE))
+                    }
+                    Err(error) => Err(error),
+                }
+            }
             Self::Fix { keep, orphans, mode } => {
                 let db = mode.open(context)?;
-                let options = FixOptions::new().dry_run(mode.dry_run).orphans(orphans);
+                let options = FixOptions::new().dry_run(mode.dry_run).diff(mode.diff).orphans(orphans);
                 let options = targets(context, &db, &keep).iter().fold(options, |options, path| options.keep(path));
                 let edited = db.fix(&options)?;
                 let is_undecided = edited.has_errors();
@@ -159,9 +189,14 @@ impl Command {
                 context.out.hint(is_undecided.then_some(advice::FIX));
                 Ok(exit)
             }
-            Self::Lock => Ok(show(context, context.open_for_edit(false)?.lock()?, Mode { dry_run: false })),
+            Self::Lock => Ok(show(context, context.open_for_edit(false)?.lock()?, Mode::default())),
         }
     }
+}
+
+/// `dupes --merge`.
+pub(super) fn merge_dupes(context: &Context, force: bool, mode: Mode) -> Result<Exit> {
+    Ok(show(context, mode.open(context)?.merge_dupes(&mode.options().force(force))?, mode))
 }
 
 impl Labels {
@@ -249,6 +284,9 @@ fn show(context: &Context, edited: Edited, mode: Mode) -> Exit {
         return exit;
     }
     edited.steps.iter().for_each(|step| out.line(describe(step, mode)));
+    if let Some(diff) = &edited.diff {
+        out.write(|to| to.write_all(diff.as_bytes()));
+    }
     out.complain(&edited.problems);
     if edited.steps.is_empty() && exit == Exit::Done {
         out.note("nothing to change");

@@ -6,6 +6,7 @@ use toml::Spanned;
 use toml::de::DeValue;
 
 use super::names::{same_name, suggestion};
+use super::pattern::Pattern;
 use crate::model::{Settings, Value};
 
 const SIZE_UNITS: [(&str, f64); 5] =
@@ -50,6 +51,11 @@ impl<'a> Field<'a> {
 
     pub fn unknown_key(self, known: &[&str]) -> String {
         self.error(format_args!("unknown key `{}`{}", self.key, suggestion(self.key, known)))
+    }
+
+    pub fn glob(self, source_directories: &[String]) -> Result<Pattern, String> {
+        Pattern::new(self.text()?, source_directories)
+            .map_err(|cause| self.error(format_args!("{cause}\nWrite one like \"Assets/UI/**/*.png\".")))
     }
 
     pub fn is_table(self) -> bool {

@@ -6,6 +6,7 @@ mod field;
 pub(crate) mod names;
 mod pattern;
 mod read;
+mod references;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -13,6 +14,7 @@ use std::time::Duration;
 #[cfg(feature = "cli")]
 pub(crate) use field::parse_size;
 pub(crate) use pattern::Pattern;
+pub(crate) use references::{Matcher, ReferenceRule};
 
 use crate::model::{AssetPath, AssetType, Guid, ProblemCode, Settings, Severity, SidecarFormat};
 
@@ -32,15 +34,22 @@ pub(crate) enum Mint {
 pub(crate) struct Config {
     /// Normalised, and none inside another.
     pub source_directories: Vec<String>,
+    /// The folders that are read for references alone; the empty one is the root. `None` if the key is absent.
+    pub code_directories: Option<Vec<String>>,
     pub follow_links: bool,
     pub mint: Mint,
     pub namespace: Option<Guid>,
     /// The format of new sidecars.
     pub sidecar_format: SidecarFormat,
-    /// Keys in documents whose GUID values must name an asset.
+    /// Keys in documents whose GUIDs and paths must name an asset.
     pub reference_keys: Vec<String>,
     /// Paths, globs or GUIDs.
     pub roots: Vec<String>,
+    pub references: Vec<ReferenceRule>,
+    /// Globs for the assets that are never called unused.
+    pub keep: Vec<Pattern>,
+    /// Globs for the packages and add-ons that are the team's own, and so may hold unused assets.
+    pub own_packages: Vec<Pattern>,
     pub rules: Vec<Rule>,
     pub variants: BTreeMap<String, Settings>,
     pub commands: Vec<CommandSpec>,
@@ -56,12 +65,16 @@ impl Default for Config {
     fn default() -> Self {
         Self {
             source_directories: vec!["Assets".to_owned()],
+            code_directories: None,
             follow_links: false,
             mint: Mint::default(),
             namespace: None,
             sidecar_format: SidecarFormat::Yaml,
             reference_keys: Vec::new(),
             roots: Vec::new(),
+            references: Vec::new(),
+            keep: Vec::new(),
+            own_packages: Vec::new(),
             rules: Vec::new(),
             variants: BTreeMap::new(),
             commands: Vec::new(),

@@ -8,7 +8,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::field::{Field, line_at};
 use super::names::same_name;
-use super::{CommandSpec, Config, Mint, Pattern, Rule};
+use super::{CommandSpec, Config, Mint, ReferenceRule, Rule};
 use crate::model::text::{NO_BREAK_SPACE, conflict_line, decode};
 use crate::model::{AssetPath, AssetType, DEFAULT_VARIANT, ProblemCode, Settings, Severity, SidecarFormat, fold, join};
 
@@ -17,12 +17,16 @@ const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
 
 const KEYS: &[&str] = &[
     "source_directories",
+    "code_directories",
     "follow_links",
     "mint",
     "namespace",
     "sidecar_format",
     "reference_keys",
     "roots",
+    "references",
+    "keep",
+    "own_packages",
     "store_limit",
     "memory_budget",
     "rules",
@@ -50,6 +54,7 @@ pub(super) fn config(bytes: &[u8]) -> Result<Config, String> {
     let root = Spanned::new(0..0, DeValue::Table(table.into_inner()));
     let mut config = Config::default();
     let mut rules = Vec::new();
+    let (mut references, mut keep, mut own_packages) = (Vec::new(), Vec::new(), Vec::new());
     for field in (Field { key: "", node: &root, source: &source }).entries()? {
         match known_key(field, KEYS)? {
             "source_directories" => config.source_directories = source_directories(field)?,
@@ -67,6 +72,10 @@ pub(super) fn config(bytes: &[u8]) -> Result<Config, String> {
             }
             "reference_keys" => config.reference_keys = field.texts()?,
             "roots" => config.roots = field.texts()?,
+            "code_directories" => config.code_directories = Some(code_directories(field)?),
+            "references" => references = field.items(),
+            "keep" => keep = field.items(),
+            "own_packages" => own_packages = field.items(),
             "store_limit" => config.store_limit = field.size()?,
             "memory_budget" => config.memory_budget = Some(field.size()?),
             "rules" => rules = field.items(),
@@ -76,6 +85,12 @@ pub(super) fn config(bytes: &[u8]) -> Result<Config, String> {
         }
     }
     config.rules = rules.into_iter().map(|field| rule(field, &config.source_directories)).collect::<Result<_, _>>()?;
+    let sources = &config.source_directories;
+    for table in references {
+        config.references.push(ReferenceRule::read(table, sources, known_key)?);
+    }
+    config.keep = keep.into_iter().map(|field| field.glob(sources)).collect::<Result<_, _>>()?;
+    config.own_packages = own_packages.into_iter().map(|field| field.glob(sources)).collect::<Result<_, _>>()?;
     Ok(config)
 }
 
@@ -134,14 +149,25 @@ fn source_directories(field: Field<'_>) -> Result<Vec<String>, String> {
     Ok(all.iter().enumerate().filter(|(index, path)| !is_covered(*index, path)).map(|(_, path)| path.clone()).collect())
 }
 
+fn code_directories(field: Field<'_>) -> Result<Vec<String>, String> {
+    let directory = |item: Field<'_>| {
+        let written = item.text()?;
+        join("", written.trim()).ok_or_else(|| {
+            item.error(format_args!(
+                "the code directory `{written}` is outside the project\nName a folder such as \"src\", or \".\" for the root."
+            ))
+        })
+    };
+    field.items().into_iter().map(directory).collect()
+}
+
 fn rule(table: Field<'_>, source_directories: &[String]) -> Result<Rule, String> {
     let mut rule = Rule::default();
     for field in table.entries()? {
         match known_key(field, RULE_KEYS)? {
             "glob" => {
                 rule.glob = field.text()?.to_owned();
-                rule.pattern = Pattern::new(&rule.glob, source_directories)
-                    .map_err(|cause| field.error(format_args!("{cause}\nWrite one like \"Assets/UI/**/*.png\".")))?;
+                rule.pattern = field.glob(source_directories)?;
             }
             "settings" => rule.settings = field.settings()?,
             "labels" => {

@@ -73,7 +73,7 @@ impl Inputs for ProjectInputs<'_> {
     }
 
     fn source_directories(&self) -> &[String] {
-        &self.setup.layout.roots
+        &self.setup.layout.sources
     }
 
     fn root(&self) -> &Path {

@@ -1,8 +1,9 @@
 //! The dependency graph, the analyses built on it, and what is wrong.
 
 use super::AssetDb;
+use crate::analysis::sites::{self, Sites};
 use crate::analysis::size::{self, Size};
-use crate::analysis::unused::{self, Unused};
+use crate::analysis::unused::{self, Unused, UnusedOptions};
 use crate::analysis::why::{self, Chain};
 use crate::analysis::{check, dupes, graph};
 use crate::model::{Asset, AssetRef, Direction, Edge, Guid, MissingReference, Problem, Result};
@@ -50,6 +51,20 @@ impl AssetDb {
         self.read(|snapshot| snapshot.catalog.edges(Some((snapshot.resolve(asset.into())?, direction))))
     }
 
+    /// As [`deps`](Self::deps) or [`users`](Self::users), each with every place that holds the
+    /// reference. It reads the files that do.
+    pub fn sites<'a>(&self, asset: impl Into<AssetRef<'a>>, direction: Direction) -> Result<Vec<Sites>> {
+        self.read(|snapshot| sites::sites(snapshot, asset.into(), direction))
+    }
+
+    /// What still refers to an asset that is gone, given its GUID or its last path. By path.
+    ///
+    /// # Errors
+    /// [`Refused`](crate::Error::Refused) if the asset is there.
+    pub fn users_of_deleted<'a>(&self, asset: impl Into<AssetRef<'a>>) -> Result<Vec<Sites>> {
+        self.read(|snapshot| sites::sites_of_deleted(snapshot, asset.into()))
+    }
+
     /// The shortest chain of references from `from` to `to`; `None` if `from` does not need it.
     ///
     /// # Errors
@@ -74,7 +89,15 @@ impl AssetDb {
     /// [`NotFound`](crate::Error::NotFound) or [`NotIndexed`](crate::Error::NotIndexed), or
     /// [`Config`](crate::Error::Config) if a root in `Assets.toml` matches no asset.
     pub fn unused(&self, roots: &[AssetRef]) -> Result<Unused> {
-        self.read(|snapshot| unused::unused(snapshot, roots))
+        self.unused_with(roots, &UnusedOptions::new())
+    }
+
+    /// As [`unused`](Self::unused), with options.
+    ///
+    /// # Errors
+    /// Also [`Invalid`](crate::Error::Invalid) for a malformed glob.
+    pub fn unused_with(&self, roots: &[AssetRef], options: &UnusedOptions) -> Result<Unused> {
+        self.read(|snapshot| unused::unused(snapshot, roots, options))
     }
 
     /// What `asset` pulls in, what only it pulls in, and through which of its references.

@@ -122,7 +122,33 @@ impl AssetDb {
         edits::run(&self.workspace, options, |snapshot| edit::plan_remove(snapshot, assets, options.force))
     }
 
-    /// Repairs duplicate GUIDs, and damaged or missing sidecars.
+    /// Points every reference to `from` at `to`: by GUID, by path, and to a part that `to` has too.
+    /// No other byte changes, and `from` stays.
+    ///
+    /// # Errors
+    /// [`Error::Refused`](crate::Error::Refused) if the two differ in type or a reference cannot be rewritten, unless
+    /// [`EditOptions::force`](crate::EditOptions::force) is set; and in a Unity or Godot project.
+    pub fn replace<'a, 'b>(
+        &self,
+        from: impl Into<AssetRef<'a>>,
+        to: impl Into<AssetRef<'b>>,
+        options: &EditOptions,
+    ) -> Result<Edited> {
+        let (from, to) = (from.into(), to.into());
+        edits::run(&self.workspace, options, |snapshot| edit::plan_replace(snapshot, from, to, options.force))
+    }
+
+    /// Of each group of equal files whose settings, labels and dependencies agree, keeps one, points
+    /// the references to the others at it, and deletes those. A copy that may have a use which cannot
+    /// be rewritten stays, and is one of the result's problems.
+    ///
+    /// # Errors
+    /// [`Error::Refused`](crate::Error::Refused) in a Unity or Godot project.
+    pub fn merge_dupes(&self, options: &EditOptions) -> Result<Edited> {
+        edits::run(&self.workspace, options, |snapshot| edit::plan_merge(snapshot, options.force))
+    }
+
+    /// Repairs duplicate GUIDs, damaged or missing sidecars, and the paths to files that were moved by hand.
     ///
     /// Of the files that claim one GUID, it stays with the one that [`FixOptions::keep`](crate::FixOptions::keep) names, else
     /// the one that the registry lists, else the one that git saw have it first. What cannot be

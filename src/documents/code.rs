@@ -15,14 +15,17 @@ pub(crate) enum Comments {
     Slashes,
     /// `--` to the end of the line.
     Dashes,
+    /// `;` to the end of the line.
+    Semicolons,
 }
 
 impl Comments {
     /// The style of the language with this extension.
     pub fn of(extension: &str) -> Self {
         match extension {
-            "gd" | "py" | "rb" | "sh" | "ps1" | "nim" => Self::Hash,
-            "lua" | "luau" => Self::Dashes,
+            "gd" | "py" | "rb" | "sh" | "ps1" | "nim" | "rpy" | "jl" | "coffee" | "janet" => Self::Hash,
+            "lua" | "luau" | "moon" | "tl" | "hs" => Self::Dashes,
+            "fnl" | "lisp" | "scm" | "clj" | "rkt" => Self::Semicolons,
             _ => Self::Slashes,
         }
     }
@@ -84,7 +87,11 @@ impl<'a> Iterator for Lexer<'a> {
                 ([], _) => return None,
                 ([b'\n', ..], _) => self.line += 1,
                 ([b' ' | b'\t' | b'\r', ..], _) => {}
+                ([b'-', b'-', b'[', b'[', ..], Comments::Dashes) => {
+                    self.take_until("]]");
+                }
                 ([b'#', ..], Comments::Hash)
+                | ([b';', ..], Comments::Semicolons)
                 | ([b'/', b'/', ..], Comments::Slashes)
                 | ([b'-', b'-', ..], Comments::Dashes) => {
                     self.at = start + memchr::memchr(b'\n', rest).unwrap_or(rest.len());
@@ -100,7 +107,10 @@ impl<'a> Iterator for Lexer<'a> {
                     self.at += 1;
                     return Some((Token::Text(self.take_literal(b'"', false)), line));
                 }
-                ([quote @ (b'"' | b'\''), ..], _) => return Some((Token::Text(self.take_literal(*quote, true)), line)),
+                ([b'\'' | b'`', ..], Comments::Semicolons) => {}
+                ([quote @ (b'"' | b'\'' | b'`'), ..], _) => {
+                    return Some((Token::Text(self.take_literal(*quote, true)), line));
+                }
                 ([first, ..], _) if is_word(first) => {
                     self.at = start + rest.iter().take_while(|byte| is_word(byte)).count();
                     return Some((Token::Word(&self.source[start..self.at]), line));

@@ -1,20 +1,23 @@
-//! One lexer for YAML, JSON, RON, TOML and their dialects.
+//! One lexer for YAML, JSON, RON, TOML and their dialects, and for programs.
 //!
-//! It follows strings, comments and keys just far enough to say whether a byte is in a comment,
-//! and whether it lies under a reference key.
+//! It follows strings, comments and keys just far enough to say whether a byte is in a comment or
+//! a string, and whether it lies under a reference key.
 
-use super::words::{Collector, Name};
+use super::code::Comments;
+use super::syntax::{Name, Part, Sink, Syntax};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Mode {
     Plain,
+    /// With the byte that ends the string.
     Quoted(u8),
     /// After a backslash in a string.
-    Escaped,
+    Escaped(u8),
     /// After a slash that may open a comment.
     Slash,
     LineComment,
-    BlockComment,
+    /// With the two bytes that end it.
+    BlockComment([u8; 2]),
 }
 
 /// The value of a reference key, while the lexer is inside it.
@@ -27,11 +30,13 @@ struct Scope {
     is_own_id: bool,
 }
 
-pub(super) struct Lexer<'a> {
-    found: Collector<'a>,
+pub(super) struct Lexer<'a, S> {
+    sink: &'a mut S,
+    syntax: Syntax,
     keys: &'a [String],
     mode: Mode,
-    previous: u8,
+    /// The bytes before this one, the newest lowest.
+    recent: u64,
     /// What would be the key, should a `:` or `=` come next.
     name: Name,
     name_column: u32,
@@ -42,13 +47,14 @@ pub(super) struct Lexer<'a> {
     scope: Option<Scope>,
 }
 
-impl<'a> Lexer<'a> {
-    pub fn new(found: Collector<'a>, keys: &'a [String]) -> Self {
+impl<'a, S: Sink> Lexer<'a, S> {
+    pub fn new(sink: &'a mut S, syntax: Syntax, keys: &'a [String]) -> Self {
         Self {
-            found,
+            sink,
+            syntax,
             keys,
             mode: Mode::Plain,
-            previous: b'\n',
+            recent: b'\n'.into(),
             name: Name::default(),
             name_column: 0,
             name_is_quoted: false,
@@ -61,45 +67,113 @@ impl<'a> Lexer<'a> {
 
     #[inline]
     pub fn push(&mut self, byte: u8) {
-        let required = self.scope.as_ref().is_some_and(|scope| !scope.is_own_id);
-        let is_hidden = matches!(self.mode, Mode::LineComment | Mode::BlockComment | Mode::Escaped);
-        self.found.push(if is_hidden { b' ' } else { byte }, required);
+        let is_keyed = self.scope.as_ref().is_some_and(|scope| !scope.is_own_id);
+        let before = self.mode;
+        if matches!(byte, b'\n' | b'\r') {
+            self.end_line();
+        } else {
+            self.step(byte);
+            self.column = self.column.saturating_add(1);
+        }
+        self.recent = self.recent << 8 | u64::from(byte);
+        let part = match (before, self.mode) {
+            (Mode::LineComment | Mode::BlockComment(_), _) | (_, Mode::LineComment | Mode::BlockComment(_)) => {
+                Part::Comment
+            }
+            (Mode::Escaped(_), _) => Part::Escaped,
+            (Mode::Quoted(_), Mode::Quoted(_) | Mode::Escaped(_)) => Part::Quoted,
+            (Mode::Quoted(_), _) | (_, Mode::Quoted(_)) => Part::Delimiter,
+            _ => Part::Plain,
+        };
+        self.sink.push(byte, part, is_keyed);
+    }
+
+    fn previous(&self) -> u8 {
+        self.recent as u8
+    }
+
+    /// Whether the bytes before this one end with `text`, which has at most eight.
+    fn follows(&self, text: &[u8]) -> bool {
+        self.recent.to_be_bytes().ends_with(text)
+    }
+
+    #[inline]
+    fn step(&mut self, byte: u8) {
         match (self.mode, byte) {
-            (_, b'\n') => return self.end_line(),
-            (Mode::BlockComment, b'/') if self.previous == b'*' => self.mode = Mode::Plain,
-            (Mode::LineComment | Mode::BlockComment, _) => {}
-            (Mode::Escaped, _) => self.mode = Mode::Quoted(b'"'),
-            (Mode::Quoted(b'"'), b'\\') => self.mode = Mode::Escaped,
+            (Mode::BlockComment(end), _) if [self.previous(), byte] == end => self.mode = Mode::Plain,
+            (Mode::LineComment, b'[') if self.follows(b"--[") => self.mode = Mode::BlockComment(*b"]]"),
+            (Mode::LineComment, b' ') if self.syntax == Syntax::Data && self.follows(b"#include") => {
+                self.mode = Mode::Plain;
+            }
+            (Mode::LineComment | Mode::BlockComment(_), _) => {}
+            (Mode::Escaped(quote), _) => self.mode = Mode::Quoted(quote),
+            (Mode::Quoted(quote), b'\\') if quote == b'"' || self.syntax.is_code() => self.mode = Mode::Escaped(quote),
             (Mode::Quoted(quote), _) if byte == quote => self.mode = Mode::Plain,
             (Mode::Quoted(_), _) => self.name.push(byte),
             (Mode::Slash, b'/') => self.mode = Mode::LineComment,
             // Outside brackets, as in YAML's `glob: /*.png`, only a line can start with a comment.
-            (Mode::Slash, b'*') if self.depth > 0 || self.line_is_blank => self.mode = Mode::BlockComment,
+            (Mode::Slash, b'*') if self.depth > 0 || self.line_is_blank || self.syntax != Syntax::Data => {
+                self.mode = Mode::BlockComment(*b"*/");
+            }
             (Mode::Slash | Mode::Plain, _) => self.plain(byte),
         }
-        self.previous = byte;
-        self.column = self.column.saturating_add(1);
     }
 
     fn end_line(&mut self) {
-        if self.mode != Mode::BlockComment {
+        if !matches!(self.mode, Mode::BlockComment(_)) {
             self.mode = Mode::Plain;
         }
         self.scope.take_if(|scope| self.depth == 0 && scope.column.is_none());
         self.name.clear();
-        self.found.line = self.found.line.saturating_add(1);
-        (self.previous, self.column, self.line_is_blank) = (b'\n', 0, true);
+        self.column = 0;
+        self.line_is_blank = true;
+    }
+
+    /// The mode that `byte` starts if it opens a comment, or may.
+    fn comment_opened_by(&self, byte: u8) -> Option<Mode> {
+        let previous = self.previous();
+        let starts_token = || previous.is_ascii_whitespace() || b",{[(".contains(&previous);
+        match (byte, self.syntax) {
+            (b'#', Syntax::Data) if starts_token() => Some(Mode::LineComment),
+            (b'#', Syntax::Table) if self.line_is_blank => Some(Mode::LineComment),
+            (b';', Syntax::Data) if previous.is_ascii_whitespace() => Some(Mode::LineComment),
+            (b' ', Syntax::Data) if self.follows(b"--") && self.name.is_empty() && !self.follows(b"---") => {
+                Some(Mode::LineComment)
+            }
+            (b'/', Syntax::Data | Syntax::StyleSheet) if starts_token() || b"\"}]);".contains(&previous) => {
+                Some(Mode::Slash)
+            }
+            (b'/', Syntax::Code(Comments::Slashes)) => Some(Mode::Slash),
+            (b'#', Syntax::Code(Comments::Hash)) | (b';', Syntax::Code(Comments::Semicolons)) => {
+                Some(Mode::LineComment)
+            }
+            (b'-', Syntax::Code(Comments::Dashes)) if previous == b'-' => Some(Mode::LineComment),
+            _ => None,
+        }
+    }
+
+    /// The byte that ends the string which `byte` opens, if it opens one.
+    fn string_opened_by(&self, byte: u8) -> Option<u8> {
+        match (byte, self.syntax) {
+            (b'"', _) => Some(byte),
+            // A quoted symbol has no closing mark.
+            (b'\'' | b'`', Syntax::Code(Comments::Semicolons)) => None,
+            (b'\'' | b'`', Syntax::Code(_)) => Some(byte),
+            (b'[', Syntax::Code(Comments::Dashes)) if self.previous() == b'[' => Some(b']'),
+            (b'\'', _) if self.name.is_empty() => Some(byte),
+            _ => None,
+        }
     }
 
     fn plain(&mut self, byte: u8) {
         self.mode = Mode::Plain;
-        let starts_token = self.previous.is_ascii_whitespace() || b",{[(".contains(&self.previous);
-        match byte {
-            b' ' | b'\t' | b'\r' => return self.name.push(byte),
-            b'#' if starts_token => return self.mode = Mode::LineComment,
-            b';' if self.line_is_blank => return self.mode = Mode::LineComment,
-            b'/' if starts_token || b"\"}])".contains(&self.previous) => return self.mode = Mode::Slash,
-            _ => {}
+        if !byte.is_ascii_alphanumeric() {
+            if let Some(comment) = self.comment_opened_by(byte) {
+                return self.mode = comment;
+            }
+            if matches!(byte, b' ' | b'\t') {
+                return self.name.push(byte);
+            }
         }
         if std::mem::take(&mut self.line_is_blank) && self.depth == 0 {
             // YAML lets the items of a list stand in the same column as their key.
@@ -109,8 +183,10 @@ impl<'a> Lexer<'a> {
         if self.name.is_empty() {
             (self.name_column, self.name_is_quoted) = (self.column, matches!(byte, b'"' | b'\''));
         }
+        if let Some(closer) = self.string_opened_by(byte) {
+            return self.mode = Mode::Quoted(closer);
+        }
         match byte {
-            b'"' | b'\'' if self.name.is_empty() || byte == b'"' => return self.mode = Mode::Quoted(byte),
             b'-' if self.name.is_empty() => {}
             b':' | b'=' => self.key(byte),
             b'{' | b'[' | b'(' => self.depth = self.depth.saturating_add(1),

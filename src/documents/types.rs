@@ -53,7 +53,9 @@ const TYPES: &[(AssetType, &[&str])] = &[
         AssetType::Script,
         &[
             "cs", "gd", "lua", "luau", "py", "js", "mjs", "ts", "jslib", "jspre", "rs", "rhai", "wren", "nut", "as",
-            "c", "cc", "cpp", "h", "hpp", "m", "mm", "java", "kt", "swift", "rb", "sh", "ps1", "bat",
+            "c", "cc", "cpp", "h", "hpp", "m", "mm", "java", "kt", "swift", "rb", "sh", "ps1", "bat", "cxx", "hxx",
+            "inl", "go", "zig", "odin", "jai", "nim", "hx", "dart", "jsx", "coffee", "gml", "rpy", "jl", "hs", "pas",
+            "scala", "moon", "tl", "fnl", "lisp", "scm", "clj", "rkt", "janet",
         ],
     ),
     (

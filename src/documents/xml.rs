@@ -1,6 +1,6 @@
 //! A lexer for XML. A reference key may name an element or an attribute.
 
-use super::words::{Collector, Name};
+use super::syntax::{Name, Part, Sink};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Mode {
@@ -15,8 +15,8 @@ enum Mode {
     CharacterData,
 }
 
-pub(super) struct Lexer<'a> {
-    found: Collector<'a>,
+pub(super) struct Lexer<'a, S> {
+    sink: &'a mut S,
     keys: &'a [String],
     mode: Mode,
     /// The last bytes, the newest lowest.
@@ -25,20 +25,26 @@ pub(super) struct Lexer<'a> {
     depth: u32,
     /// The depth of the outermost open element that is a reference key.
     scope: Option<u32>,
-    /// Whether the GUIDs being read must name an asset.
+    /// Whether the references being read must name an asset.
     required: bool,
 }
 
-impl<'a> Lexer<'a> {
-    pub fn new(found: Collector<'a>, keys: &'a [String]) -> Self {
+impl<'a, S: Sink> Lexer<'a, S> {
+    pub fn new(sink: &'a mut S, keys: &'a [String]) -> Self {
         let name = Name::default();
-        Self { found, keys, mode: Mode::Text, recent: 0, name, depth: 0, scope: None, required: false }
+        Self { sink, keys, mode: Mode::Text, recent: 0, name, depth: 0, scope: None, required: false }
     }
 
     #[inline]
     pub fn push(&mut self, byte: u8) {
-        self.found.push(if self.mode == Mode::Comment { b' ' } else { byte }, self.required);
-        self.found.line = self.found.line.saturating_add(u32::from(byte == b'\n'));
+        let part = match (self.mode, byte) {
+            (Mode::Comment, _) => Part::Comment,
+            (Mode::Text, b'<') => Part::Delimiter,
+            (Mode::Text | Mode::CharacterData, _) => Part::Plain,
+            (Mode::Value(quote), _) if byte != quote => Part::Quoted,
+            _ => Part::Delimiter,
+        };
+        self.sink.push(byte, part, self.required);
         self.recent = self.recent << 8 | u32::from(byte);
         self.mode = match (self.mode, &self.recent.to_be_bytes()) {
             (Mode::Text, [.., b'<']) => {

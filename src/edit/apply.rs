@@ -5,7 +5,7 @@ use std::io;
 
 use rayon::prelude::*;
 
-use super::outcome::{Edited, Step};
+use super::outcome::{Edited, Step, StepKind};
 use super::plan::{Action, FileChange, Plan, Removal};
 use super::{draft, journal};
 use crate::model::{Error, Problem, ProblemCode, Result};
@@ -15,9 +15,24 @@ use crate::workspace::{TreeLock, Workspace};
 pub(crate) fn apply(workspace: &Workspace, lock: &TreeLock, plan: Plan) -> Result<Edited> {
     let mut edited = plan.edited;
     match plan.action {
-        Action::Move(journal) => journal::carry_out(workspace, lock, &journal)?,
+        Action::Move(journal) => {
+            journal::carry_out(workspace, lock, &journal)?;
+            for path in journal.unpatched(workspace) {
+                edited.steps.retain(|step| step.kind != StepKind::Repaired || step.path != *path);
+                let message =
+                    "another program saved it meanwhile, so its references are not repaired\nRun `assetdb fix`.";
+                edited.problems.push(Problem::new(ProblemCode::MissingReference, path, message));
+            }
+        }
         Action::Add(additions) => additions.make(workspace)?,
         Action::Remove(removal) => remove(workspace, &removal)?,
+        Action::Merge(journal, removal) => {
+            journal::carry_out(workspace, lock, &journal)?;
+            if let Some(path) = journal.unpatched(workspace).next() {
+                return Err(Error::refused(format!("{path} was saved meanwhile, so no copy is removed; merge again")));
+            }
+            remove(workspace, &removal)?;
+        }
         Action::Each(changes) => make_each(workspace, &changes, &mut edited),
         Action::Refuse(reason) => return Err(Error::Refused(reason)),
     }
@@ -60,6 +75,13 @@ fn make(workspace: &Workspace, change: &FileChange) -> io::Result<()> {
         }
         FileChange::Rename { from, to } => write::rename(&workspace.on_disk(from), &workspace.on_disk(to)),
         FileChange::Remove(path) => write::remove(&workspace.on_disk(path)),
+        FileChange::Patch(patch) => {
+            if journal::patch_file(&workspace.root, patch)? {
+                Ok(())
+            } else {
+                Err(io::Error::other("another program has just changed it"))
+            }
+        }
         FileChange::LeaveToPass => Ok(()),
     }
 }

@@ -10,7 +10,8 @@ use super::draft::{sidecar_holding, sidecar_problem};
 use super::outcome::{Edited, Step, StepKind};
 use super::plan::{Action, Plan};
 use super::planner::Planner;
-use super::relink::Relocation;
+use super::relink::repair;
+use super::relocation::Relocation;
 use super::select::{Selected, assets_of, select};
 use super::spelling;
 use crate::model::record::Record;
@@ -56,7 +57,7 @@ pub(crate) fn plan_copy(snapshot: &Snapshot, from: &[AssetRef], to: &str) -> Res
     for asset in assets_of(&sources) {
         let path = relocation.new_path(asset.path.as_str());
         additions.files.push(copied_sidecar(planner, asset, &path, &additions.guids)?);
-        let patch = relocation.repair(asset, &mut edited.problems)?;
+        let patch = repair(&relocation, asset, &mut edited.problems)?;
         let mut named = Scan::decode(&asset.scan).references.into_iter().filter_map(|reference| reference.guid);
         if patch.is_some() || named.any(|guid| additions.guids.contains_key(&guid)) {
             edited.steps.push(Step::new(StepKind::Repaired, &path));

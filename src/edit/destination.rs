@@ -65,14 +65,15 @@ pub(super) fn destinations(
 /// Refuses a path at which a pass would not find an asset, or that some system cannot hold.
 pub(super) fn require_catalogued(planner: &Planner, path: &AssetPath, is_folder: bool) -> Result<()> {
     let layout = &planner.setup.layout;
-    if !layout.roots.iter().any(|root| path.is_under(root)) {
-        let roots = layout.roots.join(", ");
+    if !layout.sources.iter().any(|root| path.is_under(root)) {
+        let roots = layout.sources.join(", ");
         return Err(Error::refused(format!("{path} is outside the source directories; choose a path below {roots}")));
     }
     if !is_folder && path.as_str().ends_with(SidecarFormat::Yaml.suffix()) {
         return Err(Error::refused(format!("{path} would be taken for a sidecar; choose another name")));
     }
-    let below_root = ancestors(path.as_str()).take_while(|step| !layout.roots.iter().any(|root| is_within(root, step)));
+    let below_root =
+        ancestors(path.as_str()).take_while(|step| !layout.sources.iter().any(|root| is_within(root, step)));
     for step in below_root {
         let name = step.rsplit('/').next().unwrap_or(step);
         let is_last = *path == step;

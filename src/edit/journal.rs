@@ -78,6 +78,14 @@ pub(crate) fn finish_interrupted_move(workspace: &Workspace, _lock: &TreeLock) -
 }
 
 impl Journal {
+    /// The files that do not hold what their patches should have made of them.
+    pub fn unpatched(&self, workspace: &Workspace) -> impl Iterator<Item = &AssetPath> {
+        let is_patched = |patch: &Patch| {
+            fs::read(workspace.on_disk(&patch.path)).is_ok_and(|bytes| Fingerprint::of(&bytes) == patch.after)
+        };
+        self.patches.iter().filter(move |patch| !is_patched(patch)).map(|patch| &patch.path)
+    }
+
     fn paths(&self) -> impl Iterator<Item = &AssetPath> {
         let renamed = self.renames.iter().flat_map(Rename::pairs).flat_map(|(from, to)| [from, to]);
         self.folders.iter().chain(renamed).chain(self.patches.iter().map(|patch| &patch.path))
@@ -178,16 +186,21 @@ fn carry(file: &Pair, sidecars: &[Pair]) -> io::Result<()> {
     })
 }
 
-/// A file that is not as the patch expects is either done already, or someone's newer work.
 fn apply(root: &Path, patch: &Patch) -> Result<()> {
+    patch_file(root, patch).map(drop).map_err(Error::io("repair the references in", root.join(&patch.path)))
+}
+
+/// Returns whether it changed the file. One that is not as the patch expects is either done already,
+/// or someone's newer work.
+pub(super) fn patch_file(root: &Path, patch: &Patch) -> io::Result<bool> {
     let path = root.join(&patch.path);
-    let outcome = match fs::read(&path) {
+    match fs::read(&path) {
         Ok(bytes) if Fingerprint::of(&bytes) == patch.before => {
             // Renaming over a link would replace the link, and leave its file as it is.
-            os::canonical(&path).and_then(|real| write::replace(&real, &patch.applied(&bytes)))
+            write::replace(&os::canonical(&path)?, &patch.applied(&bytes))?;
+            Ok(true)
         }
         Err(error) if !is_absent(&error) => Err(error),
-        _ => Ok(()),
-    };
-    outcome.map_err(Error::io("repair the references in", &path))
+        _ => Ok(false),
+    }
 }

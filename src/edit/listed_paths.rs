@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::patch::Patch;
 use super::planner::Planner;
-use super::relink::Relocation;
+use super::relocation::Relocation;
 use super::select::{Selected, assets_of};
 use crate::import::Findings;
 use crate::model::record::Record;
@@ -51,7 +51,7 @@ pub(super) fn listed_paths_broken(
 }
 
 fn candidates(planner: &Planner, user: &Record, hints: &[PathHint]) -> Vec<String> {
-    PathHint::candidates(hints, user.path.folder(), &planner.setup.layout.roots)
+    PathHint::candidates(hints, user.path.folder(), &planner.setup.layout.sources)
 }
 
 fn target(planner: &Planner, user: &Record, hints: &[PathHint]) -> Result<Option<AssetPath>> {

@@ -9,18 +9,19 @@ use super::listed_paths::listed_paths_broken;
 use super::outcome::{Edited, Step, StepKind};
 use super::plan::{Action, Plan};
 use super::planner::Planner;
-use super::relink::Relocation;
+use super::relink::repair;
+use super::relocation::Relocation;
 use super::select::{Selected, assets_of, select_movable};
-use crate::catalog::{Wait, path_key};
+use crate::catalog::{Wait, name_key, path_key};
 use crate::config::Pattern;
 use crate::model::listing::{CONFIG_FILE, is_within};
 use crate::model::record::Identity;
 use crate::model::{
     AssetId, AssetPath, AssetRef, Direction, Error, Guid, Problem, ProblemCode, Result, Severity, join,
 };
-use crate::snapshot::Snapshot;
 use crate::snapshot::blind_spots::{Scope, blind_spots};
 use crate::snapshot::roots::{Root, roots};
+use crate::snapshot::{Snapshot, computed_uses};
 
 pub(crate) fn plan_move(snapshot: &Snapshot, from: &[AssetRef], to: &str) -> Result<Plan> {
     let planner = &Planner::new(snapshot)?;
@@ -38,10 +39,11 @@ pub(crate) fn plan_move(snapshot: &Snapshot, from: &[AssetRef], to: &str) -> Res
         Relocation::new(planner, sources.iter().map(|source| &source.path).zip(&destinations), Originals::Leave);
     let mut problems = globs_left_behind(planner, &sources, &relocation);
     problems.extend(roots_lost(planner, &sources, &relocation)?);
+    problems.extend(computed_names_broken(planner, &sources, &relocation)?);
     problems.extend(hidden_users(planner, &sources, &relocation)?);
     for id in holders(planner, &sources, &relocation)? {
         if let Some(holder) = planner.catalog.record(id)? {
-            journal.patches.extend(relocation.repair(&holder, &mut problems)?);
+            journal.patches.extend(repair(&relocation, &holder, &mut problems)?);
         }
     }
     journal.patches.sort_unstable_by(|a, b| a.path.cmp(&b.path));
@@ -85,6 +87,7 @@ fn require_intact_at(planner: &Planner, source: &Selected, to: &AssetPath) -> Re
 /// use them, and those that look for a file at an old or a new path.
 fn holders(planner: &Planner, sources: &[Selected], relocation: &Relocation) -> Result<BTreeSet<AssetId>> {
     let mut holders = BTreeSet::new();
+    let mut names = BTreeSet::new();
     for source in sources {
         for asset in &source.assets {
             holders.insert(asset.id);
@@ -95,9 +98,41 @@ fn holders(planner: &Planner, sources: &[Selected], relocation: &Relocation) -> 
             for path in [old, &relocation.new_path(old.as_str())] {
                 holders.extend(planner.catalog.waiting(path_key(path.as_str()), Wait::Link)?);
             }
+            // At its new path, it may hide a namesake from those who meant that.
+            names.insert(relocation.new_path(old.as_str()).file_name().to_owned());
         }
     }
+    for name in names {
+        holders.extend(planner.catalog.users_of_name(&name)?);
+        holders.extend(planner.catalog.waiting(name_key(&name), Wait::Link)?);
+    }
     Ok(holders)
+}
+
+/// A warning for each string in code that may load a moved file, is no plain path, and no longer fits it.
+fn computed_names_broken(planner: &Planner, sources: &[Selected], relocation: &Relocation) -> Result<Vec<Problem>> {
+    let mut nodes: Vec<_> = assets_of(sources).map(computed_uses::node).collect();
+    let before = computed_uses::of_nodes(planner.snapshot, &nodes)?;
+    if before.is_empty() {
+        return Ok(Vec::new());
+    }
+    let old_paths: BTreeMap<_, _> = nodes.iter().map(|node| (node.id, node.path.clone())).collect();
+    nodes.iter_mut().for_each(|node| node.path = relocation.new_path(node.path.as_str()));
+    let after = computed_uses::of_nodes(planner.snapshot, &nodes)?;
+    let still_fit: BTreeSet<_> = after.iter().map(|(script, found)| (script, &found.text, found.id)).collect();
+    let mut warnings = BTreeMap::new();
+    for (script, found) in before.iter().filter(|(script, found)| !still_fit.contains(&(script, &found.text, found.id)))
+    {
+        let old = &old_paths[&found.id];
+        let message = format!(
+            "`{}` may load {old}, and is not repaired\nIf it does, make it lead to {}.",
+            found.text,
+            relocation.new_path(old.as_str())
+        );
+        let problem = Problem::new(ProblemCode::MissingReference, relocation.new_path(script.as_str()), message);
+        warnings.entry((script, found.line)).or_insert(problem.at(Some(found.line)).with_severity(Severity::Warning));
+    }
+    Ok(warnings.into_values().collect())
 }
 
 /// A warning for each file that may hold a path which this move breaks, but could not be read.

@@ -13,6 +13,8 @@ pub struct Edited {
     /// An error is a part that could not be done. A warning is something left for a person to
     /// fix, such as a path inside a binary file.
     pub problems: Vec<Problem>,
+    /// The changes to text as a unified diff, for a dry run that asked for it.
+    pub diff: Option<String>,
 }
 
 impl Edited {

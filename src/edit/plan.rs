@@ -4,6 +4,7 @@ use super::additions::Additions;
 use super::draft::Draft;
 use super::journal::Journal;
 use super::outcome::{Edited, Step};
+use super::patch::Patch;
 use crate::model::{AssetPath, Guid};
 
 /// How an edit is carried out.
@@ -11,6 +12,7 @@ use crate::model::{AssetPath, Guid};
 pub struct EditOptions {
     pub(crate) dry_run: bool,
     pub(crate) force: bool,
+    pub(crate) diff: bool,
 }
 
 impl EditOptions {
@@ -24,7 +26,12 @@ impl EditOptions {
         Self { dry_run, ..self }
     }
 
-    /// Removes assets even while others use them. Nothing makes an edit overwrite a file.
+    /// In a dry run, fills in [`Edited::diff`].
+    pub fn diff(self, diff: bool) -> Self {
+        Self { diff, ..self }
+    }
+
+    /// Removes assets even while others use them, and replaces one even if some references stay. Nothing makes an edit overwrite a file.
     pub fn force(self, force: bool) -> Self {
         Self { force, ..self }
     }
@@ -44,6 +51,8 @@ pub(super) enum Action {
     /// All or nothing, unless the process is killed.
     Add(Additions),
     Remove(Removal),
+    /// The references are rewritten before any file goes.
+    Merge(Journal, Removal),
     /// One for each step. Each is whole by itself, and one that fails stops no other.
     Each(Vec<FileChange>),
     /// The plan can be shown, but not applied, for this reason.
@@ -69,6 +78,7 @@ pub(super) enum FileChange {
         to: AssetPath,
     },
     Remove(AssetPath),
+    Patch(Patch),
     /// A sidecar that the closing pass writes, as any sync would.
     LeaveToPass,
 }

@@ -10,9 +10,9 @@ use super::planner::{Contents, Planner};
 use super::select::{Selected, assets_of, select_movable};
 use crate::model::listing::{CONFIG_FILE, ancestors};
 use crate::model::{AssetPath, AssetRef, Direction, Error, Problem, ProblemCode, Result};
-use crate::snapshot::Snapshot;
 use crate::snapshot::blind_spots::blind_spots;
 use crate::snapshot::roots::roots;
+use crate::snapshot::{Snapshot, computed_uses};
 
 /// A refusal lists at most this many uses.
 const USES_SHOWN: usize = 50;
@@ -54,7 +54,7 @@ pub(crate) fn plan_remove(snapshot: &Snapshot, assets: &[AssetRef], force: bool)
     Ok(Plan { edited, assets: Vec::new(), action: Action::Remove(removal) })
 }
 
-fn add_file(planner: &Planner, path: &AssetPath, removal: &mut Removal, edited: &mut Edited) {
+pub(super) fn add_file(planner: &Planner, path: &AssetPath, removal: &mut Removal, edited: &mut Edited) {
     removal.files.push(path.clone());
     removal.files.extend(planner.sidecars_beside(path).into_iter().map(|format| format.path_for(path)));
     edited.steps.push(Step::new(StepKind::Removed, path));
@@ -133,9 +133,18 @@ fn require_unused(uses: &[Use]) -> Result<()> {
 /// Refuses while a file that stays may hold references that could not be read.
 fn require_all_uses_known(planner: &Planner, selected: &[Selected]) -> Result<()> {
     let going: HashSet<_> = selected.iter().map(|each| each.path.as_str()).collect();
+    let stays = |file: &AssetPath| !ancestors(file.as_str()).any(|path| going.contains(path));
+    let computed = computed_uses::of_records(planner.snapshot, assets_of(selected))?;
+    if let Some((script, found)) = computed.into_iter().find(|(script, _)| stays(script))
+        && let Some(asset) = assets_of(selected).find(|asset| asset.id == found.id)
+    {
+        return Err(Error::refused(format!(
+            "it may be in use, so nothing is removed\n`{}` in {script}:{} may load {}\nIf it does not, force the removal.",
+            found.text, found.line, asset.path
+        )));
+    }
     for spot in blind_spots(planner.snapshot)? {
-        let stays = !ancestors(spot.user.as_str()).any(|path| going.contains(path));
-        if stays && assets_of(selected).any(|asset| spot.may_hide_use_of(&asset.path, asset.asset_type)) {
+        if stays(&spot.user) && assets_of(selected).any(|asset| spot.may_hide_use_of(&asset.path, asset.asset_type)) {
             let problem = spot.problem;
             return Err(Error::refused(format!(
                 "not every use can be known, so nothing is removed\n{problem}\nFix that first, or force the removal."

@@ -32,6 +32,12 @@ impl Selected {
 /// What `targets` name, in their order, less those that another one covers.
 pub(super) fn select(planner: &Planner, targets: &[AssetRef]) -> Result<Vec<Selected>> {
     let mut all = targets.iter().map(|&target| select_one(planner, target)).collect::<Result<Vec<_>>>()?;
+    if let Some(code) = all.iter().find(|each| planner.setup.layout.is_code(each.path.as_str())) {
+        return Err(Error::refused(format!(
+            "{} is outside the source directories, and is only read for its references; change it with your own tools",
+            code.path
+        )));
+    }
     let folders: HashSet<_> = all.iter().filter(|each| each.is_folder).map(|each| each.path.clone()).collect();
     let mut seen = HashSet::new();
     all.retain(|each| {
@@ -43,7 +49,7 @@ pub(super) fn select(planner: &Planner, targets: &[AssetRef]) -> Result<Vec<Sele
 /// As [`select`], but it refuses a source directory, whose absence would stop every pass.
 pub(super) fn select_movable(planner: &Planner, targets: &[AssetRef]) -> Result<Vec<Selected>> {
     let selected = select(planner, targets)?;
-    match selected.iter().find(|each| planner.setup.layout.roots.iter().any(|root| each.path == root.as_str())) {
+    match selected.iter().find(|each| planner.setup.layout.sources.iter().any(|root| each.path == root.as_str())) {
         Some(root) => {
             Err(Error::refused(format!("{} is a source directory; name what is inside it instead", root.path)))
         }

@@ -3,6 +3,7 @@
 //! Pure: text in, text out.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use percent_encoding::percent_encode_byte;
 
@@ -35,6 +36,9 @@ pub(super) fn path_like(path: &str, old: &str, escaping: Escaping) -> String {
             (Escaping::Uri, _) if !is_safe_in_uri(letter) => {
                 text.extend(letter.encode_utf8(&mut [0; 4]).bytes().map(percent_encode_byte));
             }
+            (Escaping::Json, _) if !letter.is_ascii() && old.contains("\\u") => {
+                text.extend(letter.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
+            }
             (Escaping::Json, '"') => text.push_str("\\\""),
             (Escaping::Xml, '&') => text.push_str("&amp;"),
             (Escaping::Xml, '<') => text.push_str("&lt;"),
@@ -44,6 +48,30 @@ pub(super) fn path_like(path: &str, old: &str, escaping: Escaping) -> String {
         }
     }
     text
+}
+
+/// Whether `new` can take the place of the path at `range` in `text`, which has no quotes around it.
+pub(super) fn may_stand_unquoted(new: &str, text: &[u8], range: &Range<usize>) -> bool {
+    let old = &text[range.clone()];
+    let is_new = |mark: u8| new.as_bytes().contains(&mark) && !old.contains(&mark);
+    let starts_like_yaml =
+        new.starts_with(['[', '{', '&', '!', '%', '@', '\'', '`']) && new.bytes().next() != old.first().copied();
+    if starts_like_yaml || new.starts_with("- ") || b"#=;'".iter().any(|&mark| is_new(mark)) {
+        return false;
+    }
+    if !b" ,()[]{}".iter().any(|&mark| is_new(mark)) {
+        return true;
+    }
+    // A space or a bracket is safe only in a value that has the rest of its line to itself.
+    let before = text[..range.start].rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
+    let after = text[range.end..].split(|&byte| byte == b'\n').next().unwrap_or_default().trim_ascii();
+    let mut words = before.split(u8::is_ascii_whitespace).rev().filter(|word| !matches!(word, [] | [b'&' | b'!', ..]));
+    let is_whole_value = matches!(words.next(), None | Some([.., b':' | b'='] | b"-"))
+        && !before.iter().any(|byte| b"[{(\"".contains(byte))
+        && matches!(after, [] | [b'#', ..]);
+    let is_listed =
+        matches!(before.trim_ascii_end().last(), Some(b'[' | b',')) && matches!(after, [] | [b']' | b',', ..]);
+    is_whole_value || is_listed && !b",()[]{}".iter().any(|&mark| is_new(mark))
 }
 
 /// Replaces each GUID that `new` has a key for, in UTF-8 or UTF-16 text. No byte changes place.

@@ -12,6 +12,8 @@ use crate::model::record::Record;
 use crate::model::{AssetId, AssetPath, AssetType, IdFormat, MissingReference, ProjectKind, Reason, Result, Scan};
 use crate::tree::{Files, TreeRules};
 
+pub(crate) type IsOwn<'a> = &'a dyn Fn(&AssetPath) -> bool;
+
 pub(crate) trait Engine: TreeRules {
     /// The public tag that selects it.
     fn kind(&self) -> ProjectKind;
@@ -72,7 +74,8 @@ pub(crate) trait Engine: TreeRules {
     }
 
     /// The files that it or its tools may use because of where they lie or what they are called.
-    fn used_by_convention(&self, _graph: &ProjectGraph, _files: &dyn Files) -> Vec<(AssetId, Reason)> {
+    /// `is_own` says whether a file belongs to a package that is the team's own.
+    fn used_by_convention(&self, _graph: &ProjectGraph, _files: &dyn Files, _is_own: IsOwn) -> Vec<(AssetId, Reason)> {
         Vec::new()
     }
 
@@ -84,6 +87,12 @@ pub(crate) trait Engine: TreeRules {
     /// Whether a file that is used only by convention needs `target`, which it refers to.
     fn convention_needs(&self, _user: &Node, _target: &Node) -> bool {
         true
+    }
+
+    /// Whether the game's own code does the loading, so that it may do so by a file's name alone,
+    /// and may lie outside the source directories.
+    fn loads_by_bare_name(&self) -> bool {
+        false
     }
 
     /// Whether a file that is no script holds data which the game's own code reads.

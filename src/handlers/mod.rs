@@ -14,6 +14,8 @@ mod tiled;
 
 use std::sync::Arc;
 
+pub(crate) use document::CODE_HANDLER;
+
 use crate::import::Handler;
 
 /// The handlers that a feature adds and that find references, each with its extensions. In a build

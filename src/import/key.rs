@@ -115,7 +115,7 @@ impl Recorded {
             InputQuery::OwnPath => return Some("it moved".to_owned()),
             InputQuery::Content(paths) | InputQuery::Guid(paths) | InputQuery::Place(paths) => paths,
         };
-        let (PathHint::Beside(name) | PathHint::Root(name) | PathHint::Sources(name)) = paths.first()?;
+        let name = paths.first()?.text();
         Some(match (old.0.get(query), answer) {
             (_, Answer::Absent) => format!("{name} is gone"),
             (Some(Answer::Absent), _) => format!("{name} appeared"),

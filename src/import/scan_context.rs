@@ -23,6 +23,8 @@ enum Content<'a> {
 pub struct ScanContext<'a> {
     extension: &'a str,
     reference_keys: &'a [String],
+    wants_every_site: bool,
+    detects_paths: bool,
     size: u64,
     content: Content<'a>,
 }
@@ -30,11 +32,33 @@ pub struct ScanContext<'a> {
 impl<'a> ScanContext<'a> {
     /// A context over bytes in memory, for testing a handler. `extension` is in lower case.
     pub fn new(extension: &'a str, bytes: &'a [u8]) -> Self {
-        Self { extension, reference_keys: &[], size: bytes.len() as u64, content: Content::Memory(bytes) }
+        Self::over(extension, bytes.len() as u64, Content::Memory(bytes))
     }
 
     pub(crate) fn over_file(extension: &'a str, file: &'a File, size: u64) -> Self {
-        Self { extension, reference_keys: &[], size, content: Content::File(file, None) }
+        Self::over(extension, size, Content::File(file, None))
+    }
+
+    fn over(extension: &'a str, size: u64, content: Content<'a>) -> Self {
+        Self { extension, reference_keys: &[], wants_every_site: false, detects_paths: true, size, content }
+    }
+
+    /// Asks for each occurrence of a path, with its span. A scan that is stored has each path once.
+    pub(crate) fn with_every_site(self) -> Self {
+        Self { wants_every_site: true, ..self }
+    }
+
+    pub(crate) fn wants_every_site(&self) -> bool {
+        self.wants_every_site
+    }
+
+    pub(crate) fn ignoring_paths(self) -> Self {
+        Self { detects_paths: false, ..self }
+    }
+
+    /// Whether text that looks like a path is taken for one.
+    pub(crate) fn detects_paths(&self) -> bool {
+        self.detects_paths
     }
 
     pub(crate) fn with_reference_keys(self, reference_keys: &'a [String]) -> Self {
@@ -46,7 +70,7 @@ impl<'a> ScanContext<'a> {
         self.extension
     }
 
-    /// The keys whose GUID values must name an asset: `reference_keys` in `Assets.toml`.
+    /// The keys whose GUIDs and paths must name an asset: `reference_keys` in `Assets.toml`.
     pub fn reference_keys(&self) -> &'a [String] {
         self.reference_keys
     }

@@ -16,6 +16,8 @@ pub(crate) mod listing;
 #[cfg(feature = "catalog")]
 mod options;
 mod path;
+#[cfg(feature = "catalog")]
+mod path_hint;
 mod problem;
 #[cfg(feature = "catalog")]
 mod reason;
@@ -53,6 +55,10 @@ pub use options::{Cancel, Progress, SyncOptions};
 pub use path::AssetPath;
 #[cfg(feature = "catalog")]
 pub(crate) use path::{below_root, fold, is_absolute, join, relative};
+#[cfg(feature = "catalog")]
+pub(crate) use path_hint::FilePattern;
+#[cfg(feature = "catalog")]
+pub use path_hint::PathHint;
 pub use problem::{Problem, ProblemCode, Severity};
 #[cfg(feature = "catalog")]
 pub use reason::Reason;
@@ -61,7 +67,7 @@ pub use report::{Change, ChangeKind, MissingReference, Report};
 #[cfg(feature = "catalog")]
 pub(crate) use scan::TextureRole;
 #[cfg(feature = "catalog")]
-pub use scan::{Escaping, PathHint, Reference, Scan, Span};
+pub use scan::{Escaping, Reference, Scan, Span};
 #[cfg(feature = "catalog")]
 pub use settings::{Setting, SettingKind, Settings, Value};
 #[cfg(feature = "catalog")]

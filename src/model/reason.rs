@@ -19,5 +19,11 @@ named_enum! {
         FoundByImporter = "found-by-importer",
         /// An asset that is set apart needs it, or it shares a GUID with one that is needed.
         NeededBySetApart = "needed-by-set-apart",
+        /// It is on the `keep` list.
+        Kept = "kept",
+        /// A broken reference seems to mean it.
+        SuggestedRepair = "suggested-repair",
+        /// A string resembles its name or its folder's, with no sign that it is loaded.
+        WeakMatch = "weak-match",
     }
 }

@@ -7,50 +7,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{EdgeKind, Guid, ProblemCode, join, scan_v1};
-
-/// One place where a referenced file may be.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum PathHint {
-    /// Relative to the folder of the file that holds the reference.
-    Beside(String),
-    /// Relative to the project root.
-    Root(String),
-    /// Relative to each source directory in turn.
-    Sources(String),
-}
-
-impl PathHint {
-    /// Where to look for a path that an authoring tool wrote: as written, then the bare file name
-    /// beside the source. A path on someone's own machine gives only the second.
-    pub fn authored(written: &str) -> Vec<Self> {
-        let path = written.replace('\\', "/");
-        let name = path.rsplit('/').next().unwrap_or_default().to_owned();
-        let mut hints = vec![Self::Beside(path), Self::Beside(name)];
-        hints.dedup();
-        hints
-    }
-
-    /// The project paths that `hints` stand for in a file in `folder`, best first. Whatever is
-    /// absolute or leads out of the project is dropped.
-    pub(crate) fn candidates(hints: &[Self], folder: &str, sources: &[String]) -> Vec<String> {
-        let mut found = Vec::with_capacity(hints.len());
-        let mut add = |path: Option<String>| {
-            if let Some(path) = path.filter(|path| !path.is_empty() && !found.contains(path)) {
-                found.push(path);
-            }
-        };
-        for hint in hints {
-            match hint {
-                Self::Beside(path) => add(join(folder, path)),
-                Self::Root(path) => add(join("", path)),
-                Self::Sources(path) => sources.iter().for_each(|source| add(join(source, path))),
-            }
-        }
-        found
-    }
-}
+use super::{EdgeKind, FilePattern, Guid, PathHint, ProblemCode, scan_v1};
 
 /// How a path is escaped where it is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -64,6 +21,8 @@ pub enum Escaping {
     Uri,
     /// Inside an XML attribute.
     Xml,
+    /// Not at all, and with no quotes around it, so that a space or a mark may end it.
+    Unquoted,
 }
 
 /// The bytes of a source that spell a path, so that a move can replace those and no others.
@@ -110,6 +69,8 @@ pub struct Reference {
     /// Unity's `fileID`.
     pub file_id: Option<i64>,
     pub(crate) role: Option<TextureRole>,
+    /// Set for a path that was found in text by its looks. Each hint is then an ending of what is written.
+    pub(crate) is_detected: bool,
 }
 
 impl Reference {
@@ -130,6 +91,7 @@ impl Reference {
             span: None,
             file_id: None,
             role: None,
+            is_detected: false,
         }
     }
 
@@ -178,6 +140,9 @@ pub struct Scan {
     pub aliases: Vec<Guid>,
     /// Set for a file that is never cooked alone, such as a shader include.
     pub skip_cook: bool,
+    pub(crate) patterns: Vec<FilePattern>,
+    /// Set for a file that may hold references, in a format that nothing here reads.
+    pub(crate) is_opaque: bool,
     #[serde(skip)]
     seen: HashSet<(Guid, Option<i64>, bool)>,
 }

@@ -87,6 +87,24 @@ pub(crate) fn decode_fragment(bytes: &[u8]) -> Cow<'_, str> {
     Cow::Owned(text)
 }
 
+/// Turns `offsets` into `text`, which [`decode`] made of `bytes`, into offsets into `bytes`. They are in order.
+pub(crate) fn to_byte_offsets(bytes: &[u8], text: &str, offsets: &mut [usize]) {
+    let encoding = Encoding::announced(bytes);
+    let (mut in_text, mut in_bytes) = (0, encoding.bom_length);
+    for offset in offsets {
+        for letter in text.get(in_text..*offset).unwrap_or_default().chars() {
+            let is_utf8 = || bytes[in_bytes..].starts_with(letter.encode_utf8(&mut [0; 4]).as_bytes());
+            in_bytes += match letter.len_utf16() {
+                units if encoding.is_utf16() => 2 * units,
+                _ if is_utf8() => letter.len_utf8(),
+                _ => 1,
+            };
+        }
+        in_text = *offset;
+        *offset = in_bytes.min(bytes.len());
+    }
+}
+
 /// A file of any size, for a lexer that looks for ASCII in it. Give what lies between to [`decode_fragment`].
 pub(crate) struct Stream<'a> {
     /// The file's own bytes after the byte-order mark, or UTF-8 in place of UTF-16.

@@ -215,6 +215,7 @@ fn identity_problem(pass: &Pass, path: &AssetPath, decision: &Decision, has_side
             "it has no sidecar, and the orphan {} may be its own\nNo GUID is minted. Run `assetdb fix` to reunite them, or delete the orphan.",
             decision.held_by.as_ref()?
         )),
+        Identity::Derived if pass.setup.layout.is_code(path.as_str()) => None,
         Identity::Derived if !has_sidecar => missing(pass.workspace.engine.missing_sidecar_message(path)?),
         Identity::Saved | Identity::Derived | Identity::Contested => None,
     }

@@ -3,40 +3,76 @@
 use std::collections::HashSet;
 
 use super::context::Pass;
-use crate::catalog::{Link, Wait, Writer, guid_key, path_key};
+use super::locator::Locator;
+use super::patterns::matching;
+use crate::catalog::{ANY_PATH, Link, Wait, Writer, guid_key, name_key, path_key};
 use crate::model::record::Record;
-use crate::model::{Guid, LookupKey, PathHint, Reference, Result};
+use crate::model::{FilePattern, Guid, LookupKey, PathHint, Reference, Result};
+
+/// All that names other assets on behalf of one.
+pub(super) struct Written<'a> {
+    pub in_source: &'a [Reference],
+    pub in_sidecar: &'a [Reference],
+    pub patterns: &'a [FilePattern],
+}
 
 /// Stores the edges of `asset`, which has none, and the paths and GUIDs whose arrival would change them.
 pub(super) fn link(
     pass: &Pass,
     writer: &Writer,
+    locator: &mut Locator,
     asset: &Record,
-    in_source: &[Reference],
-    in_sidecar: &[Reference],
+    written: Written,
 ) -> Result<()> {
-    let mut linker = Linker { pass, writer, asset, waits: Vec::new() };
+    let mut linker = Linker { pass, writer, locator, asset, waits: Vec::new() };
     let mut links = Vec::new();
     let mut distinct = HashSet::new();
-    for (references, in_sidecar) in [(in_source, false), (in_sidecar, true)] {
+    let mut add = |link: Link| {
+        // The objects of a file that is missing are not told apart.
+        let object = link.to.and(link.file_id);
+        if link.to != Some(asset.id)
+            && distinct.insert((link.to, link.kind, link.by_guid, object, link.written.clone()))
+        {
+            links.push(link);
+        }
+    };
+    for (references, in_sidecar) in [(written.in_source, false), (written.in_sidecar, true)] {
         for reference in references {
-            let Some(link) = linker.resolve(reference)? else { continue };
-            // The objects of a file that is missing are not told apart.
-            let object = link.to.and(link.file_id);
-            if link.to != Some(asset.id)
-                && distinct.insert((link.to, link.kind, link.by_guid, object, link.written.clone()))
-            {
-                links.push(Link { in_sidecar, ..link });
+            if let Some(link) = linker.resolve(reference)? {
+                add(Link { in_sidecar, ..link });
             }
         }
     }
+    for pattern in written.patterns {
+        linker.waits.push(ANY_PATH);
+        for id in matching(writer, asset.path.folder(), pattern)? {
+            add(Link { to: Some(id), ..unresolved(&Reference::to_path("", Vec::new())) });
+        }
+    }
     writer.add_links(asset.id, &links)?;
+    linker.waits.sort_unstable();
+    linker.waits.dedup();
     writer.add_waits(asset.id, Wait::Link, &linker.waits)
+}
+
+fn unresolved(reference: &Reference) -> Link {
+    Link {
+        to: None,
+        kind: reference.kind,
+        by_guid: false,
+        in_sidecar: false,
+        line: reference.line,
+        file_id: reference.file_id,
+        written: None,
+        to_guid: None,
+        to_path: None,
+    }
 }
 
 struct Linker<'a> {
     pass: &'a Pass<'a>,
     writer: &'a Writer<'a>,
+    locator: &'a mut Locator,
     asset: &'a Record,
     waits: Vec<LookupKey>,
 }
@@ -44,17 +80,6 @@ struct Linker<'a> {
 impl Linker<'_> {
     /// `None` for an optional reference that leads nowhere.
     fn resolve(&mut self, reference: &Reference) -> Result<Option<Link>> {
-        let unresolved = Link {
-            to: None,
-            kind: reference.kind,
-            by_guid: false,
-            in_sidecar: false,
-            line: reference.line,
-            file_id: reference.file_id,
-            written: None,
-            to_guid: None,
-            to_path: None,
-        };
         if let Some(guid) = reference.guid {
             let mut to = self.writer.id_with(guid)?;
             if to.is_none() {
@@ -62,42 +87,66 @@ impl Linker<'_> {
                 to = self.writer.parent_of(guid)?;
             }
             if to.is_some() {
-                return Ok(Some(Link { to, by_guid: true, ..unresolved }));
+                return Ok(Some(Link { to, by_guid: true, ..unresolved(reference) }));
+            }
+        }
+        for hint in &reference.paths {
+            if let Some(link) = self.follow(reference, hint)? {
+                return Ok(Some(link));
             }
         }
 
         let candidates =
-            PathHint::candidates(&reference.paths, self.asset.path.folder(), &self.pass.setup.layout.roots);
-        for candidate in &candidates {
-            match self.writer.locate(candidate)? {
-                Some(found) if found.path == candidate.as_str() => {
-                    return Ok(Some(Link { to: Some(found.id), ..unresolved }));
-                }
-                Some(in_other_case) => {
-                    self.waits.push(path_key(candidate));
-                    return Ok(Some(Link {
-                        to: Some(in_other_case.id),
-                        written: Some(reference.written.clone()),
-                        ..unresolved
-                    }));
-                }
-                None => self.waits.push(path_key(candidate)),
-            }
+            || PathHint::candidates(&reference.paths, self.asset.path.folder(), &self.pass.setup.layout.sources);
+        let mut vacated = None;
+        if self.locator.knows_the_past {
+            vacated = self.first_vacated(candidates())?;
         }
-
-        if !reference.required && !self.once_named_an_asset(reference.guid)? {
+        if !reference.required && vacated.is_none() && !self.once_named_an_asset(reference.guid)? {
             return Ok(None);
         }
         let written = match reference.guid {
             Some(guid) if reference.written.is_empty() => guid.spelled(self.pass.workspace.engine.id_format()),
             _ => reference.written.clone(),
         };
-        Ok(Some(Link {
-            written: Some(written),
-            to_guid: reference.guid,
-            to_path: candidates.into_iter().next(),
-            ..unresolved
-        }))
+        let to_path = vacated.or_else(|| candidates().into_iter().next());
+        Ok(Some(Link { written: Some(written), to_guid: reference.guid, to_path, ..unresolved(reference) }))
+    }
+
+    fn follow(&mut self, reference: &Reference, hint: &PathHint) -> Result<Option<Link>> {
+        // Such a hint has many starts, so it waits once, for its file name. While it resolves it need
+        // not wait at all: the users of an asset are linked again when a namesake arrives.
+        let waits_by_name = matches!(hint, PathHint::Anywhere(_));
+        let starts = hint.starts(self.asset.path.folder(), &self.pass.setup.layout.sources);
+        for candidate in starts.into_iter().filter_map(|start| hint.from(start)) {
+            let found = self.locator.locate(self.writer, &candidate)?;
+            let is_exact = found.is_some_and(|found| found.is_exact);
+            if !is_exact && !waits_by_name {
+                self.waits.push(path_key(&candidate));
+            }
+            if let Some(found) = found {
+                // A link to itself is not stored, so nothing else would bring it back here.
+                if waits_by_name && found.id == self.asset.id {
+                    self.waits.push(name_key(hint.file_name()));
+                }
+                let written = (!is_exact).then(|| reference.written.clone());
+                return Ok(Some(Link { to: Some(found.id), written, ..unresolved(reference) }));
+            }
+        }
+        if waits_by_name {
+            self.waits.push(name_key(hint.file_name()));
+        }
+        Ok(None)
+    }
+
+    /// Any dotted word might be a path. It is a reference once we know that it named an asset.
+    fn first_vacated(&self, candidates: Vec<String>) -> Result<Option<String>> {
+        for candidate in candidates {
+            if self.writer.was_vacated(&candidate)? {
+                return Ok(Some(candidate));
+            }
+        }
+        Ok(None)
     }
 
     /// Any GUID in a document might be an entity's own id. It is a reference once we know that it named an asset.

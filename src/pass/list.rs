@@ -139,11 +139,12 @@ fn walk_starts(pass: &Pass, stored: &StoredListings, unsettled: &[AssetPath]) ->
 
 /// A source directory that is missing is an error, never "every asset was deleted".
 fn check_source_directories(pass: &Pass) -> Result<()> {
-    for directory in &pass.setup.layout.roots {
+    let layout = &pass.setup.layout;
+    for directory in layout.sources.iter().chain(layout.roots.iter().filter(|root| layout.is_code(root))) {
         let Err(error) = pass.files.folder(directory) else { continue };
         let is_optional = pass.workspace.engine.is_optional_directory(directory) || !pass.files.is_working_tree();
         if !(is_optional && is_absent(&error)) {
-            let remedy = "no asset was removed from the catalog; restore the folder, or correct `source_directories` in Assets.toml";
+            let remedy = "no asset was removed from the catalog; restore the folder, or correct `source_directories` or `code_directories` in Assets.toml";
             let source = io::Error::new(error.kind(), format!("{error}; {remedy}"));
             return Err(Error::Io {
                 action: "read the source directory",

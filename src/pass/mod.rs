@@ -13,6 +13,8 @@ mod events;
 mod history;
 mod link;
 mod list;
+mod locator;
+mod patterns;
 mod read;
 mod request;
 mod save;

@@ -6,10 +6,11 @@ use rayon::prelude::*;
 
 use super::context::Pass;
 use super::scan::{Scanned, scan};
+use crate::documents::{self, code::MAX_SOURCE};
 use crate::engines::{ListedEntry, parse_sidecar};
 use crate::model::listing::EntryKind;
 use crate::model::record::{Orphan, Record, SidecarText};
-use crate::model::{AssetPath, ParseError, Problem, ProblemCode, Result, Sidecar, SidecarFormat, text};
+use crate::model::{AssetPath, AssetType, ParseError, Problem, ProblemCode, Result, Sidecar, SidecarFormat, text};
 use crate::reconcile::{ChangedPath, Claim, LiveFile};
 use crate::sidecar;
 use crate::tree::is_absent;
@@ -135,6 +136,13 @@ fn with_records(
 }
 
 fn read_file(pass: &Pass, changed: ChangedPath, known: Option<Box<Record>>) -> FileRead {
+    if pass.setup.layout.is_code(changed.path.as_str()) {
+        return match is_readable_code(pass, &changed) {
+            Ok(true) => read_asset(pass, changed, SidecarRead::Absent, known),
+            Ok(false) => FileRead::NotAsset(NonAsset::at(changed.path), known),
+            Err(error) => skipped(changed.path, &error),
+        };
+    }
     let sidecar = match read_sidecar(pass, &changed) {
         Ok(sidecar) => sidecar,
         Err(error) => return skipped(changed.path, &error),
@@ -143,6 +151,21 @@ fn read_file(pass: &Pass, changed: ChangedPath, known: Option<Box<Record>>) -> F
         Ok(true) => read_asset(pass, changed, sidecar, known),
         Ok(false) => FileRead::NotAsset(non_asset(pass, changed, sidecar), known),
         Err(error) => skipped(changed.path, &error),
+    }
+}
+
+/// Of a code directory, only text that may hold references is catalogued.
+fn is_readable_code(pass: &Pass, changed: &ChangedPath) -> io::Result<bool> {
+    let path = &changed.path;
+    if changed.entry != Some(EntryKind::File) || !documents::may_be_code(path.file_name(), &path.extension()) {
+        return Ok(false);
+    }
+    match pass.files.read(path.as_str(), MAX_SOURCE) {
+        Ok(bytes) => Ok(!text::is_binary(&bytes)),
+        Err(error) if error.kind() == io::ErrorKind::FileTooLarge => {
+            Ok(documents::asset_type(&path.extension()) == AssetType::Script)
+        }
+        Err(error) => Err(error),
     }
 }
 
@@ -184,6 +207,7 @@ fn read_asset(pass: &Pass, changed: ChangedPath, sidecar: SidecarRead, known: Op
         None => in_sidecar.or(scanned.own_id).map_or(Claim::Nothing, Claim::Guid),
     };
     let file = LiveFile {
+        is_code: pass.setup.layout.is_code(path.as_str()),
         path,
         content: scanned.content,
         is_lfs_pointer: scanned.is_lfs_pointer,

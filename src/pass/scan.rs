@@ -9,7 +9,7 @@ use crate::import::{ImportError, ScanContext};
 use crate::model::record::Record;
 use crate::model::{AssetPath, AssetType, Fingerprint, Guid, ProblemCode, Scan, ScanKey, text};
 use crate::tree::Content;
-use crate::workspace::{AssetConfig, HandlerChoice, Origin, Registered};
+use crate::workspace::{AssetConfig, HandlerChoice, Origin, Registered, Scanner};
 
 /// What reading a source gave. A first index holds a million of these at once.
 #[derive(Clone, Debug)]
@@ -58,7 +58,8 @@ pub(super) fn scan(
         HandlerChoice::Available(handler) => handler,
         HandlerChoice::Missing(name) => return without_handler(pass, path, &name, previous, trusted),
     };
-    let key = handler.scan_key(&extension);
+    let scanner = Scanner::new(pass.setup, handler, path);
+    let key = scanner.key(&extension);
     let asset_type = handler.asset_type(&extension).unwrap_or(AssetType::Other);
     let scanned = |content, scan: &Scan| Scanned::new(content, Arc::clone(&handler.name), asset_type, key, scan);
     let stored_scan = |content| {
@@ -74,7 +75,7 @@ pub(super) fn scan(
     let content = source.fingerprint()?;
     let scan = match stored_scan(content) {
         Some(scan) => scan,
-        None => run_handler(pass, handler, &extension, &source)?,
+        None => run_handler(&scanner, handler, &extension, &source)?,
     };
     Ok(Scanned { was_hashed: true, ..scanned(content, &scan) })
 }
@@ -114,7 +115,7 @@ fn without_handler(
 }
 
 /// What is wrong with the file is among the scan's problems. `Err` means that the machine was at fault.
-fn run_handler(pass: &Pass, handler: &Registered, extension: &str, source: &Content) -> io::Result<Scan> {
+fn run_handler(scanner: &Scanner, handler: &Registered, extension: &str, source: &Content) -> io::Result<Scan> {
     let context = match source {
         Content::Small(bytes) if text::is_lfs_pointer(bytes) => {
             return Ok(failed_scan(
@@ -125,11 +126,11 @@ fn run_handler(pass: &Pass, handler: &Registered, extension: &str, source: &Cont
         Content::Small(bytes) => ScanContext::new(extension, bytes),
         Content::Large(file, size) => ScanContext::over_file(extension, file, *size),
     };
-    let mut context = context.with_reference_keys(&pass.setup.config.reference_keys);
-    match handler.asset_type(extension).and_then(|_| handler.call(|handler| handler.scan(&mut context))) {
+    let size = context.size();
+    match handler.asset_type(extension).and_then(|_| scanner.scan(context)) {
         Ok(mut scan) => {
             if handler.traits.cooks
-                && let Err(panic) = handler.memory_needed(context.size(), &scan)
+                && let Err(panic) = handler.memory_needed(size, &scan)
             {
                 scan.report(ProblemCode::ImportFailed, None, panic.to_string());
             }

@@ -16,7 +16,11 @@ impl Planner<'_> {
             }
             // A pointer's fingerprint is not its file's, so a GUID minted from it would differ
             // from the one a teammate with the real file gets.
-            let decision = if !self.rules.writes_sidecars || file.claim != Claim::Nothing || file.is_lfs_pointer {
+            let decision = if !self.rules.writes_sidecars
+                || file.claim != Claim::Nothing
+                || file.is_lfs_pointer
+                || file.is_code
+            {
                 Decision::new(self.stand_in(file)?, Identity::Derived)
             } else {
                 let held_by = self.unexplained_orphan(file)?.map(Box::new);

@@ -36,6 +36,8 @@ pub(crate) struct LiveFile {
     pub path: AssetPath,
     pub content: Fingerprint,
     pub is_lfs_pointer: bool,
+    /// Set in a code directory, where no file has a GUID of its own.
+    pub is_code: bool,
     pub claim: Claim,
     /// The sidecar, if it could be understood.
     pub sidecar: Option<SidecarText>,
@@ -183,8 +185,9 @@ impl<'a> Planner<'a> {
 
     /// The files that have no decision yet and no sidecar at all.
     fn without_sidecar(&self) -> Vec<(usize, &'a LiveFile)> {
-        let is_open =
-            |(index, file): &(usize, &LiveFile)| file.claim == Claim::Nothing && self.decisions[*index].is_none();
+        let is_open = |(index, file): &(usize, &LiveFile)| {
+            file.claim == Claim::Nothing && !file.is_code && self.decisions[*index].is_none()
+        };
         self.files.iter().enumerate().filter(is_open).collect()
     }
 

@@ -102,7 +102,15 @@ fn record(at: &str, content: &str, guid: Guid) -> Record {
 
 fn bare_file(at: &str, content: &str) -> LiveFile {
     let content = Fingerprint::of(content.as_bytes());
-    LiveFile { path: path(at), content, is_lfs_pointer: false, claim: Claim::Nothing, sidecar: None, known: None }
+    LiveFile {
+        path: path(at),
+        content,
+        is_lfs_pointer: false,
+        is_code: false,
+        claim: Claim::Nothing,
+        sidecar: None,
+        known: None,
+    }
 }
 
 fn file_with_sidecar(at: &str, content: &str, guid: Guid) -> LiveFile {

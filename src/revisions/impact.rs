@@ -6,13 +6,11 @@ use super::pairing::{Pair, Range, Touched, moves, pair};
 use super::scratch::{advance, at_revision};
 use crate::catalog::ProjectGraph;
 use crate::catalog::analysis::Version;
-use crate::model::{AssetId, AssetPath, AssetType, ChangeKind, MissingReference, Result, text};
+use crate::model::{AssetId, AssetPath, AssetType, ChangeKind, MissingReference, Result};
+use crate::snapshot::sizes::true_size;
 use crate::snapshot::{self, problems};
 use crate::tree::Files;
 use crate::workspace::Workspace;
-
-/// No Git LFS pointer is longer.
-const LONGEST_POINTER: u64 = 1024;
 
 /// What a change touches. Every list is by path.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -113,22 +111,10 @@ fn change((old, new): Pair, old_files: &dyn Files, new_files: &dyn Files) -> Opt
         (.., Some(_)) => ChangeKind::Moved,
         _ => ChangeKind::Modified,
     };
-    let weight = |side: Option<&Version>, files| side.map_or(0, |side| true_size(side, files));
+    let weight =
+        |side: Option<&Version>, files| side.map_or(0, |side| true_size(files, &side.path, side.content.size) as i64);
     let bytes_gained = weight(new, new_files) - weight(old, old_files);
     Some(AssetChange { path: new.or(old)?.path.clone(), kind, from, bytes_gained })
-}
-
-/// The length of the file, or of the one that it is a Git LFS pointer to.
-fn true_size(asset: &Version, files: &dyn Files) -> i64 {
-    let claimed = || {
-        let bytes =
-            files.read(asset.path.as_str(), LONGEST_POINTER).ok().filter(|bytes| text::is_lfs_pointer(bytes))?;
-        text::decode(&bytes)
-            .lines()
-            .find_map(|line| line.strip_prefix("size ")?.parse::<i64>().ok())
-            .filter(|&size| size >= 0)
-    };
-    (1..=LONGEST_POINTER).contains(&asset.content.size).then(claimed).flatten().unwrap_or(asset.content.size as i64)
 }
 
 fn guid_changes(before: &[Version], pairs: &[Pair]) -> Vec<AssetPath> {

@@ -5,7 +5,9 @@ use std::fs;
 use std::path::Path;
 
 use super::payload::payload;
+use crate::documents::asset_type;
 use crate::format::PayloadType;
+use crate::model::AssetType;
 use crate::model::listing::{CONFIG_FILE, IGNORE_FILE};
 use crate::model::{Asset, AssetPath, AssetRef, Error, Result, SidecarFormat};
 use crate::registry;
@@ -98,7 +100,9 @@ fn is_among_sources(path: &Path) -> bool {
         };
         // With a broken configuration, any folder of the project may hold sources.
         let Ok(setup) = project.setup() else { return true };
-        setup.layout.roots.iter().any(|root| path.starts_with(project.on_disk(root)))
+        let is_in = |folders: &[String]| folders.iter().any(|folder| path.starts_with(project.on_disk(folder)));
+        let is_script = path.extension().is_some_and(|end| asset_type(&end.to_string_lossy()) == AssetType::Script);
+        is_in(&setup.layout.sources) || is_script && is_in(&setup.layout.roots)
     })
 }
 

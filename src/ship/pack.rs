@@ -134,7 +134,7 @@ fn check_destination(workspace: &Workspace, dir: &Path, bases: &[PathBuf]) -> Re
     if workspace
         .reload_setup()?
         .layout
-        .roots
+        .sources
         .iter()
         .any(|root| real.starts_with(os::resolved(&workspace.on_disk(root))))
     {

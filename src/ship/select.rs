@@ -1,15 +1,17 @@
 //! Chooses what a pack ships: what its roots reach, short of what is excluded or cannot be shipped.
 
-use rustc_hash::FxHashSet;
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::item::Item;
 use super::obstacles::{Exclusions, Obstacles};
 use super::options::PackOptions;
 use crate::config::Pattern;
 use crate::model::record::Identity;
-use crate::model::{AssetId, Guid, Problem, Result};
-use crate::snapshot::Snapshot;
+use crate::model::{AssetId, Guid, Problem, ProblemCode, Result};
 use crate::snapshot::roots::{self, find_files};
+use crate::snapshot::{Snapshot, computed_uses};
 
 #[derive(Default)]
 pub(super) struct Selection {
@@ -27,13 +29,15 @@ pub(super) struct Selection {
 
 pub(super) fn select(snapshot: &Snapshot, options: &PackOptions, variants: &[String]) -> Result<Selection> {
     let reader = snapshot.catalog;
-    let config = &snapshot.setup()?.config;
+    let setup = snapshot.setup()?;
+    let config = &setup.config;
     let exclusions = Exclusions::new(&options.excludes, config)?;
     let obstacles = Obstacles::read(snapshot, &exclusions)?;
     let mut selection = Selection::default();
 
     let roots = if options.roots.is_empty() { &config.roots } else { &options.roots };
-    let is_everything = options.everything || roots.is_empty();
+    let has_code = config.code_directories.as_ref().is_some_and(|folders| !folders.is_empty());
+    let is_everything = options.everything || roots.is_empty() && !has_code;
     let mut pending = match options.roots.as_slice() {
         _ if is_everything => reader.file_paths()?.into_iter().map(|(id, _)| id).collect(),
         [] => roots::roots(snapshot)?.ids()?,
@@ -56,6 +60,10 @@ pub(super) fn select(snapshot: &Snapshot, options: &PackOptions, variants: &[Str
             selection.stale.push(id);
         }
         selection.obstacles.extend(obstacles.missing_references(&item));
+        if setup.layout.is_code(item.entry.path.as_str()) {
+            selection.warnings.extend(obstacles.blind_spots(&item));
+            continue;
+        }
         let faults = obstacles.against(&item, variants);
         if faults.is_empty() {
             selection.warnings.extend(obstacles.blind_spots(&item));
@@ -66,6 +74,9 @@ pub(super) fn select(snapshot: &Snapshot, options: &PackOptions, variants: &[Str
         }
     }
 
+    if !is_everything && options.roots.is_empty() {
+        selection.warnings.extend(left_out(snapshot, &seen, &exclusions)?);
+    }
     let shipped: FxHashSet<Guid> = selection.items.iter().map(|item| item.entry.guid).collect();
     for item in &mut selection.items {
         item.entry.dependencies.retain(|guid| shipped.contains(guid));
@@ -78,4 +89,31 @@ pub(super) fn select(snapshot: &Snapshot, options: &PackOptions, variants: &[Str
     selection.warnings.sort_unstable();
     selection.warnings.dedup();
     Ok(selection)
+}
+
+/// A warning for each script with a string that may load an asset which was not `reached`.
+fn left_out(snapshot: &Snapshot, reached: &FxHashSet<AssetId>, exclusions: &Exclusions) -> Result<Vec<Problem>> {
+    let mut nodes = snapshot.catalog.nodes()?;
+    nodes.retain(|node| !reached.contains(&node.id) && !exclusions.cover(node.path.as_str()));
+    let paths: FxHashMap<_, _> = nodes.iter().map(|node| (node.id, &node.path)).collect();
+    let unshipped: FxHashSet<_> = paths.values().copied().collect();
+    let mut by_script = BTreeMap::<_, Vec<_>>::new();
+    for (script, found) in computed_uses::of_nodes(snapshot, &nodes)? {
+        if !unshipped.contains(&script) {
+            by_script.entry(script).or_default().push(found);
+        }
+    }
+    let mut warnings = Vec::new();
+    for (script, found) in by_script {
+        let others = match FxHashSet::from_iter(found.iter().map(|each| each.id)).len() - 1 {
+            0 => String::new(),
+            count => format!(", and this file may load {count} more"),
+        };
+        let message = format!(
+            "the pack lacks {}, which `{}` may load{others}\nAdd them to `roots`, or write a [[references]] rule for such names.",
+            paths[&found[0].id], found[0].text
+        );
+        warnings.push(Problem::new(ProblemCode::Unsupported, script, message).at(Some(found[0].line)));
+    }
+    Ok(warnings)
 }

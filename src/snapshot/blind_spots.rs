@@ -6,7 +6,8 @@ use super::view::Snapshot;
 use crate::catalog::Reader;
 use crate::documents::asset_type;
 use crate::model::record::Identity;
-use crate::model::{AssetPath, AssetType, Problem, ProblemCode, Result};
+use crate::model::{AssetPath, AssetType, Problem, ProblemCode, Result, Scan};
+use crate::workspace::survey;
 
 /// A file or folder whose references are not all known.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,6 +17,8 @@ pub(crate) struct BlindSpot {
     /// The asset, or the uncatalogued file or folder, whose references those would be.
     pub user: AssetPath,
     pub scope: Scope,
+    /// Set where nothing is wrong with the file, so that it matters only if it is needed itself.
+    pub is_opaque: bool,
 }
 
 /// What the references in a file may lead to.
@@ -45,7 +48,7 @@ impl Scope {
         }
     }
 
-    fn includes(self, asset_type: AssetType, extension: &str) -> bool {
+    pub fn includes(self, asset_type: AssetType, extension: &str) -> bool {
         match self {
             Self::Anything | Self::AnyGuid => true,
             Self::ModelParts => {
@@ -74,8 +77,36 @@ pub(crate) fn blind_spots(snapshot: &Snapshot) -> Result<Vec<BlindSpot>> {
         spots.extend(blind_spot(snapshot.catalog, &owner, problem)?);
     }
     spots.extend(awaiting_commands(snapshot)?);
+    spots.extend(opaque_files(snapshot.catalog)?);
     spots.sort_unstable();
     Ok(spots)
+}
+
+/// The assets in a binary format that can hold references, and has no scanner.
+fn opaque_files(catalog: &Reader) -> Result<Vec<BlindSpot>> {
+    let mut spots = Vec::new();
+    for (user, asset_type, scan) in catalog.nearly_empty_scans()? {
+        let extension = user.extension();
+        if let Some(scope) = Scope::of_source(asset_type, &extension).filter(|_| Scan::decode(&scan).is_opaque) {
+            let message = format!(
+                "the references in a binary .{extension} file cannot be read\nExport it to a format that can be, or list what it uses as `roots`."
+            );
+            let problem = Problem::new(ProblemCode::Unsupported, &user, message);
+            spots.push(BlindSpot { problem, user, scope, is_opaque: true });
+        }
+    }
+    Ok(spots)
+}
+
+/// The programs outside the source and code directories, by path. Their references are not edges,
+/// but their strings can be looked at: see `computed_uses`.
+pub(crate) fn unread_code(snapshot: &Snapshot) -> Result<Vec<AssetPath>> {
+    if !snapshot.engine.loads_by_bare_name() {
+        return Ok(Vec::new());
+    }
+    let mut code = survey::files_outside(&*snapshot.files, &snapshot.setup()?.layout);
+    code.retain(survey::is_program);
+    Ok(code)
 }
 
 /// The assets with references that only their command can list, where it has not run on today's source.
@@ -98,7 +129,12 @@ fn awaiting_commands(snapshot: &Snapshot) -> Result<Vec<BlindSpot>> {
                 "some of its references are known only once the command `{}` has cooked it\nRun `assetdb sync`.",
                 command.name
             );
-            spots.push(BlindSpot { problem: Problem::new(ProblemCode::Unsupported, &user, message), user, scope });
+            spots.push(BlindSpot {
+                problem: Problem::new(ProblemCode::Unsupported, &user, message),
+                user,
+                scope,
+                is_opaque: false,
+            });
         }
     }
     Ok(spots)
@@ -130,7 +166,7 @@ fn blind_spot(reader: &Reader, owner: &str, problem: Problem) -> Result<Option<B
         None if problem.code == BadName && is_catalogued(reader, &problem.path)? => None,
         None => Scope::of_source(asset_type(&user.extension()), &user.extension()),
     };
-    Ok(scope.map(|scope| BlindSpot { problem, user, scope }))
+    Ok(scope.map(|scope| BlindSpot { problem, user, scope, is_opaque: false }))
 }
 
 fn is_catalogued(reader: &Reader, path: &str) -> Result<bool> {

@@ -4,12 +4,18 @@
 //! It changes nothing.
 
 pub(crate) mod blind_spots;
+pub(crate) mod computed_uses;
 pub(crate) mod dependents;
+mod literals;
 pub(crate) mod lookup;
+pub(crate) mod names;
 pub(crate) mod problems;
 pub(crate) mod registry;
 mod resolve;
 pub(crate) mod roots;
+pub(crate) mod sizes;
+pub(crate) mod source;
+pub(crate) mod users;
 pub(crate) mod variants;
 mod view;
 

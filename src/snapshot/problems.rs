@@ -116,7 +116,14 @@ fn add_history(catalog: &Reader, reference: &mut MissingReference, to_path: Opti
         former = Some(asset);
     }
     if let (None, Some(path)) = (&former, to_path) {
-        former = catalog.tombstone_at(path)?;
+        reference.now = catalog.moved_from(path)?;
+        if reference.now.is_none() {
+            former = catalog.tombstone_at(path)?;
+        }
+        if former.is_none() && catalog.was_vacated(path)? {
+            reference.was = Some(AssetPath::trusted(path));
+            return Ok(());
+        }
     }
     if let Some(former) = former {
         if former.content.size > 0 {
@@ -164,6 +171,11 @@ fn remedy(catalog: &Reader, reference: &MissingReference) -> Result<String> {
         Some(now) => format!("It was {was}, and {now} now has that content. Point the reference there."),
         None => format!("It was {was}. Restore that file, or correct the reference."),
     })
+}
+
+/// The asset that the problem of `reference` tells the user to point it at.
+pub(crate) fn suggested_repair(catalog: &Reader, reference: &MissingReference) -> Result<Option<AssetPath>> {
+    if reference.was.is_some() { Ok(reference.now.clone()) } else { similarly_named(catalog, reference) }
 }
 
 /// The nearest asset with the file name that `reference` gives, or with that name's stem.

@@ -1,4 +1,4 @@
-//! The assets that a game starts from: those that `Assets.toml` names, and those that its engine loads.
+//! The assets that a game starts from: those that `Assets.toml` names, its code, and those that its engine loads.
 //!
 //! This is the only list. `unused`, `why`, `rm`, `mv` and `pack` all take it from here.
 
@@ -11,7 +11,7 @@ use crate::model::{AssetId, AssetPath, AssetRef, Error, Result};
 pub(crate) struct Root {
     pub id: AssetId,
     pub path: AssetPath,
-    /// The entry of `roots` in `Assets.toml` that names it; `None` for one of the engine's.
+    /// The entry of `roots` in `Assets.toml` that names it; `None` for code, or one of the engine's.
     pub entry: Option<String>,
 }
 
@@ -53,6 +53,9 @@ pub(crate) fn roots(snapshot: &Snapshot) -> Result<Roots> {
     for id in snapshot.engine.roots(snapshot.catalog, &files)? {
         roots.found.extend(snapshot.catalog.asset(id)?.map(|asset| Root { id, path: asset.path, entry: None }));
     }
+    let layout = &snapshot.setup()?.layout;
+    let code = files.into_iter().filter(|(_, path)| layout.is_code(path.as_str()));
+    roots.found.extend(code.map(|(id, path)| Root { id, path, entry: None }));
     roots.found.sort_by(|a, b| a.path.cmp(&b.path));
     Ok(roots)
 }

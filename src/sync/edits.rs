@@ -29,6 +29,9 @@ fn run_within(
     let lock = begin(workspace, options.dry_run, scope)?;
     let mut plan = snapshot::read(workspace, &make_plan)?;
     if options.dry_run {
+        if options.diff {
+            add_diff(workspace, &mut plan)?;
+        }
         return with_assets(workspace, plan.edited, &plan.assets);
     }
     // Only once the edit is not refused are waiting GUIDs saved, as a sync saves them.
@@ -37,6 +40,11 @@ fn run_within(
         plan = snapshot::read(workspace, &make_plan)?;
     }
     finish(workspace, &lock, plan)
+}
+
+fn add_diff(workspace: &Workspace, plan: &mut Plan) -> Result<()> {
+    plan.edited.diff = Some(snapshot::read(workspace, |snapshot| edit::diff(snapshot, plan))?);
+    Ok(())
 }
 
 /// Takes the lock, and brings the catalog up to date for `scope`.
@@ -130,7 +138,10 @@ pub(crate) fn edit_sidecar(workspace: &Workspace, asset: AssetRef, change: &Side
 /// Unlike other edits it plans before any waiting GUID is saved, since it may know a better one.
 pub(crate) fn fix(workspace: &Workspace, options: &FixOptions) -> Result<Edited> {
     let lock = begin(workspace, options.dry_run, None)?;
-    let plan = snapshot::read(workspace, |snapshot| edit::plan_fix(snapshot, options))?;
+    let mut plan = snapshot::read(workspace, |snapshot| edit::plan_fix(snapshot, options))?;
+    if options.dry_run && options.diff {
+        add_diff(workspace, &mut plan)?;
+    }
     if options.dry_run || plan.edited.steps.is_empty() {
         return with_assets(workspace, plan.edited, &[]);
     }

@@ -7,12 +7,14 @@ use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use parking_lot::Mutex;
 
-use super::{Files, is_absent};
+use super::{FileType, Files, is_absent};
 use crate::model::listing::IGNORE_FILE;
 use crate::model::listing::{child, is_within, parent};
 use crate::model::{SidecarFormat, text};
 
 const MAX_IGNORE_FILE: u64 = 4 << 20;
+/// Files that build tools put in the folders that they fill.
+const BUILD_MARKERS: [&str; 5] = ["CACHEDIR.TAG", "CMakeCache.txt", "pyvenv.cfg", "project.assets.json", "build.ninja"];
 
 /// An engine's rules for which files and folders are catalogued.
 pub(crate) trait TreeRules: Send + Sync {
@@ -50,12 +52,27 @@ pub(crate) struct Layout {
     pub rules: &'static dyn TreeRules,
     /// The folders to walk, none inside another. The empty one is the project root.
     pub roots: Vec<String>,
+    /// The source directories. All else that is walked is code.
+    pub sources: Vec<String>,
     pub follow_links: bool,
     /// Our own files, where a root would otherwise take them in.
     pub excluded: Vec<String>,
 }
 
 impl Layout {
+    /// Whether a walked file is read for its references alone: it gets no sidecar, and is never cooked or packed.
+    pub fn is_code(&self, path: &str) -> bool {
+        !self.sources.iter().any(|source| is_within(path, source))
+    }
+
+    /// Whether a folder outside the sources holds what a build made, or other people's packages.
+    pub fn is_generated(&self, folder: &str, has: &dyn Fn(&str) -> bool) -> bool {
+        let holds_sources = self.sources.iter().any(|source| is_within(source, folder));
+        self.is_code(folder)
+            && !holds_sources
+            && (folder.rsplit('/').next() == Some("node_modules") || BUILD_MARKERS.into_iter().any(has))
+    }
+
     /// The sidecars that a file may have, the one that rules first.
     pub fn sidecars(&self) -> &'static [SidecarFormat] {
         self.rules.sidecar_formats()
@@ -65,6 +82,19 @@ impl Layout {
     pub fn hides(&self, files: &dyn Files, folder: &str, name: &str, is_folder: bool) -> bool {
         let filter = Filter::new(files, self);
         filter.chain(folder).map_or(true, |chain| filter.hides(&chain, folder, name, is_folder))
+    }
+
+    /// Those of the `entries` of `folder` that would not be left out.
+    pub fn visible(
+        &self,
+        files: &dyn Files,
+        folder: &str,
+        mut entries: Vec<(FileType, String)>,
+    ) -> Vec<(FileType, String)> {
+        let filter = Filter::new(files, self);
+        let chain = filter.chain(folder).unwrap_or_default();
+        entries.retain(|(file_type, name)| !filter.hides(&chain, folder, name, *file_type == FileType::Folder));
+        entries
     }
 
     /// The first of `files`, all below `from`, that would be left out if that folder were at `to`.

@@ -34,6 +34,47 @@ pub(crate) fn why(chain: crate::Chain) -> Vec<Step> {
     chain.assets.into_iter().enumerate().map(step).collect()
 }
 
+/// A user or a dependency. It has `sites` if they were asked for.
+#[derive(Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub(crate) struct AssetWithSites {
+    #[serde(flatten)]
+    pub asset: Asset,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sites: Option<Vec<Site>>,
+}
+
+impl From<model::Asset> for AssetWithSites {
+    fn from(asset: model::Asset) -> Self {
+        Self { asset: asset.into(), sites: None }
+    }
+}
+
+impl From<crate::Sites> for AssetWithSites {
+    fn from(found: crate::Sites) -> Self {
+        Self { asset: found.asset.into(), sites: Some(list(found.sites)) }
+    }
+}
+
+/// One place where a reference is written.
+#[derive(Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub(crate) struct Site {
+    /// The asset that makes the reference, or its sidecar.
+    pub file: String,
+    pub line: Option<u32>,
+    /// From 1, in characters.
+    pub column: Option<u32>,
+    /// The keys that lead to it, such as `wall.albedo`.
+    pub context: String,
+}
+
+impl From<crate::Site> for Site {
+    fn from(site: crate::Site) -> Self {
+        Self { file: site.file.to_string(), line: site.line, column: site.column, context: site.context }
+    }
+}
+
 /// What no root reaches.
 #[derive(Serialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
@@ -46,6 +87,10 @@ pub(crate) struct Unused {
     pub bytes: u64,
     /// What no root reaches either, but may be needed.
     pub set_apart: Vec<SetApart>,
+    /// What a string resembles, with no sign that it loads it.
+    pub probably_unused: Vec<SetApart>,
+    /// The paths among `unused` that one of `incomplete` may use.
+    pub in_doubt: Vec<String>,
 }
 
 impl From<crate::Unused> for Unused {
@@ -56,6 +101,8 @@ impl From<crate::Unused> for Unused {
             roots: paths(&answer.roots),
             incomplete: list(answer.incomplete),
             set_apart: list(answer.set_apart),
+            probably_unused: list(answer.probably_unused),
+            in_doubt: paths(&answer.in_doubt),
         }
     }
 }
@@ -66,13 +113,16 @@ impl From<crate::Unused> for Unused {
 pub(crate) struct SetApart {
     #[serde(flatten)]
     pub asset: Asset,
-    /// script, editor-only, package, tooling, named-in-code, found-by-importer or needed-by-set-apart.
+    /// script, editor-only, package, tooling, named-in-code, found-by-importer, needed-by-set-apart, kept,
+    /// suggested-repair or weak-match.
     pub reason: &'static str,
     /// The reason in words.
     pub detail: String,
     /// The asset that names or needs it.
     pub by: Option<String>,
     pub line: Option<u32>,
+    /// The string that matched.
+    pub text: Option<String>,
 }
 
 impl From<crate::SetApart> for SetApart {
@@ -83,6 +133,7 @@ impl From<crate::SetApart> for SetApart {
             reason: entry.reason.as_str(),
             by: entry.by.map(|path| path.to_string()),
             line: entry.line,
+            text: entry.text,
         }
     }
 }

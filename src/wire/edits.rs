@@ -13,11 +13,19 @@ pub(crate) struct Edited {
     pub assets: Vec<Asset>,
     /// Errors are parts that could not be done; warnings are left for a person to fix.
     pub problems: Vec<Problem>,
+    /// The changes to text as a unified diff, in a dry run that asked for it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub diff: Option<String>,
 }
 
 impl From<crate::Edited> for Edited {
     fn from(edited: crate::Edited) -> Self {
-        Self { steps: list(edited.steps), assets: list(edited.assets), problems: list(edited.problems) }
+        Self {
+            steps: list(edited.steps),
+            assets: list(edited.assets),
+            problems: list(edited.problems),
+            diff: edited.diff,
+        }
     }
 }
 

@@ -8,6 +8,7 @@ use super::handlers::Registered;
 use super::setup::Setup;
 use crate::config::Rule;
 use crate::engines::parse_sidecar;
+use crate::handlers::CODE_HANDLER;
 use crate::import::key::Recipe;
 use crate::model::record::{Record, SidecarText};
 use crate::model::{AssetPath, Sidecar, SidecarFormat};
@@ -18,6 +19,7 @@ pub(crate) struct AssetConfig<'a> {
     pub sidecar: Sidecar,
     format: Option<SidecarFormat>,
     rules: Vec<&'a Rule>,
+    is_code: bool,
 }
 
 /// The handler that an asset should have.
@@ -55,13 +57,20 @@ impl<'a> AssetConfig<'a> {
     }
 
     pub fn with_parsed(setup: &'a Setup, path: &AssetPath, sidecar: Sidecar, format: Option<SidecarFormat>) -> Self {
-        Self { setup, sidecar, format, rules: setup.config.rules_for(path) }
+        let is_code = setup.layout.is_code(path.as_str());
+        let rules = if is_code { Vec::new() } else { setup.config.rules_for(path) };
+        Self { setup, sidecar, format, rules, is_code }
     }
 
     /// The sidecar's choice, then a rule's, then the handler of `previous` if only another program
     /// has it, then the extension's.
     pub fn handler(&self, extension: &str, previous: Option<&Record>) -> HandlerChoice<'a> {
         let handlers = &self.setup.handlers;
+        if self.is_code
+            && let Some(handler) = handlers.named(CODE_HANDLER)
+        {
+            return HandlerChoice::Available(handler);
+        }
         // ZEngine names importers of its own, which say nothing about ours.
         let is_zengine = self.format == Some(SidecarFormat::Json);
         let from_sidecar = self.sidecar.handler.as_deref().filter(|name| !is_zengine || handlers.named(name).is_some());

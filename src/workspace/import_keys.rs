@@ -71,7 +71,7 @@ impl InputResolver<'_> {
             InputQuery::Place(_) => Answer::place(&self.asset.path, path),
             _ => Answer::Content(content),
         };
-        for candidate in PathHint::candidates(paths, self.asset.path.folder(), &self.setup.layout.roots) {
+        for candidate in PathHint::candidates(paths, self.asset.path.folder(), &self.setup.layout.sources) {
             sources.paths.push(path_key(&candidate));
             match (reader.locate(&candidate)?, query) {
                 (Some(found), InputQuery::Guid(_)) => return Ok(Answer::Guid(found.guid)),

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::Path;
 
+use super::adopt::{Adopted, adopt};
 use super::locate::locate;
 use crate::config::Config;
 use crate::model::listing::CONFIG_FILE;
@@ -12,9 +13,7 @@ use crate::tree::{is_absent, os, write};
 const ATTRIBUTES_FILE: &str = ".gitattributes";
 const ATTRIBUTES_REASON: &str = "# An asset is known by its bytes, so git must not convert its line ends.";
 
-const STARTER: &str = r#"# Every key is optional. Paths are from this folder.
-source_directories = ["Assets"]
-
+const STARTER: &str = r#"
 # What the game loads by itself. `unused` and `pack` start from here.
 # roots = ["Assets/Scenes/**"]
 
@@ -37,7 +36,7 @@ pub(crate) fn init(folder: &Path) -> Result<Vec<AssetPath>> {
     let mut written = Vec::new();
     let config = root.join(CONFIG_FILE);
     if !config.exists() {
-        write::create(&config, STARTER.as_bytes()).map_err(Error::io("write", &config))?;
+        write::create(&config, starter(&root).as_bytes()).map_err(Error::io("write", &config))?;
         written.push(AssetPath::trusted(CONFIG_FILE));
     }
     let sources = source_directories(&root)?;
@@ -51,6 +50,19 @@ pub(crate) fn init(folder: &Path) -> Result<Vec<AssetPath>> {
         written.push(AssetPath::trusted(ATTRIBUTES_FILE));
     }
     Ok(written)
+}
+
+/// A first `Assets.toml`, with the folders of assets and of code that are there.
+fn starter(root: &Path) -> String {
+    let Adopted { sources, code } = adopt(root);
+    let list = |folders: &[String]| serde_json::to_string(folders).unwrap_or_default().replace("\",\"", "\", \"");
+    let mut text =
+        format!("# Every key is optional. Paths are from this folder.\nsource_directories = {}\n", list(&sources));
+    if !code.is_empty() {
+        text += "\n# Read for the assets that they name. They get no sidecars, and are never packed.\n";
+        text += &format!("code_directories = {}\n", list(&code));
+    }
+    text + STARTER
 }
 
 fn refuse_nesting(folder: &Path) -> Result<()> {

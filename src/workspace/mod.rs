@@ -2,6 +2,7 @@
 //!
 //! A [`Workspace`] holds state and gives access to it. It runs no pass, cook or edit.
 
+mod adopt;
 pub(crate) mod artifacts;
 mod as_is;
 mod asset_config;
@@ -11,7 +12,9 @@ pub(crate) mod import_keys;
 pub(crate) mod init;
 mod library;
 mod locate;
+mod scanner;
 mod setup;
+pub(crate) mod survey;
 pub(crate) mod trust;
 
 use std::ffi::OsString;
@@ -24,6 +27,7 @@ pub(crate) use handlers::{Origin, Registered};
 pub use library::Storage;
 pub(crate) use library::TreeLock;
 use parking_lot::{Mutex, RwLock};
+pub(crate) use scanner::Scanner;
 pub(crate) use setup::{MAX_CONFIG, Setup};
 
 use self::artifacts::Artifacts;

@@ -12,6 +12,7 @@ use crate::import::Handler;
 use crate::import::key::encode;
 use crate::model::listing::{CONFIG_FILE, IGNORE_FILE, ancestors, child, is_within};
 use crate::model::{Error, Hash, Result, below_root};
+use crate::registry;
 use crate::tree::{Files, Layout, is_absent};
 
 pub(crate) const MAX_CONFIG: u64 = 4 << 20;
@@ -74,7 +75,8 @@ impl SetupSource<'_> {
     fn hash(&self, text: &[u8], config: &Config) -> Result<Hash> {
         // The walk starts at the source directories, so it never sees the ignore files above them.
         let mut ignore_files = vec![self.read(IGNORE_FILE)?];
-        for folder in config.source_directories.iter().flat_map(|source| ancestors(source).skip(1)) {
+        let directories = config.source_directories.iter().chain(config.code_directories.iter().flatten());
+        for folder in directories.flat_map(|source| ancestors(source).skip(1)) {
             ignore_files.push(self.read(&child(folder, IGNORE_FILE))?);
         }
         Ok(Hash::of(&encode(&(env!("CARGO_PKG_VERSION"), text, ignore_files))))
@@ -85,9 +87,9 @@ impl SetupSource<'_> {
     }
 
     fn layout(&self, config: &Config) -> Result<Layout, String> {
-        let roots = self.engine.source_directories(config);
+        let sources = self.engine.source_directories(config);
         if self.engine.writes_sidecars() {
-            for folder in roots.iter().flat_map(|root| ancestors(root)) {
+            for folder in sources.iter().flat_map(|root| ancestors(root)) {
                 if let Some(other) = engines::detect(&|marker| self.files.stat(&child(folder, marker)).is_ok()) {
                     let kind = other.kind();
                     return Err(format!(
@@ -96,16 +98,23 @@ impl SetupSource<'_> {
                 }
             }
         }
-        let mut excluded = vec![CONFIG_FILE.to_owned()];
+        let mut excluded = vec![CONFIG_FILE.to_owned(), registry::FILE.to_owned()];
         if let Some(library) = below_root(self.root, self.library) {
-            if roots.iter().any(|root| is_within(root, &library)) {
+            if sources.iter().any(|root| is_within(root, &library)) {
                 return Err(format!(
                     "{library} holds sources, so it cannot be the library; choose a folder of its own"
                 ));
             }
             excluded.push(library);
         }
-        Ok(Layout { rules: self.engine, roots, follow_links: config.follow_links, excluded })
+        let mut roots = sources.clone();
+        for folder in config.code_directories.iter().flatten() {
+            if !roots.iter().any(|root| is_within(folder, root)) {
+                roots.retain(|root| !is_within(root, folder));
+                roots.push(folder.clone());
+            }
+        }
+        Ok(Layout { rules: self.engine, roots, sources, follow_links: config.follow_links, excluded })
     }
 
     /// Each outranks those before it.

@@ -7,6 +7,7 @@ mod duplicates;
 mod fixer;
 mod history;
 mod missing;
+mod paths;
 
 use self::fixer::Fixer;
 use super::outcome::Edited;
@@ -19,6 +20,7 @@ use crate::snapshot::Snapshot;
 #[derive(Clone, Debug, Default)]
 pub struct FixOptions {
     pub(crate) dry_run: bool,
+    pub(crate) diff: bool,
     orphans: bool,
     keep: Vec<String>,
 }
@@ -32,6 +34,11 @@ impl FixOptions {
     /// Lists the repairs without making them.
     pub fn dry_run(self, dry_run: bool) -> Self {
         Self { dry_run, ..self }
+    }
+
+    /// In a dry run, fills in [`Edited::diff`].
+    pub fn diff(self, diff: bool) -> Self {
+        Self { diff, ..self }
     }
 
     /// Also deletes the sidecars that have no file.
@@ -52,5 +59,6 @@ pub(crate) fn plan_fix(snapshot: &Snapshot, options: &FixOptions) -> Result<Plan
     damaged::replace_damaged(&mut fixer)?;
     duplicates::separate_duplicates(&mut fixer)?;
     missing::restore_missing(&mut fixer, options.orphans)?;
+    paths::repair_paths(&mut fixer)?;
     Ok(Plan::of_changes(fixer.repairs, Edited { problems: fixer.undecided, ..Edited::default() }, Vec::new()))
 }

@@ -33,8 +33,8 @@ pub(super) fn is_root(path: &AssetPath) -> bool {
     SETTINGS_FILES.contains(&path.as_str()) || path.as_str().ends_with(".gdextension")
 }
 
-pub(super) fn reason(node: &Node) -> Option<Reason> {
-    if node.path.is_under("addons") {
+pub(super) fn reason(node: &Node, is_own: bool) -> Option<Reason> {
+    if node.path.is_under("addons") && !is_own {
         return Some(Reason::Package);
     }
     // The whole repository is catalogued, build files and manuals included.

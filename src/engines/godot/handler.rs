@@ -8,7 +8,7 @@ use crate::documents;
 use crate::documents::code;
 use crate::engines::damage::report_unknown_content;
 use crate::import::{Handler, ImportError, ScanContext};
-use crate::model::{AssetType, Scan, text};
+use crate::model::{AssetType, Scan, text, window};
 
 const SCRIPTS: [&str; 6] = ["gd", "cs", "gdshader", "gdshaderinc", "shader", "glsl"];
 /// Extensions that promise a resource, as text or binary.
@@ -19,6 +19,10 @@ pub(super) struct GodotHandler;
 impl Handler for GodotHandler {
     fn name(&self) -> &str {
         "GodotAssetHandler"
+    }
+
+    fn version(&self) -> u32 {
+        2
     }
 
     fn extensions(&self) -> Vec<&str> {
@@ -48,16 +52,30 @@ impl Handler for GodotHandler {
             "godot" | "cfg" if is_small => scan_settings(&text::decode(source.bytes()?), &mut scan),
             _ if is_small && SCRIPTS.contains(&extension) => {
                 scan_script(&text::decode(source.bytes()?), extension, &mut scan);
+                documents::scan_paths(source, &mut scan)?;
             }
             _ => {
                 let is_resource = scan_binary(&mut source.reader()?, &mut scan)? || scan_if_text(source, &mut scan)?;
                 if !is_resource && RESOURCES.contains(&extension) {
                     report_unknown_content(&mut scan, source.size(), "Restore it, or save it again from Godot.");
+                } else if !is_resource || has_built_in_script(source)? {
+                    documents::scan_paths(source, &mut scan)?;
                 }
             }
         }
         Ok(scan)
     }
+}
+
+/// Whether a scene or resource holds a script or a shader, whose relative paths are not among its resources.
+fn has_built_in_script(source: &mut ScanContext<'_>) -> Result<bool, ImportError> {
+    let Some(mut reader) = text::reader(source.reader()?)? else { return Ok(false) };
+    let mut has_one = false;
+    window::slide(&mut reader, |window| {
+        has_one =
+            has_one || [&b"\nscript/source = "[..], b"\ncode = "].iter().any(|key| window.find(key).next().is_some());
+    })?;
+    Ok(has_one)
 }
 
 /// Scans a text file. Returns whether it is a scene or resource.

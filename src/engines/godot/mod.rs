@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 pub(super) use settings::{read_import, read_uid};
 
-use super::engine::Engine;
+use super::engine::{Engine, IsOwn};
 use crate::catalog::{ProjectGraph, Reader};
 use crate::config::Config;
 use crate::import::Handler;
@@ -78,8 +78,8 @@ impl Engine for Godot {
         Ok(files.iter().filter(|(_, path)| conventions::is_root(path)).map(|&(id, _)| id).collect())
     }
 
-    fn used_by_convention(&self, graph: &ProjectGraph, _files: &dyn Files) -> Vec<(AssetId, Reason)> {
-        graph.files().filter_map(|node| Some((node.id, conventions::reason(node)?))).collect()
+    fn used_by_convention(&self, graph: &ProjectGraph, _files: &dyn Files, is_own: IsOwn) -> Vec<(AssetId, Reason)> {
+        graph.files().filter_map(|node| Some((node.id, conventions::reason(node, is_own(&node.path))?))).collect()
     }
 
     fn found_by_importer(&self, catalog: &Reader, graph: &ProjectGraph, model: &Record) -> Result<Vec<AssetId>> {

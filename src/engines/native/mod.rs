@@ -83,6 +83,10 @@ impl Engine for Native {
         true
     }
 
+    fn loads_by_bare_name(&self) -> bool {
+        true
+    }
+
     fn is_game_data(&self, _extension: &str) -> bool {
         true
     }

@@ -2,7 +2,7 @@
 
 use crate::catalog::{ProjectGraph, Reader};
 use crate::documents::code::{Comments, MAX_SOURCE, Token, tokens};
-use crate::engines::engine::textures_named_like;
+use crate::engines::engine::{IsOwn, textures_named_like};
 use crate::model::listing::child;
 use crate::model::record::Record;
 use crate::model::{AssetId, AssetPath, AssetType, Reason, Result, text};
@@ -51,23 +51,23 @@ pub(super) fn is_root(path: &AssetPath) -> bool {
         || lies_in("Resources") && !lies_in("Editor")
 }
 
-pub(super) fn used_by_convention(graph: &ProjectGraph, files: &dyn Files) -> Vec<(AssetId, Reason)> {
+pub(super) fn used_by_convention(graph: &ProjectGraph, files: &dyn Files, is_own: IsOwn) -> Vec<(AssetId, Reason)> {
     let is_for_editor = |path: &&AssetPath| {
         path.as_str().ends_with(".asmdef")
             && files.read(path.as_str(), MAX_SOURCE).is_ok_and(|bytes| is_editor_assembly(&text::decode(&bytes)))
     };
     let editor_assemblies: Vec<_> =
         graph.files().map(|node| &node.path).filter(is_for_editor).map(AssetPath::folder).collect();
-    graph.files().filter_map(|node| Some((node.id, reason(&node.path, graph, &editor_assemblies)?))).collect()
+    graph.files().filter_map(|node| Some((node.id, reason(&node.path, graph, &editor_assemblies, is_own)?))).collect()
 }
 
 /// `editor_assemblies` has the folders of the assemblies that are never built into a game.
-fn reason(path: &AssetPath, graph: &ProjectGraph, editor_assemblies: &[&str]) -> Option<Reason> {
+fn reason(path: &AssetPath, graph: &ProjectGraph, editor_assemblies: &[&str], is_own: IsOwn) -> Option<Reason> {
     let lies_in = |names: &[&str]| path.folder().split('/').any(|folder| names.contains(&folder));
     if lies_in(&EDITOR_FOLDERS) || editor_assemblies.iter().any(|folder| path.is_under(folder)) {
         return Some(Reason::EditorOnly);
     }
-    if PACKAGE_FOLDERS.iter().any(|folder| path.is_under(folder)) {
+    if PACKAGE_FOLDERS.iter().any(|folder| path.is_under(folder)) && !is_own(path) {
         return Some(Reason::Package);
     }
     let lower = path.as_str().to_ascii_lowercase();

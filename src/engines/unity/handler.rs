@@ -23,6 +23,10 @@ impl Handler for UnityHandler {
         "UnityAssetHandler"
     }
 
+    fn version(&self) -> u32 {
+        2
+    }
+
     fn extensions(&self) -> Vec<&str> {
         SHADERS.into_iter().chain(["*"]).collect()
     }
@@ -55,7 +59,7 @@ impl Handler for UnityHandler {
                 let remedy = "Save it again from Unity with Asset Serialization set to Force Text.";
                 report_unknown_content(&mut scan, source.size(), remedy);
             }
-            _ => documents::scan_guids(source, &mut scan)?,
+            _ => documents::scan_document(source, &mut scan)?,
         }
         Ok(scan)
     }

@@ -19,6 +19,7 @@ use std::sync::Arc;
 
 pub(super) use meta::read_meta;
 
+use super::engine::IsOwn;
 use super::engine::{Engine, ListedEntry};
 use crate::catalog::analysis::Node;
 use crate::catalog::{ProjectGraph, Reader};
@@ -94,8 +95,8 @@ impl Engine for Unity {
         Ok(roots)
     }
 
-    fn used_by_convention(&self, graph: &ProjectGraph, files: &dyn Files) -> Vec<(AssetId, Reason)> {
-        conventions::used_by_convention(graph, files)
+    fn used_by_convention(&self, graph: &ProjectGraph, files: &dyn Files, is_own: IsOwn) -> Vec<(AssetId, Reason)> {
+        conventions::used_by_convention(graph, files, is_own)
     }
 
     fn found_by_importer(&self, catalog: &Reader, graph: &ProjectGraph, model: &Record) -> Result<Vec<AssetId>> {

@@ -6,8 +6,7 @@ use std::io::{self, BufRead};
 use serde_json::value::RawValue;
 
 use super::found::{Found, Role};
-use crate::model::Escaping;
-use crate::model::window;
+use crate::model::{Escaping, FilePattern, window};
 
 /// How deep groups of layers may nest.
 const DEEPEST: u32 = 64;
@@ -31,7 +30,7 @@ type Object<'a> = BTreeMap<String, &'a RawValue>;
 
 /// Whether a document has a word that all of Tiled's have. Others are never loaded whole.
 pub(super) fn may_be_tiled(reader: &mut dyn BufRead) -> io::Result<bool> {
-    let words: [&[u8]; 4] = [b"\"tilewidth\"", b"\"tilesets\"", b"\"template\"", b"\"fileName\""];
+    let words: [&[u8]; 5] = [b"\"regexp\"", b"\"tilewidth\"", b"\"tilesets\"", b"\"template\"", b"\"fileName\""];
     let mut has_word = false;
     window::slide(reader, |window| has_word = has_word || words.iter().any(|word| window.find(word).next().is_some()))?;
     Ok(has_word)
@@ -44,11 +43,20 @@ pub(super) fn read(text: &str, found: &mut Found<'_>) -> Result<(), String> {
         Some("map") => has("tilesets") || has("layers"),
         Some("tileset") => true,
         Some("template") => has("object"),
-        Some("world") => has("maps"),
+        Some("world") => has("maps") || has("patterns"),
         // Early versions wrote no `type`.
-        _ => has("tilewidth") || (has("tilesets") && has("layers")) || (has("maps") && root.len() <= 3),
+        _ => {
+            has("tilewidth")
+                || (has("tilesets") && has("layers"))
+                || ((has("maps") || has("patterns")) && root.len() <= 3)
+        }
     };
-    if is_tiled { read_object(&root, found, 0) } else { Ok(()) }
+    if !is_tiled {
+        return Ok(());
+    }
+    let expressions = children(&root, "patterns").filter_map(|pattern| string(&pattern, "regexp"));
+    found.scan.patterns.extend(expressions.map(FilePattern::Names));
+    read_object(&root, found, 0)
 }
 
 fn read_object(object: &Object<'_>, found: &mut Found<'_>, depth: u32) -> Result<(), String> {

@@ -24,6 +24,10 @@ impl Handler for TiledHandler {
         "TiledAssetHandler"
     }
 
+    fn version(&self) -> u32 {
+        2
+    }
+
     fn extensions(&self) -> Vec<&str> {
         vec!["tmx", "tsx", "tx", "tmj", "tsj", "tj", "world"]
     }
@@ -39,7 +43,7 @@ impl Handler for TiledHandler {
             "tsx" | "tx" | "world" => scan_if_tiled(source, &mut scan)?,
             _ => read(source.bytes()?, &mut scan)?,
         }
-        documents::scan_guids(source, &mut scan)?;
+        documents::scan_document(source, &mut scan)?;
         Ok(scan)
     }
 }

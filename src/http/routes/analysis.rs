@@ -39,7 +39,7 @@ pub(super) async fn why(
 #[utoipa::path(
     get,
     path = "/unused",
-    params(("root" = Option<Vec<String>>, Query, description = "A path or GUID, in place of the project's roots. May be repeated."), Paging),
+    params(("root" = Option<Vec<String>>, Query, description = "A path or GUID, in place of the project's roots. May be repeated."), ("folder" = Option<Vec<String>>, Query, description = "List only what lies in this folder. May be repeated."), ("keep" = Option<Vec<String>>, Query, description = "A glob for what is never listed. May be repeated."), Paging),
     responses((status = OK, description = "Paging applies to `unused`", body = Unused)),
 )]
 pub(super) async fn unused(
@@ -49,7 +49,12 @@ pub(super) async fn unused(
 ) -> Answer<Page<Unused>> {
     let page = service.run(Lane::Heavy, move |db| {
         let roots = query.iter().filter(|(name, _)| name == "root").map(|(_, root)| root.into());
-        let mut answer = Unused::from(db.unused(&Vec::from_iter(roots))?);
+        let options = query.iter().fold(crate::UnusedOptions::new(), |options, (name, value)| match name.as_str() {
+            "folder" => options.folder(value),
+            "keep" => options.keep(value),
+            _ => options,
+        });
+        let mut answer = Unused::from(db.unused_with(&Vec::from_iter(roots), &options)?);
         let total = answer.unused.len();
         answer.unused = paging.select(answer.unused).collect();
         Ok(paging.page(answer, total))

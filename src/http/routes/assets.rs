@@ -9,6 +9,7 @@ use crate::http::error::Answer;
 use crate::http::paging::{Page, Paging};
 use crate::http::service::{Lane, Service};
 use crate::model::{Direction, Setting, SettingKind, Value};
+use crate::wire::analysis::AssetWithSites;
 use crate::wire::{self, Asset, Info};
 
 /// One asset
@@ -81,27 +82,33 @@ pub(super) struct Reach {
     /// Follow edges to the end, not just one step.
     #[serde(default)]
     recursive: bool,
+    /// Give each asset `sites`: every place that holds the reference. Not with `recursive`.
+    #[serde(default, rename = "where")]
+    sites: bool,
+    /// For `users`: the asset is gone, and this is its last path or its GUID.
+    #[serde(default)]
+    deleted: bool,
 }
 
 /// What an asset needs
-#[utoipa::path(get, path = "/assets/{guid}/deps", params(Reach, Paging), responses((status = OK, description = "By path", body = [Asset])))]
+#[utoipa::path(get, path = "/assets/{guid}/deps", params(Reach, Paging), responses((status = OK, description = "By path", body = [AssetWithSites])))]
 pub(super) async fn deps(
     State(service): State<Service>,
     Path(asset): Path<String>,
     Query(reach): Query<Reach>,
     paging: Paging,
-) -> Answer<Page<Vec<Asset>>> {
+) -> Answer<Page<Vec<AssetWithSites>>> {
     follow(service, asset, Direction::Deps, reach, paging).await
 }
 
 /// What depends on an asset
-#[utoipa::path(get, path = "/assets/{guid}/users", params(Reach, Paging), responses((status = OK, description = "By path", body = [Asset])))]
+#[utoipa::path(get, path = "/assets/{guid}/users", params(Reach, Paging), responses((status = OK, description = "By path", body = [AssetWithSites])))]
 pub(super) async fn users(
     State(service): State<Service>,
     Path(asset): Path<String>,
     Query(reach): Query<Reach>,
     paging: Paging,
-) -> Answer<Page<Vec<Asset>>> {
+) -> Answer<Page<Vec<AssetWithSites>>> {
     follow(service, asset, Direction::Users, reach, paging).await
 }
 
@@ -111,8 +118,24 @@ async fn follow(
     direction: Direction,
     reach: Reach,
     paging: Paging,
-) -> Answer<Page<Vec<Asset>>> {
+) -> Answer<Page<Vec<AssetWithSites>>> {
     let page = service.run(Lane::Query, move |db| {
+        if reach.recursive && (reach.sites || reach.deleted) || reach.deleted && direction == Direction::Deps {
+            return Err(crate::Error::invalid(
+                "`where` and `deleted` go one step, and `deleted` is for `users`; leave one out",
+            ));
+        }
+        if reach.deleted {
+            let users = db.users_of_deleted(&asset)?;
+            return Ok(if reach.sites {
+                paging.cut(users)
+            } else {
+                paging.cut(users.into_iter().map(|user| user.asset).collect())
+            });
+        }
+        if reach.sites {
+            return Ok(paging.cut(db.sites(&asset, direction)?));
+        }
         Ok(paging.cut(match (direction, reach.recursive) {
             (Direction::Deps, false) => db.deps(&asset)?,
             (Direction::Deps, true) => db.all_deps(&asset)?,

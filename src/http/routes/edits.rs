@@ -152,6 +152,33 @@ pub(super) async fn rm(State(service): State<Service>, Json(request): Json<Remov
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
+pub(super) struct ReplaceRequest {
+    /// A path or a GUID: the asset that is used now.
+    from: String,
+    /// The asset to use in its place.
+    to: String,
+    /// Go on even if the two differ in type, or some references cannot be rewritten.
+    #[serde(default)]
+    force: bool,
+    #[serde(default)]
+    dry_run: bool,
+    /// With `dry_run`, give the changes as a unified diff.
+    #[serde(default)]
+    diff: bool,
+}
+
+/// Point every reference to one asset at another
+#[utoipa::path(post, path = "/replace", request_body = ReplaceRequest, responses((status = OK, description = "What was done", body = Edited)))]
+pub(super) async fn replace(
+    State(service): State<Service>,
+    Json(request): Json<ReplaceRequest>,
+) -> Answer<Json<Edited>> {
+    let options = EditOptions::new().force(request.force).dry_run(request.dry_run).diff(request.diff);
+    apply(service, move |db| db.replace(&request.from, &request.to, &options)).await
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
 pub(super) struct CreateRequest {
     path: String,
     /// The file's content.

@@ -48,7 +48,7 @@ routes! {
     problems: problems,
     analysis: why unused size dupes impact check status export,
     files: source artifact thumbnail,
-    edits: labels settings edit mv cp rm create fix lock sync reimport,
+    edits: labels settings edit mv cp rm replace create fix lock sync reimport,
     events: events,
 }
 

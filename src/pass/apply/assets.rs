@@ -37,7 +37,7 @@ pub(super) fn remove(transaction: &mut Transaction, removed: &[Record]) -> Resul
     for old in removed {
         report_change(transaction, ChangeKind::Removed, &old.path, None);
         transaction.to_link.extend(writer.neighbors(old.id, Direction::Users)?);
-        transaction.queue_waiters(path_key(old.path.as_str()))?;
+        transaction.note_path(&old.path)?;
         transaction.retired.extend(writer.imports_of(old.id)?.into_iter().map(|import| (old.guid, import.variant)));
         // Even an asset that is not cooked may have a thumbnail.
         transaction.retired.push((old.guid, String::new()));
@@ -84,7 +84,10 @@ fn update_one(transaction: &mut Transaction, old: &Record, new: &Record) -> Resu
         let event = Event { old_path: Some(old.path.clone()), ..Event::about(EventKind::Moved, new.guid, &new.path) };
         transaction.events.add(Some(new.id), event);
         transaction.remove_orphan(&new.path)?;
-        transaction.queue_waiters(path_key(old.path.as_str()))?;
+        transaction.note_path(&old.path)?;
+        transaction.note_path(&new.path)?;
+        transaction.writer.remove_former_path(&new.path)?;
+        transaction.writer.add_former_path(&old.path, new.id, new.guid)?;
         // Of several assets with one alias, the first by path has it.
         for alias in Scan::decode(&new.scan).aliases {
             transaction.queue_waiters(guid_key(alias))?;
@@ -94,7 +97,7 @@ fn update_one(transaction: &mut Transaction, old: &Record, new: &Record) -> Resu
         report_change(transaction, ChangeKind::Modified, &new.path, None);
         transaction.events.add(Some(new.id), Event::about(EventKind::Modified, new.guid, &new.path));
     }
-    if is_moved || old.content != new.content {
+    if old.content != new.content {
         transaction.queue_waiters(path_key(new.path.as_str()))?;
     }
     if is_moved || has_other_parts {
@@ -162,7 +165,8 @@ fn add_one(transaction: &mut Transaction, new: &Record, parts: Parts) -> Result<
         transaction.writer.remove_tombstone(new.guid)?;
         transaction.remove_orphan(&new.path)?;
         transaction.queue_waiters(guid_key(new.guid))?;
-        transaction.queue_waiters(path_key(new.path.as_str()))?;
+        transaction.note_path(&new.path)?;
+        transaction.writer.remove_former_path(&new.path)?;
     }
     add_parts(transaction, new.id, parts)
 }

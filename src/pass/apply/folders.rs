@@ -43,6 +43,7 @@ pub(super) fn store_non_assets(transaction: &mut Transaction, non_assets: &[NonA
         if let Some(orphan) = orphan {
             writer.add_orphan(orphan)?;
             transaction.queue_waiters(guid_key(orphan.guid))?;
+            transaction.note_path(path)?;
         }
     }
     Ok(())

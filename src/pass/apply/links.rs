@@ -12,7 +12,8 @@ use crate::catalog::{Import, Reader};
 use crate::model::record::Record;
 use crate::model::{AssetId, Result, Scan};
 use crate::pass::context::Pass;
-use crate::pass::link::link;
+use crate::pass::link::{Written, link};
+use crate::pass::locator::Locator;
 use crate::workspace::import_keys::{InputResolver, KeyUpdate};
 use crate::workspace::{AssetConfig, Setup};
 
@@ -43,6 +44,7 @@ pub(super) fn lacking_variants(pass: &Pass, reader: &Reader) -> Result<Vec<Asset
 
 pub(super) fn link_and_key(transaction: &mut Transaction, updates: &[Update], new_ids: Range<AssetId>) -> Result<()> {
     let Transaction { pass, writer, .. } = *transaction;
+    transaction.locator = Locator::new(writer, transaction.result.report.assets)?;
     transaction.to_key.extend(lacking_variants(pass, writer)?);
     for Update { old, new, .. } in updates {
         if pass.is_reconfigured || **old != *new {
@@ -93,7 +95,9 @@ fn link_findings(transaction: &mut Transaction, rekeyed: &BTreeSet<AssetId>) -> 
 fn store_links(transaction: &mut Transaction, asset: &Parsed) -> Result<()> {
     transaction.graph_has_changed = true;
     let in_source = findings::with_found(transaction.writer, asset.record, &asset.scan)?;
-    link(transaction.pass, transaction.writer, asset.record, &in_source, &asset.config.sidecar.references)
+    let written =
+        Written { in_source: &in_source, in_sidecar: &asset.config.sidecar.references, patterns: &asset.scan.patterns };
+    link(transaction.pass, transaction.writer, &mut transaction.locator, asset.record, written)
 }
 
 fn store_keys(transaction: &mut Transaction, asset: &Parsed, existing: Vec<Import>) -> Result<()> {

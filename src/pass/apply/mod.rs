@@ -69,6 +69,7 @@ pub(super) fn apply(
             assets::add_tombstones_from_registry(&transaction)?;
         }
 
+        transaction.queue_path_users()?;
         for path in &changed_inputs {
             writer.forget_outside_input(path)?;
             transaction.to_key.extend(writer.waiting(path_key(path), Wait::Key)?);

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use crate::catalog::{Wait, Writer, guid_key};
+use crate::catalog::{ANY_PATH, Wait, Writer, guid_key, name_key, path_key};
 use crate::model::{AssetId, AssetPath, Guid, LookupKey, Problem, Result};
 use crate::pass::context::Pass;
 use crate::pass::events::Events;
+use crate::pass::locator::Locator;
 use crate::pass::request::PassResult;
 
 /// How many records are held in memory at a time.
@@ -23,6 +24,10 @@ pub(super) struct Transaction<'a> {
     /// The GUID and variant of each artifact that no asset needs any more.
     pub retired: Vec<(Guid, String)>,
     pub graph_has_changed: bool,
+    /// The names of the files that came, went or moved.
+    changed_names: BTreeSet<String>,
+    /// Set once every asset has its row.
+    pub locator: Locator,
 }
 
 impl<'a> Transaction<'a> {
@@ -36,6 +41,8 @@ impl<'a> Transaction<'a> {
             to_key: BTreeSet::new(),
             retired: Vec::new(),
             graph_has_changed: false,
+            changed_names: BTreeSet::new(),
+            locator: Locator::default(),
         }
     }
 
@@ -44,6 +51,26 @@ impl<'a> Transaction<'a> {
         if !self.pass.is_empty {
             self.to_link.extend(self.writer.waiting(key, Wait::Link)?);
             self.to_key.extend(self.writer.waiting(key, Wait::Key)?);
+        }
+        Ok(())
+    }
+
+    /// Notes that a file or its sidecar came to `path`, or left it.
+    pub fn note_path(&mut self, path: &AssetPath) -> Result<()> {
+        if !self.pass.is_empty {
+            self.changed_names.insert(path.file_name().to_owned());
+        }
+        self.queue_waiters(path_key(path.as_str()))
+    }
+
+    /// Queues the assets in which a path or a pattern may now lead elsewhere.
+    pub fn queue_path_users(&mut self) -> Result<()> {
+        if !self.changed_names.is_empty() {
+            self.queue_waiters(ANY_PATH)?;
+        }
+        for name in std::mem::take(&mut self.changed_names) {
+            self.to_link.extend(self.writer.waiting(name_key(&name), Wait::Link)?);
+            self.to_link.extend(self.writer.users_of_name(&name)?);
         }
         Ok(())
     }
@@ -58,6 +85,7 @@ impl<'a> Transaction<'a> {
     pub fn remove_orphan(&mut self, path: &AssetPath) -> Result<()> {
         if let Some(guid) = self.writer.remove_orphan(path)? {
             self.queue_waiters(guid_key(guid))?;
+            self.note_path(path)?;
         }
         Ok(())
     }

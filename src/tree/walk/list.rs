@@ -36,7 +36,13 @@ impl Walk<'_> {
                 && self.files.stat(&child(path, marker)).is_ok()
         };
         let is_source_directory = self.layout.roots.iter().any(|root| root == path);
-        let rule = if is_source_directory { FolderRule::Walk } else { self.layout.rules.judge_folder(&has) };
+        let rule = if is_source_directory {
+            FolderRule::Walk
+        } else if self.layout.is_generated(path, &has) {
+            FolderRule::Skip
+        } else {
+            self.layout.rules.judge_folder(&has)
+        };
         let mut stamp = match rule {
             FolderRule::Walk | FolderRule::Skip => own.trusted_stamp(self.now),
             FolderRule::WalkEachTime | FolderRule::OtherProject(_) => Stamp::UNTRUSTED,

@@ -1,13 +1,12 @@
 //! Picks the GUIDs out of a stream of bytes. The lexers say which bytes count, and how much.
 
+use super::syntax::{Part, Sink};
 use crate::model::{Guid, Reference, Scan};
 
 /// The groups of a hyphenated GUID.
 const GROUPS: [usize; 5] = [8, 4, 4, 4, 12];
 /// A longer run of digits and hyphens is data, not an id with a prefix or suffix.
 const LONGEST_RUN: usize = 128;
-/// A longer name is cut off, and so matches no reference key.
-const LONGEST_NAME: usize = 256;
 
 /// Whether `text` has twelve hex digits in a row, as every GUID does. Most files have none, and
 /// this looks at a fraction of their bytes.
@@ -29,28 +28,12 @@ pub(super) struct Collector<'a> {
     run: Vec<u8>,
     /// Whether a letter came just before `run`, which makes its first group part of a word.
     follows_letter: bool,
-    pub line: u32,
+    line: u32,
 }
 
 impl<'a> Collector<'a> {
     pub fn new(scan: &'a mut Scan) -> Self {
         Self { scan, run: Vec::new(), follows_letter: false, line: 1 }
-    }
-
-    /// Takes the next byte. `required` applies to a GUID that this byte ends.
-    #[inline]
-    pub fn push(&mut self, byte: u8, required: bool) {
-        if byte.is_ascii_hexdigit() || byte == b'-' {
-            if self.run.len() <= LONGEST_RUN {
-                self.run.push(byte);
-            }
-            return;
-        }
-        if (32..=LONGEST_RUN).contains(&self.run.len()) {
-            self.collect(byte.is_ascii_alphabetic(), required);
-        }
-        self.run.clear();
-        self.follows_letter = byte.is_ascii_alphabetic();
     }
 
     fn collect(&mut self, precedes_letter: bool, required: bool) {
@@ -68,33 +51,22 @@ impl<'a> Collector<'a> {
     }
 }
 
-/// The name being read: a key, an element or an attribute.
-#[derive(Default)]
-pub(super) struct Name(Vec<u8>);
-
-impl Name {
-    pub fn push(&mut self, byte: u8) {
-        if self.0.len() < LONGEST_NAME && !(self.0.is_empty() && byte.is_ascii_whitespace()) {
-            self.0.push(byte);
+impl Sink for Collector<'_> {
+    #[inline]
+    fn push(&mut self, byte: u8, part: Part, is_keyed: bool) {
+        let counts = !matches!(part, Part::Comment | Part::Escaped);
+        if counts && (byte.is_ascii_hexdigit() || byte == b'-') {
+            if self.run.len() <= LONGEST_RUN {
+                self.run.push(byte);
+            }
+            return;
         }
-    }
-
-    pub fn clear(&mut self) {
-        self.0.clear();
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    /// Whether it is `key`, in any letter case. A dotted or namespaced name counts by its last part too.
-    pub fn is(&self, key: &str) -> bool {
-        let name = self.0.trim_ascii_end();
-        let last = name.rsplit(|byte| matches!(byte, b'.' | b':')).next().unwrap_or(name);
-        name.eq_ignore_ascii_case(key.as_bytes()) || last.eq_ignore_ascii_case(key.as_bytes())
-    }
-
-    pub fn is_among(&self, keys: &[String]) -> bool {
-        keys.iter().any(|key| self.is(key))
+        let is_letter = counts && byte.is_ascii_alphabetic();
+        if (32..=LONGEST_RUN).contains(&self.run.len()) {
+            self.collect(is_letter, is_keyed);
+        }
+        self.run.clear();
+        self.follows_letter = is_letter;
+        self.line = self.line.saturating_add(u32::from(byte == b'\n'));
     }
 }

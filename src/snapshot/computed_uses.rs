@@ -1,0 +1,63 @@
+//! The strings in code that may load an asset and are no edges: its name alone, a folder, a prefix or a template.
+
+use std::collections::HashSet;
+
+use rayon::prelude::*;
+
+use super::blind_spots::unread_code;
+use super::names::{Match, Names};
+use super::view::Snapshot;
+use crate::catalog::analysis::Node;
+use crate::documents::code::MAX_SOURCE;
+use crate::model::record::Record;
+use crate::model::{AssetPath, Direction, Result, text};
+
+/// The strong matches for `assets` in all the project's code, read or not, each with its file.
+pub(crate) fn of_records<'a>(
+    snapshot: &Snapshot,
+    assets: impl Iterator<Item = &'a Record>,
+) -> Result<Vec<(AssetPath, Match)>> {
+    of_nodes(snapshot, &Vec::from_iter(assets.map(node)))
+}
+
+pub(crate) fn node(asset: &Record) -> Node {
+    Node { id: asset.id, path: asset.path.clone(), asset_type: asset.asset_type, size: asset.content.size }
+}
+
+/// As [`of_records`]. A node may have a path that its asset is still to move to.
+pub(crate) fn of_nodes(snapshot: &Snapshot, nodes: &[Node]) -> Result<Vec<(AssetPath, Match)>> {
+    let scripts = [snapshot.catalog.scripts()?, unread_code(snapshot)?].concat();
+    let mut found = in_scripts(snapshot, &scripts, nodes)?;
+    let mut edges = HashSet::new();
+    for id in HashSet::<_>::from_iter(found.iter().map(|(_, found)| found.id)) {
+        edges.extend(snapshot.catalog.edges(Some((id, Direction::Users)))?.into_iter().map(|edge| (edge.from, id)));
+    }
+    found.retain(|(script, found)| found.is_strong && !edges.contains(&(script.clone(), found.id)));
+    Ok(found)
+}
+
+/// Every match for `nodes` in `scripts`. One that cannot be read is a blind spot already.
+pub(crate) fn in_scripts(
+    snapshot: &Snapshot,
+    scripts: &[AssetPath],
+    nodes: &[Node],
+) -> Result<Vec<(AssetPath, Match)>> {
+    if scripts.is_empty() || nodes.is_empty() {
+        return Ok(Vec::new());
+    }
+    let names = Names::new(snapshot, nodes.iter())?;
+    let files = &*snapshot.files;
+    let in_one = |script: &AssetPath| {
+        let bytes = files.read(script.as_str(), MAX_SOURCE).unwrap_or_default();
+        let found = if text::is_binary(&bytes) {
+            Vec::new()
+        } else {
+            names.in_code(&text::decode(&bytes), &script.extension())
+        };
+        Vec::from_iter(found.into_iter().map(|found| (script.clone(), found)))
+    };
+    let mut found: Vec<_> = scripts.par_iter().flat_map_iter(in_one).collect();
+    let wanted: HashSet<_> = nodes.iter().map(|node| node.id).collect();
+    found.retain(|(_, found)| wanted.contains(&found.id));
+    Ok(found)
+}
