@@ -96,6 +96,10 @@ impl<'a> Iterator for Lexer<'a> {
                     self.at += 2;
                     return Some((Token::Text(self.take_until("\"\"\"")), line));
                 }
+                ([b'\'', b'\'', b'\'', ..], Comments::Hash) => {
+                    self.at += 2;
+                    return Some((Token::Text(self.take_until("'''")), line));
+                }
                 ([b'@', b'"', ..], Comments::Slashes) => {
                     self.at += 1;
                     return Some((Token::Text(self.take_literal(b'"', false)), line));
