@@ -15,6 +15,7 @@ pub fn target(name: &str) -> Option<Target> {
         ("scan", extension) => sources::scan(ProjectKind::Native, extension)?,
         ("unity", "meta") => text::engine_sidecar(SidecarFormat::Unity),
         ("unity", extension) => sources::scan(ProjectKind::Unity, extension)?,
+        ("objects", _) => Box::new(crate::engines::fuzz_unity_objects),
         ("godot", "import") => text::engine_sidecar(SidecarFormat::GodotImport),
         ("godot", "uid") => text::engine_sidecar(SidecarFormat::GodotUid),
         ("godot", extension) => sources::scan(ProjectKind::Godot, extension)?,

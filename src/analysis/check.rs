@@ -1,15 +1,22 @@
 //! What `check` says of a snapshot.
 
+use super::sidecars;
 use crate::config::names::{near_miss, same_name};
 use crate::model::listing::CONFIG_FILE;
-use crate::model::{Problem, ProblemCode, Result};
+use crate::model::{Problem, ProblemCode, Result, Severity};
 use crate::snapshot::{Snapshot, problems, registry};
 use crate::workspace::Setup;
 
-/// Every problem, by path, with the severities that the project wants, less those it turns off.
-pub(crate) fn findings(snapshot: &Snapshot) -> Result<Vec<Problem>> {
+/// Every problem, by path, with the severities that the project wants, less those that are off.
+/// If there are `codes`, it is the problems with those instead, even if they are off.
+pub(crate) fn findings(snapshot: &Snapshot, codes: &[ProblemCode]) -> Result<Vec<Problem>> {
     let setup = snapshot.setup()?;
     let mut problems = problems::problems(snapshot)?;
+    problems.extend(snapshot.engine.audit(snapshot.catalog, &*snapshot.files)?.into_iter().map(|fault| fault.problem));
+    if !snapshot.engine.writes_sidecars() {
+        sidecars::drop_ignored(snapshot, &mut problems);
+        sidecars::advise_on_stranded(snapshot, &mut problems)?;
+    }
     if snapshot.engine.cooks() {
         problems.extend(unknown_settings(&setup));
     }
@@ -17,8 +24,17 @@ pub(crate) fn findings(snapshot: &Snapshot) -> Result<Vec<Problem>> {
         problems.extend(registry::problems(snapshot.catalog, &*snapshot.files)?);
     }
     let graded = |problem: Problem| {
-        let severity =
-            setup.config.severities.get(&problem.code).copied().unwrap_or(Some(problem.code.check_severity()))?;
+        let code = problem.code;
+        let severity = match setup.config.severities.get(&code) {
+            _ if !codes.is_empty() && !codes.contains(&code) => return None,
+            Some(&Some(severity)) => severity,
+            Some(None) if codes.is_empty() => return None,
+            None if codes.is_empty() && code.is_off_by_default() => return None,
+            _ if code == ProblemCode::MissingReference && snapshot.engine.skips_missing_in(&problem.path) => {
+                Severity::Warning
+            }
+            _ => code.check_severity(),
+        };
         Some(problem.with_severity(severity))
     };
     let mut problems: Vec<_> = problems.into_iter().filter_map(graded).collect();

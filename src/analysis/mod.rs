@@ -11,6 +11,7 @@ pub(crate) mod graph;
 pub(crate) mod info;
 mod possible_uses;
 pub(crate) mod search;
+mod sidecars;
 pub(crate) mod size;
 pub(crate) mod unused;
 pub(crate) mod why;

@@ -38,7 +38,10 @@ pub(crate) fn size(snapshot: &Snapshot, asset: AssetRef) -> Result<Size> {
     let graph = snapshot.graph()?;
     let start = snapshot.resolve(asset)?;
     let mut inside = graph.empty_set();
-    let needed = graph.walk([start], |id| inside.insert(id));
+    // An Addressables group points back at the settings that list every other group.
+    let mut owners = snapshot.engine.owners(snapshot.catalog)?;
+    owners.retain(|&id| id != start);
+    let needed = graph.walk([start], |id| !owners.contains(&id) && inside.insert(id));
 
     // A folder needs its files only for the sake of an asset that refers to it, so no walk starts at one.
     let others = graph.files().map(|node| node.id).filter(|&id| !inside.contains(id));
@@ -51,14 +54,14 @@ pub(crate) fn size(snapshot: &Snapshot, asset: AssetRef) -> Result<Size> {
         exclusive_assets: exclusive.len() as u64,
         total: graph.bytes(needed),
         exclusive: graph.bytes(exclusive),
-        branches: branches(snapshot, &graph, start)?,
+        branches: branches(snapshot, &graph, start, &owners)?,
     })
 }
 
-fn branches(snapshot: &Snapshot, graph: &ProjectGraph, start: AssetId) -> Result<Vec<Branch>> {
+fn branches(snapshot: &Snapshot, graph: &ProjectGraph, start: AssetId, owners: &[AssetId]) -> Result<Vec<Branch>> {
     // A folder has the files of its subfolders for branches already.
     let is_subfolder = |id| [start, id].iter().all(|&id| graph.node(id).asset_type == AssetType::Folder);
-    let mut heads: Vec<_> = graph.deps(start).filter(|&id| !is_subfolder(id)).collect();
+    let mut heads: Vec<_> = graph.deps(start).filter(|&id| !is_subfolder(id) && !owners.contains(&id)).collect();
     heads.sort_unstable();
     heads.dedup();
 
@@ -67,6 +70,9 @@ fn branches(snapshot: &Snapshot, graph: &ProjectGraph, start: AssetId) -> Result
     let mut branches = Vec::with_capacity(heads.len());
     for (index, asset) in snapshot.catalog.assets(heads.iter().copied())?.into_iter().enumerate() {
         let reached = graph.walk([heads[index]], |id| {
+            if owners.contains(&id) {
+                return false;
+            }
             let before = visitors[id.index()];
             visitors[id.index()] = Some((before.map_or(index, |(first, _)| first), index));
             id != start && before.is_none_or(|(_, last)| last != index)

@@ -70,6 +70,14 @@ impl Reader<'_> {
         self.rows("SELECT guid, asset_id FROM sub_assets WHERE kind IS NULL", [], |row| Ok((row.get(0)?, row.get(1)?)))
     }
 
+    /// The assets that have this alias, by path.
+    pub fn paths_with_alias(&self, alias: Guid) -> Result<Vec<AssetPath>> {
+        self.values(
+            "SELECT a.path FROM sub_assets s CROSS JOIN assets a ON a.id = s.asset_id WHERE s.guid = ?1 ORDER BY a.path",
+            [alias],
+        )
+    }
+
     /// The assets whose sidecar gives `key` a value on the same line.
     pub fn sidecars_setting(&self, key: &str) -> Result<Vec<AssetId>> {
         self.values(

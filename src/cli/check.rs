@@ -1,13 +1,16 @@
 //! `check`.
 
+use std::collections::HashMap;
 use std::path::Path;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::json;
 
 use super::human::{counted, grouped};
 use super::{Context, Exit};
 use crate::Storage;
 use crate::model::{Problem, ProblemCode, Result, Severity};
+use crate::revisions::CheckScope;
 use crate::wire;
 
 #[derive(clap::Args)]
@@ -16,8 +19,14 @@ pub(super) struct Check {
     #[arg(long, value_name = "REV")]
     since: Option<String>,
     /// Check a git commit or tree instead of the files on disk
-    #[arg(long, value_name = "REV", conflicts_with = "since")]
+    #[arg(long, value_name = "REV")]
     at: Option<String>,
+    /// Report only problems with this code, even if it is off; may be repeated
+    #[arg(long = "code", value_name = "CODE", value_delimiter = ',', value_parser = code_parser(), hide_possible_values = true)]
+    codes: Vec<ProblemCode>,
+    /// Print at most this many entries, errors before warnings
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
     /// How to print problems
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
@@ -31,21 +40,30 @@ enum Format {
     Github,
 }
 
+fn code_parser() -> impl TypedValueParser<Value = ProblemCode> {
+    PossibleValuesParser::new(ProblemCode::ALL.iter().map(|code| code.as_str()))
+        .try_map(|name| ProblemCode::from_name(&name).ok_or("there is no such code"))
+}
+
 impl Check {
     pub fn run(self, context: &Context) -> Result<Exit> {
         let (db, out) = (context.open_with(Storage::Memory)?, &context.out);
-        let problems = match (&self.since, &self.at) {
-            (Some(revision), _) => db.check_since(revision)?,
-            (_, Some(revision)) => db.at_revision(revision)?.findings()?,
-            _ => db.check()?,
-        };
+        let scope = CheckScope { since: self.since.as_deref(), at: self.at.as_deref(), codes: &self.codes };
+        let mut problems = db.check_in(&scope)?;
         let errors = problems.iter().filter(|problem| problem.severity == Severity::Error).count();
         let warnings = problems.len() - errors;
         if out.is_json() {
+            self.apply_limit(&mut problems);
             out.json(&json!({ "problems": wire::list::<_, wire::Problem>(problems) }));
             return Ok(Exit::no_if(errors > 0));
         }
-        let (problems, summaries) = condensed(problems);
+
+        let summaries = if self.codes.is_empty() { condense(&mut problems) } else { Vec::new() };
+        if let Format::Text = self.format {
+            problems = by_cause(problems);
+        }
+        let causes = problems.iter().filter(|problem| problem.severity == Severity::Error).count();
+        let left_out = self.apply_limit(&mut problems);
         match self.format {
             Format::Text => problems.iter().for_each(|problem| out.problem(problem)),
             Format::Github => {
@@ -53,16 +71,56 @@ impl Check {
                 problems.iter().for_each(|problem| out.line(annotation(problem, &prefix)));
             }
         }
+        if left_out > 0 {
+            out.note(format!("and {} more", grouped(left_out as u64)));
+        }
         summaries.iter().for_each(|summary| out.warn(summary));
         if errors + warnings > 0 {
-            out.note(format!("{}, {}", counted(errors as u64, "error"), counted(warnings as u64, "warning")));
+            let from =
+                if causes < errors { format!(" from {}", counted(causes as u64, "cause")) } else { String::new() };
+            out.note(format!("{}{from}, {}", counted(errors as u64, "error"), counted(warnings as u64, "warning")));
         }
         Ok(Exit::no_if(errors > 0))
     }
+
+    /// Returns how many it left out.
+    fn apply_limit(&self, problems: &mut Vec<Problem>) -> usize {
+        let Some(limit) = self.limit.filter(|&limit| limit < problems.len()) else { return 0 };
+        problems.sort_by_key(|problem| problem.severity != Severity::Error);
+        problems.drain(limit..).count()
+    }
+}
+
+/// One problem for each cause: the first, with the places of the others added to its message.
+fn by_cause(problems: Vec<Problem>) -> Vec<Problem> {
+    const PLACES_SHOWN: usize = 3;
+    let mut groups: Vec<(Problem, Vec<String>)> = Vec::new();
+    let mut positions = HashMap::new();
+    for problem in problems {
+        let cause = (problem.code, problem.severity, problem.target.clone(), problem.message.clone());
+        let position = *positions.entry(cause).or_insert(groups.len());
+        match groups.get_mut(position) {
+            Some((_, others)) if problem.target.is_some() => {
+                others.push(problem.line.map_or(problem.path.clone(), |line| format!("{}:{line}", problem.path)));
+            }
+            _ => groups.push((problem, Vec::new())),
+        }
+    }
+    let merged = |(mut first, others): (Problem, Vec<String>)| {
+        for place in others.iter().take(PLACES_SHOWN) {
+            first.message += &format!("\nAlso in {place}");
+        }
+        if others.len() > PLACES_SHOWN {
+            let rest = counted((others.len() - PLACES_SHOWN) as u64, "more place");
+            first.message += &format!("\nAlso in {rest}, which `--json` lists");
+        }
+        first
+    };
+    groups.into_iter().map(merged).collect()
 }
 
 /// Takes out the warnings that come by the thousand from one cause, and gives a line for each cause.
-fn condensed(mut problems: Vec<Problem>) -> (Vec<Problem>, Vec<String>) {
+fn condense(problems: &mut Vec<Problem>) -> Vec<String> {
     const FEW: usize = 5;
     let causes = [
         (ProblemCode::ExternalReference, "references lead into packages that are not in this checkout"),
@@ -77,7 +135,7 @@ fn condensed(mut problems: Vec<Problem>) -> (Vec<Problem>, Vec<String>) {
             summaries.push(format!("{} {cause}; `--json` lists them [{code}]", grouped(count as u64)));
         }
     }
-    (problems, summaries)
+    summaries
 }
 
 /// The project's folder from the top of its repository, with a slash after each name.

@@ -4,10 +4,10 @@ use super::AssetDb;
 use crate::analysis::size::{self, Size};
 use crate::analysis::unused::{self, Unused};
 use crate::analysis::why::{self, Chain};
-use crate::analysis::{check, dupes, graph};
+use crate::analysis::{dupes, graph};
 use crate::model::{Asset, AssetRef, Direction, Edge, Guid, MissingReference, Problem, Result};
 use crate::revisions::impact::{self, Impact};
-use crate::revisions::{self, since};
+use crate::revisions::{self, CheckScope};
 use crate::snapshot::problems;
 
 impl AssetDb {
@@ -118,7 +118,7 @@ impl AssetDb {
     /// # Errors
     /// If the configuration or a source directory cannot be read.
     pub fn check(&self) -> Result<Vec<Problem>> {
-        revisions::check(&self.workspace)
+        self.check_in(&CheckScope::default())
     }
 
     /// The problems that [`check`](Self::check) finds in the working tree and did not find at
@@ -128,7 +128,7 @@ impl AssetDb {
     /// # Errors
     /// [`Error::Git`](crate::Error::Git) if git does not know the revision.
     pub fn check_since(&self, revision: &str) -> Result<Vec<Problem>> {
-        since::check_since(&self.workspace, revision)
+        self.check_in(&CheckScope { since: Some(revision), ..CheckScope::default() })
     }
 
     /// What changed from revision `base` to `head`, or with `None` to the working tree, and what
@@ -140,8 +140,8 @@ impl AssetDb {
         impact::impact(&self.workspace, base, head)
     }
 
-    /// What [`check`](Self::check) says of the files that this catalog has seen.
-    pub(crate) fn findings(&self) -> Result<Vec<Problem>> {
-        self.read(check::findings)
+    /// What [`check`](Self::check) says of some revisions or codes.
+    pub(crate) fn check_in(&self, scope: &CheckScope) -> Result<Vec<Problem>> {
+        revisions::check(&self.workspace, scope)
     }
 }

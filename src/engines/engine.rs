@@ -9,7 +9,10 @@ use crate::catalog::{ProjectGraph, Reader};
 use crate::config::Config;
 use crate::import::Handler;
 use crate::model::record::Record;
-use crate::model::{AssetId, AssetPath, AssetType, IdFormat, MissingReference, ProjectKind, Reason, Result, Scan};
+use crate::model::{
+    AssetId, AssetPath, AssetType, Guid, IdFormat, LookupKey, MissingReference, Problem, ProjectKind, Reason, Result,
+    Scan, SidecarFormat,
+};
 use crate::tree::{Files, TreeRules};
 
 pub(crate) trait Engine: TreeRules {
@@ -47,6 +50,31 @@ pub(crate) trait Engine: TreeRules {
     /// The handlers of its own formats, which outrank the built-in ones.
     fn handlers(&self) -> Vec<Arc<dyn Handler>>;
 
+    /// Adds to `scan` the sub-assets and aliases that follow from the asset's sidecar or its path,
+    /// which a handler never sees.
+    fn add_parts(&self, _asset: &Record, _scan: &mut Scan) {}
+
+    /// Puts in front of `paths` the project paths that the engine takes them for, and adds to `waits`
+    /// the keys of whatever would change that.
+    fn add_mapped_paths(&self, _catalog: &Reader, _paths: &mut Vec<String>, _waits: &mut Vec<LookupKey>) -> Result<()> {
+        Ok(())
+    }
+
+    /// Whether a reference by path works when the file exists but is not catalogued.
+    fn loads_skipped_files(&self) -> bool {
+        false
+    }
+
+    /// The kind of sidecar that the file at `path` should have.
+    fn sidecar_format_for(&self, _path: &AssetPath) -> SidecarFormat {
+        self.sidecar_formats()[0]
+    }
+
+    /// Whether this project's version of the engine keeps ids in sidecars.
+    fn has_ids(&self, _files: &dyn Files) -> bool {
+        true
+    }
+
     // What assetdb may do
 
     /// Whether a pass mints GUIDs, and writes sidecars and the registry.
@@ -66,8 +94,13 @@ pub(crate) trait Engine: TreeRules {
 
     // What the engine uses
 
-    /// The assets that it loads without a reference. `files` is every file in the catalog.
-    fn roots(&self, _catalog: &Reader, _files: &[(AssetId, AssetPath)]) -> Result<Vec<AssetId>> {
+    /// The assets that it loads without a reference. `listed` is every file in the catalog.
+    fn roots(&self, _catalog: &Reader, _files: &dyn Files, _listed: &[(AssetId, AssetPath)]) -> Result<Vec<AssetId>> {
+        Ok(Vec::new())
+    }
+
+    /// The assets that list others, which point back at them without needing what else they list.
+    fn owners(&self, _catalog: &Reader) -> Result<Vec<AssetId>> {
         Ok(Vec::new())
     }
 
@@ -104,6 +137,17 @@ pub(crate) trait Engine: TreeRules {
         Ok(())
     }
 
+    /// Whether the engine skips a reference in this file that leads nowhere, and goes on as if it were not there.
+    fn skips_missing_in(&self, _file: &str) -> bool {
+        false
+    }
+
+    /// The faults that show only when files are compared with each other. It may read the whole
+    /// project, so only `check` and `impact` ask.
+    fn audit(&self, _catalog: &Reader, _files: &dyn Files) -> Result<Vec<Fault>> {
+        Ok(Vec::new())
+    }
+
     /// The files that list the project's packages.
     fn package_manifests(&self) -> &'static [&'static str] {
         &[]
@@ -131,6 +175,21 @@ pub(crate) struct ListedEntry<'a> {
     pub path: &'a AssetPath,
     pub is_folder: bool,
     pub has_sidecar: bool,
+}
+
+/// One finding of [`Engine::audit`].
+pub(crate) struct Fault {
+    /// The asset that has it, in its own file or its sidecar.
+    pub asset: AssetPath,
+    pub problem: Problem,
+    /// If it is a reference that leads nowhere, what that names, such as "object 5 of Mix.mixer".
+    pub missing: Option<String>,
+}
+
+/// The assets whose scan has `alias`.
+pub(super) fn assets_with_alias(catalog: &Reader, alias: Guid) -> Result<Vec<AssetId>> {
+    let paths = catalog.paths_with_alias(alias)?;
+    paths.iter().filter_map(|path| catalog.id_at(path.as_str()).transpose()).collect()
 }
 
 /// What to tell the user to do about each problem of identity.

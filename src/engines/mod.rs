@@ -6,9 +6,10 @@ mod engine;
 mod fields;
 mod godot;
 mod native;
+mod spans;
 mod unity;
 
-pub(crate) use engine::{Engine, ListedEntry};
+pub(crate) use engine::{Engine, Fault, ListedEntry};
 pub(crate) use native::is_sidecar_file;
 
 use crate::model::record::SidecarText;
@@ -16,10 +17,13 @@ use crate::model::{ParseError, Sidecar, SidecarFormat};
 use crate::sidecar;
 
 /// The engines whose projects are known by a file of their own, in the order in which they are tried.
-const FOREIGN: [&dyn Engine; 2] = [&godot::Godot, &unity::Unity];
+const FOREIGN: [&dyn Engine; 2] = [&godot::Godot, &unity::Unity::Project];
 
 /// The engine of every other project.
 pub(crate) const NATIVE: &dyn Engine = &native::Native { foreign: &FOREIGN };
+
+/// The engine of a folder that is only a Unity package. One inside a project belongs to that project.
+pub(crate) const PACKAGE: &dyn Engine = &unity::Unity::Package;
 
 /// The engine whose project has its root in a folder; `has` says whether a path exists in it.
 pub(crate) fn detect(has: &dyn Fn(&str) -> bool) -> Option<&'static dyn Engine> {
@@ -40,3 +44,6 @@ pub(crate) fn parse_sidecar(text: &SidecarText) -> Result<Sidecar, ParseError> {
 pub(crate) fn of(kind: crate::model::ProjectKind) -> &'static dyn Engine {
     FOREIGN.into_iter().find(|engine| engine.kind() == kind).unwrap_or(NATIVE)
 }
+
+#[cfg(fuzzing)]
+pub(crate) use unity::fuzz_objects as fuzz_unity_objects;

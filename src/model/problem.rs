@@ -47,6 +47,16 @@ named_enum! {
         StaleRegistry = "stale-registry",
         /// A reference leads into a package that is not in the checkout.
         ExternalReference = "external-reference",
+        /// A Unity pointer names an object that its file no longer has.
+        MissingObject = "missing-object",
+        /// A Unity component has no script.
+        MissingScript = "missing-script",
+        /// A Unity prefab instance overrides an object that its prefab no longer has.
+        StaleOverride = "stale-override",
+        /// A Godot reference has an id that no file has, and works only by its path.
+        StaleUid = "stale-uid",
+        /// A Godot reference has a path that is not that of the file with its id.
+        StalePath = "stale-path",
     }
 }
 
@@ -65,8 +75,14 @@ impl ProblemCode {
     pub(crate) fn check_severity(self) -> Severity {
         match self {
             Self::OrphanSidecar | Self::Unsupported | Self::LfsPointer | Self::ExternalReference => Severity::Warning,
+            Self::StaleOverride | Self::StaleUid | Self::StalePath => Severity::Warning,
             _ => Severity::Error,
         }
+    }
+
+    /// Whether `check` leaves it out, unless the project or the caller asks for it.
+    pub(crate) fn is_off_by_default(self) -> bool {
+        self == Self::StaleOverride
     }
 }
 

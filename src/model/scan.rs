@@ -176,6 +176,8 @@ pub struct Scan {
     pub aliases: Vec<Guid>,
     /// Set for a file that is never cooked alone, such as a shader include.
     pub skip_cook: bool,
+    /// For a file that others know by its file name after a prefix, as a shader graph is, that prefix.
+    pub(crate) name_prefix: Option<String>,
     #[serde(skip)]
     seen: HashSet<(Guid, Option<i64>, bool)>,
 }

@@ -66,8 +66,9 @@ impl Linker<'_> {
             }
         }
 
-        let candidates =
+        let mut candidates =
             PathHint::candidates(&reference.paths, self.asset.path.folder(), &self.pass.setup.layout.roots);
+        self.pass.workspace.engine.add_mapped_paths(self.writer, &mut candidates, &mut self.waits)?;
         for candidate in &candidates {
             match self.writer.locate(candidate)? {
                 Some(found) if found.path == candidate.as_str() => {

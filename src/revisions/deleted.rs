@@ -5,7 +5,7 @@ use std::io::Read;
 
 use crate::engines::parse_sidecar;
 use crate::model::record::{FormerAsset, SidecarText};
-use crate::model::{AssetPath, Fingerprint, Guid, Result, SidecarFormat};
+use crate::model::{AssetPath, Fingerprint, Guid, ProblemCode, Result, SidecarFormat};
 use crate::tree::past::{self, Replaced};
 use crate::workspace::Workspace;
 
@@ -17,14 +17,21 @@ struct Deleted<'a> {
 }
 
 /// Leaves a tombstone, in a catalog in memory, for each missing asset that git's history has.
-/// Without git or history it does nothing.
-pub(super) fn add_tombstones_from_git(workspace: &Workspace) -> Result<()> {
+/// `revision` is the one that the catalog describes, if not the working tree. Without git or history it does nothing.
+pub(super) fn add_tombstones_from_git(workspace: &Workspace, revision: Option<&str>) -> Result<()> {
     let mut dangling = workspace.read(|reader| reader.flawed_links(None))?;
     dangling.retain(|flawed| flawed.found.is_none());
-    if dangling.is_empty() {
+    // An orphan's former content tells which file without a sidecar is its own.
+    let orphans = workspace.read(|reader| {
+        if workspace.engine.writes_sidecars() || reader.problems_with(ProblemCode::MissingSidecar)?.is_empty() {
+            return Ok(Vec::new());
+        }
+        reader.orphans()
+    })?;
+    if dangling.is_empty() && orphans.is_empty() {
         return Ok(());
     }
-    let mut commits = past::replaced(&workspace.root);
+    let mut commits = past::replaced(&workspace.root, revision);
     // Files that go as a package comes have most likely moved into it, GUIDs and all.
     let manifests = workspace.engine.package_manifests();
     commits.retain(|commit| !commit.iter().any(|file| manifests.contains(&file.path.as_str())));
@@ -32,6 +39,7 @@ pub(super) fn add_tombstones_from_git(workspace: &Workspace) -> Result<()> {
     let guids = dangling.iter().filter_map(|flawed| flawed.reference.guid).collect();
     let mut found_assets = deleted_with_guids(workspace, &commits, guids)?;
     let mut paths: HashSet<_> = dangling.iter().filter_map(|flawed| flawed.to_path.as_deref()).collect();
+    paths.extend(orphans.iter().map(|orphan| orphan.path.as_str()));
     for file in commits.iter().flatten().filter(|file| file.is_deleted && paths.remove(file.path.as_str())) {
         found_assets.push(Deleted { guid: Guid::named("lost", &file.path), path: &file.path, blob: Some(&file.blob) });
     }

@@ -6,6 +6,7 @@ use super::pairing::{Pair, Range, Touched, moves, pair};
 use super::scratch::{advance, at_revision};
 use crate::catalog::ProjectGraph;
 use crate::catalog::analysis::Version;
+use crate::engines::Fault;
 use crate::model::{AssetId, AssetPath, AssetType, ChangeKind, MissingReference, Result, text};
 use crate::snapshot::{self, problems};
 use crate::tree::Files;
@@ -50,8 +51,9 @@ pub(crate) fn impact(workspace: &Workspace, base: &str, head: Option<&str>) -> R
     let range = Range::new(&workspace.root, base, head)?;
     let scratch = at_revision(workspace, &range.base)?;
     let old_files = scratch.files();
-    let (before, old_edges, old_missing) = snapshot::read(&scratch, |old| {
-        Ok((old.catalog.versions()?, old.catalog.edges(None)?, problems::missing_references(old, None)?))
+    let (before, old_edges, old_missing, old_faults) = snapshot::read(&scratch, |old| {
+        let faults = old.engine.audit(old.catalog, &*old.files)?;
+        Ok((old.catalog.versions()?, old.catalog.edges(None)?, problems::missing_references(old, None)?, faults))
     })?;
     advance(&scratch, range.head.as_deref())?;
     let touched = Touched::new(&workspace.root, &range)?;
@@ -87,10 +89,32 @@ pub(crate) fn impact(workspace: &Workspace, base: &str, head: Option<&str>) -> R
         let changed: Vec<_> = pairs.iter().filter_map(|&(_, new)| Some(new?.id)).collect();
         let mut affected = graph.dependents(changed.iter().chain(&former_users).copied());
         affected.extend(former_users);
+        let is_involved = |path: &AssetPath| {
+            graph.at(path.as_str()).is_some_and(|node| affected.contains(&node.id) || touched.includes(path.as_str()))
+        };
+        let old_faults: HashSet<_> = old_faults.iter().map(|old| (path_now(&old.asset), &old.problem.target)).collect();
+        let mut faults = snapshot.engine.audit(snapshot.catalog, &*snapshot.files)?;
+        faults.retain(|new| is_involved(&new.asset) && !old_faults.contains(&(new.asset.clone(), &new.problem.target)));
+        impact.broken.extend(faults.into_iter().filter_map(broken_reference));
+        impact.broken.sort_unstable();
+
         impact.affected = sorted_paths(&graph, affected.iter());
         let scenes = affected.iter().chain(&changed).filter(|&&id| graph.node(id).asset_type == AssetType::Scene);
         impact.scenes = sorted_paths(&graph, scenes);
         Ok(impact)
+    })
+}
+
+fn broken_reference(fault: Fault) -> Option<MissingReference> {
+    Some(MissingReference {
+        from: fault.asset,
+        written: fault.missing?,
+        guid: None,
+        file: AssetPath::trusted(fault.problem.path),
+        line: fault.problem.line,
+        was: None,
+        now: None,
+        external: false,
     })
 }
 

@@ -6,20 +6,38 @@ mod deleted;
 pub(crate) mod impact;
 mod pairing;
 mod scratch;
-pub(crate) mod since;
+mod since;
 
 pub(crate) use scratch::at_revision;
 
 use crate::analysis::check::findings;
-use crate::model::{Problem, Result};
+use crate::model::{Problem, ProblemCode, Result};
 use crate::snapshot;
 use crate::sync::passes;
 use crate::workspace::Workspace;
 
+/// What `check` looks at.
+#[derive(Default)]
+pub(crate) struct CheckScope<'a> {
+    /// The revision, or range, whose problems do not count.
+    pub since: Option<&'a str>,
+    /// The revision to check, in place of the working tree.
+    pub at: Option<&'a str>,
+    /// If there are any, the only codes to report.
+    pub codes: &'a [ProblemCode],
+}
+
 /// Everything that is wrong with the project's files, as a fresh clone would find it.
-pub(crate) fn check(workspace: &Workspace) -> Result<Vec<Problem>> {
-    let scratch = workspace.scratch()?;
-    passes::refresh(&scratch)?;
-    deleted::add_tombstones_from_git(&scratch)?;
-    snapshot::read(&scratch, findings)
+pub(crate) fn check(workspace: &Workspace, scope: &CheckScope) -> Result<Vec<Problem>> {
+    let scratch = match (scope.since, scope.at) {
+        (Some(since), at) => return since::check_since(workspace, since, at, scope.codes),
+        (None, Some(at)) => at_revision(workspace, at)?,
+        (None, None) => {
+            let scratch = workspace.scratch()?;
+            passes::refresh(&scratch)?;
+            scratch
+        }
+    };
+    deleted::add_tombstones_from_git(&scratch, scope.at)?;
+    snapshot::read(&scratch, |snapshot| findings(snapshot, scope.codes))
 }

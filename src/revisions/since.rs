@@ -2,24 +2,35 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::deleted::add_tombstones_from_git;
 use super::pairing::{Range, Touched, moves, pair};
 use super::scratch::{advance, at_revision};
 use crate::analysis::check::findings;
-use crate::model::{Problem, ProblemCode, Result};
+use crate::model::{AssetPath, Error, MissingReference, Problem, ProblemCode, Result};
 use crate::snapshot::{self, problems};
 use crate::workspace::Workspace;
 
-/// The problems that the head of the range has and its base had not.
-pub(crate) fn check_since(workspace: &Workspace, revision: &str) -> Result<Vec<Problem>> {
-    let range = Range::new(&workspace.root, revision, None)?;
+/// The problems that the head of the range has and its base had not. `at` is the head, if `since` names none.
+pub(super) fn check_since(
+    workspace: &Workspace,
+    since: &str,
+    at: Option<&str>,
+    codes: &[ProblemCode],
+) -> Result<Vec<Problem>> {
+    let mut range = Range::new(&workspace.root, since, None)?;
+    if let Some(at) = at
+        && let Some(head) = range.head.replace(at.to_owned())
+    {
+        return Err(Error::invalid(format!("both `{head}` and `{at}` are given as the revision to check; give one")));
+    }
     let scratch = at_revision(workspace, &range.base)?;
-    let (old, before, old_pointers) = snapshot::read(&scratch, |old| {
-        Ok((findings(old)?, old.catalog.versions()?, old.catalog.problems_with(ProblemCode::LfsPointer)?))
+    let (old, before, old_pointers, old_missing) = snapshot::read(&scratch, |old| {
+        let pointers = old.catalog.problems_with(ProblemCode::LfsPointer)?;
+        Ok((findings(old, codes)?, old.catalog.versions()?, pointers, problems::missing_references(old, None)?))
     })?;
     advance(&scratch, range.head.as_deref())?;
-    let (mut new, after, missing) = snapshot::read(&scratch, |new| {
-        Ok((findings(new)?, new.catalog.versions()?, problems::missing_references(new, None)?))
-    })?;
+    let (after, missing) =
+        snapshot::read(&scratch, |new| Ok((new.catalog.versions()?, problems::missing_references(new, None)?)))?;
     let setup = scratch.setup()?;
     let asset_of = |problem: &Problem| setup.layout.owner_of(&problem.path).unwrap_or(&problem.path).to_owned();
 
@@ -32,6 +43,21 @@ pub(crate) fn check_since(workspace: &Workspace, revision: &str) -> Result<Vec<P
         let path = moved.get(path.as_str()).map_or(path, ToString::to_string);
         *old_counts.entry((problem.code, path, subject(problem))).or_default() += 1;
     }
+
+    // A new reference that seems to lead into a package may be to a file that was deleted long ago,
+    // as after a merge. The same verdict on an old reference is not news.
+    let path_now = |path: &AssetPath| moved.get(path.as_str()).map_or(path, |&new| new).to_string();
+    let key = |reference: &MissingReference| (path_now(&reference.from), reference.written.clone());
+    let old_external: HashSet<_> = old_missing.iter().filter(|reference| reference.external).map(key).collect();
+    let external = missing.iter().filter(|reference| reference.external);
+    let (still_external, newly_external): (HashSet<_>, HashSet<_>) = external
+        .map(|reference| (reference.from.to_string(), reference.written.clone()))
+        .partition(|reference| old_external.contains(reference));
+    if !newly_external.is_empty() {
+        add_tombstones_from_git(&scratch, range.head.as_deref())?;
+    }
+    let mut new = snapshot::read(&scratch, |new| findings(new, codes))?;
+    new.retain(|problem| !still_external.contains(&(asset_of(problem), subject(problem))));
 
     // Git has only a pointer to an LFS file, and nothing of an ignored one, so whatever is wrong
     // inside those is not known to be new, unless the change touched them or took their target away.

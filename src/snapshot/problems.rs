@@ -20,8 +20,12 @@ pub(crate) fn problems_of(snapshot: &Snapshot, asset: &Record) -> Result<Vec<Pro
 }
 
 /// Adds to the `stored` problems of one asset, or of all, those that follow from other rows.
-fn with_derived(snapshot: &Snapshot, stored: Vec<Problem>, only: Option<&Record>) -> Result<Vec<Problem>> {
+fn with_derived(snapshot: &Snapshot, mut stored: Vec<Problem>, only: Option<&Record>) -> Result<Vec<Problem>> {
     let catalog = snapshot.catalog;
+    let lacks_sidecar = |problem: &Problem| problem.code == ProblemCode::MissingSidecar;
+    if stored.iter().any(lacks_sidecar) && !snapshot.engine.has_ids(&*snapshot.files) {
+        stored.retain(|problem| !lacks_sidecar(problem));
+    }
     let is_wanted = |path: &AssetPath| only.is_none_or(|asset| asset.path == *path);
     let links = catalog.flawed_links(only.map(|asset| asset.id))?;
     let mut problems: Vec<_> = links.iter().filter_map(wrong_case).collect();
@@ -85,7 +89,8 @@ fn missing_among(snapshot: &Snapshot, links: Vec<FlawedLink>) -> Result<Vec<Miss
     for FlawedLink { mut reference, kind, to_path, .. } in links.into_iter().filter(|link| link.found.is_none()) {
         // An input need not be an asset, and a path may name a folder.
         let on_disk = to_path.as_ref().and_then(|path| snapshot.files.stat(path).ok());
-        if on_disk.is_some_and(|found| kind == EdgeKind::Input || found.file_type == FileType::Folder) {
+        let needs_no_asset = kind == EdgeKind::Input || snapshot.engine.loads_skipped_files();
+        if on_disk.is_some_and(|found| needs_no_asset || found.file_type == FileType::Folder) {
             continue;
         }
         add_history(snapshot.catalog, &mut reference, to_path.as_deref())?;

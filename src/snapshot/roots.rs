@@ -50,7 +50,7 @@ pub(crate) fn roots(snapshot: &Snapshot) -> Result<Roots> {
             Err(error) => return Err(error),
         }
     }
-    for id in snapshot.engine.roots(snapshot.catalog, &files)? {
+    for id in snapshot.engine.roots(snapshot.catalog, &*snapshot.files, &files)? {
         roots.found.extend(snapshot.catalog.asset(id)?.map(|asset| Root { id, path: asset.path, entry: None }));
     }
     roots.found.sort_by(|a, b| a.path.cmp(&b.path));

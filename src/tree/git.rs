@@ -91,6 +91,17 @@ impl Git {
         tracked
     }
 
+    /// Those of `paths`, which need not exist, that the repository's ignore files match. If git cannot say, none.
+    pub fn ignored(&self, paths: &[String]) -> HashSet<String> {
+        // `./` keeps a leading colon from being read as pathspec magic.
+        let input: String = paths.iter().map(|path| format!("./{path}\0")).collect();
+        let arguments =
+            ["--no-literal-pathspecs", "-c", "core.excludesFile=", "check-ignore", "--no-index", "--stdin", "-z"];
+        let listed = run(&self.root, &arguments, input.as_bytes()).unwrap_or_default();
+        let listed = listed.split(|&byte| byte == 0).filter_map(|path| str::from_utf8(path).ok()?.strip_prefix("./"));
+        listed.map(str::to_owned).collect()
+    }
+
     /// Those of `paths` that the checked-out commit lacks but a recently checked-out one has. An
     /// untracked file there would make git refuse to switch back.
     pub fn left_behind(&self, paths: &[AssetPath]) -> HashSet<AssetPath> {

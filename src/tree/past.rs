@@ -19,18 +19,32 @@ pub(crate) struct Replaced {
     pub is_deleted: bool,
 }
 
-/// What each commit replaced below `root`, the latest first; the working tree counts as one.
+/// What each commit replaced below `root`, the latest first, up to `revision` or else the working tree.
+/// The working tree, or a tree that is no commit, counts as a commit after `HEAD`.
 /// Empty where there is no history, or where git would have to download it.
-pub(crate) fn replaced(root: &Path) -> Vec<Vec<Replaced>> {
+pub(crate) fn replaced(root: &Path, revision: Option<&str>) -> Vec<Vec<Replaced>> {
     let partial = ["config", "--get-regexp", r"^(remote\..*\.promisor|extensions\.partialclone)$"];
     if git::Git::find(root).is_none() || git::run(root, &partial, &[]).is_ok() {
         return Vec::new();
     }
-    let ask = |command: &[&str]| {
-        git::run(root, &[command, &RAW, &["--diff-filter=DM", "HEAD", "--"]].concat(), &[]).unwrap_or_default()
+    let ask = |command: &[&str], revisions: &[&str]| {
+        let arguments = [command, &RAW, &["--diff-filter=DM", "--end-of-options"], revisions, &["--"]].concat();
+        git::run(root, &arguments, &[]).unwrap_or_default()
     };
-    let uncommitted = ask(&["diff-index"]);
-    let committed = ask(&["log", "--first-parent", "-m", "--no-show-signature", "--format=%H", COMMITS]);
+    let is_commit = |revision| {
+        git::run(
+            root,
+            &["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")],
+            &[],
+        )
+        .is_ok()
+    };
+    let (uncommitted, tip) = match revision {
+        None => (ask(&["diff-index"], &["HEAD"]), "HEAD"),
+        Some(commit) if is_commit(commit) => (Vec::new(), commit),
+        Some(tree) => (ask(&["diff-tree", "-r"], &["HEAD", tree]), "HEAD"),
+    };
+    let committed = ask(&["log", "--first-parent", "-m", "--no-show-signature", "--format=%H", COMMITS], &[tip]);
 
     let mut commits = vec![Vec::new()];
     let mut fields = [&uncommitted, &committed].into_iter().flat_map(|listed| listed.split(|&byte| byte == 0));

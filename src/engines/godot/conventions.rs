@@ -1,13 +1,16 @@
 //! What Godot uses because of where it lies or what it is called, with no reference to it.
 
+use super::exports::{PRESETS_FILE, Presets};
+use super::project::{PROJECT_FILE, Project};
 use crate::catalog::analysis::Node;
 use crate::catalog::{ProjectGraph, Reader};
 use crate::engines::engine::textures_named_like;
 use crate::model::record::Record;
 use crate::model::{AssetId, AssetPath, AssetType, Reason, Result};
+use crate::tree::Files;
 
 /// The files that Godot reads without being told to.
-const SETTINGS_FILES: [&str; 4] = ["project.godot", "override.cfg", "export_presets.cfg", "default_bus_layout.tres"];
+const SETTINGS_FILES: [&str; 3] = [PROJECT_FILE, "override.cfg", PRESETS_FILE];
 /// Formats that a Godot game may load, beyond those whose type says so.
 const DATA_FORMATS: [&str; 16] = [
     "tres",
@@ -29,13 +32,38 @@ const DATA_FORMATS: [&str; 16] = [
 ];
 
 /// The main scene and the autoloads are reached through the settings that list them.
-pub(super) fn is_root(path: &AssetPath) -> bool {
-    SETTINGS_FILES.contains(&path.as_str()) || path.as_str().ends_with(".gdextension")
+pub(super) fn roots(files: &dyn Files, listed: &[(AssetId, AssetPath)]) -> Vec<AssetId> {
+    let (defaults, presets) = (Project::read(files).default_files(), Presets::read(files));
+    let is_root = |path: &AssetPath| {
+        SETTINGS_FILES.contains(&path.as_str())
+            || defaults.contains(&path.as_str())
+            || path.as_str().ends_with(".gdextension")
+            || presets.include(path)
+    };
+    listed.iter().filter(|(_, path)| is_root(path)).map(|&(id, _)| id).collect()
 }
 
-pub(super) fn reason(node: &Node) -> Option<Reason> {
+/// Whether Godot 4.4 and later keep the file's id in a `.uid` file.
+pub(super) fn has_uid_file(path: &AssetPath) -> bool {
+    matches!(path.extension().as_str(), "gd" | "cs" | "gdshader" | "gdshaderinc" | "gdextension")
+}
+
+/// Whether the editor only copies the file, to start a new script from.
+pub(super) fn is_template(path: &AssetPath) -> bool {
+    path.is_under("script_templates")
+}
+
+pub(super) fn used_by_convention(graph: &ProjectGraph, files: &dyn Files) -> Vec<(AssetId, Reason)> {
+    let presets = Presets::read(files);
+    graph.files().filter_map(|node| Some((node.id, reason(node, &presets)?))).collect()
+}
+
+fn reason(node: &Node, presets: &Presets) -> Option<Reason> {
     if node.path.is_under("addons") {
         return Some(Reason::Package);
+    }
+    if presets.exclude(&node.path) {
+        return Some(Reason::EditorOnly);
     }
     // The whole repository is catalogued, build files and manuals included.
     let extension = node.path.extension();

@@ -1,6 +1,7 @@
 //! Chooses the reader for each file of a Godot project. Nothing here is cooked.
 
 use super::binary::scan_binary;
+use super::paths::translation_source;
 use super::script::scan_script;
 use super::settings::scan_settings;
 use super::text::{scan_resource, scan_text};
@@ -13,12 +14,18 @@ use crate::model::{AssetType, Scan, text};
 const SCRIPTS: [&str; 6] = ["gd", "cs", "gdshader", "gdshaderinc", "shader", "glsl"];
 /// Extensions that promise a resource, as text or binary.
 const RESOURCES: [&str; 5] = ["tscn", "tres", "escn", "scn", "res"];
+/// The extensions of the copies that editors and merge tools leave.
+const BACKUPS: [&str; 4] = ["bak", "orig", "old", "depren"];
 
 pub(super) struct GodotHandler;
 
 impl Handler for GodotHandler {
     fn name(&self) -> &str {
         "GodotAssetHandler"
+    }
+
+    fn version(&self) -> u32 {
+        2
     }
 
     fn extensions(&self) -> Vec<&str> {
@@ -45,9 +52,9 @@ impl Handler for GodotHandler {
         let mut scan = Scan::default();
         let is_small = source.size() <= code::MAX_SOURCE;
         match extension {
-            "godot" | "cfg" if is_small => scan_settings(&text::decode(source.bytes()?), &mut scan),
+            "godot" | "cfg" | "gdextension" if is_small => scan_settings(source.bytes()?, &mut scan),
             _ if is_small && SCRIPTS.contains(&extension) => {
-                scan_script(&text::decode(source.bytes()?), extension, &mut scan);
+                scan_script(source.bytes()?, extension, &mut scan);
             }
             _ => {
                 let is_resource = scan_binary(&mut source.reader()?, &mut scan)? || scan_if_text(source, &mut scan)?;
@@ -55,6 +62,11 @@ impl Handler for GodotHandler {
                     report_unknown_content(&mut scan, source.size(), "Restore it, or save it again from Godot.");
                 }
             }
+        }
+        let sources: Vec<_> = scan.references.iter().filter_map(translation_source).collect();
+        sources.into_iter().for_each(|source| scan.refer(source));
+        if BACKUPS.contains(&extension) {
+            disarm(&mut scan);
         }
         Ok(scan)
     }
@@ -70,8 +82,20 @@ fn scan_if_text(source: &mut ScanContext<'_>, scan: &mut Scan) -> Result<bool, I
     let is_resource = memchr::memmem::find(&head[..head.len().min(reach)], b"[gd_").is_some();
     if is_resource {
         scan_resource(&mut reader, scan)?;
+        // `.gdns` is a text resource of Godot 3.
+        if !RESOURCES.contains(&extension) && extension != "gdns" {
+            disarm(scan);
+        }
     } else if !documents::is_prose(extension, head) {
         scan_text(&mut reader, scan)?;
     }
     Ok(is_resource)
+}
+
+/// For a resource under an extension that Godot does not load, such as a template or a backup: its id
+/// is another file's, and nothing breaks with it.
+fn disarm(scan: &mut Scan) {
+    scan.own_id = None;
+    scan.problems.clear();
+    scan.references.iter_mut().for_each(|reference| reference.required = false);
 }

@@ -1,10 +1,13 @@
 //! Godot: text and binary resources, sidecars, project settings and scripts.
 
+mod audit;
 mod binary;
 mod compressed;
 mod conventions;
+mod exports;
 mod handler;
 mod paths;
+mod project;
 mod script;
 mod settings;
 mod text;
@@ -14,15 +17,15 @@ use std::sync::Arc;
 
 pub(super) use settings::{read_import, read_uid};
 
-use super::engine::Engine;
+use self::project::{PROJECT_FILE, Project};
+use super::engine::{Engine, Fault};
 use crate::catalog::{ProjectGraph, Reader};
 use crate::config::Config;
 use crate::import::Handler;
 use crate::model::record::Record;
-use crate::model::{AssetId, AssetPath, IdFormat, MissingReference, ProjectKind, Reason, Result, SidecarFormat};
+use crate::model::{AssetId, AssetPath, IdFormat, MissingReference, ProjectKind, Reason, Result, Scan, SidecarFormat};
 use crate::tree::{Files, FolderRule, TreeRules};
 
-const PROJECT_FILE: &str = "project.godot";
 /// The formats that the editor gives an `.import` file.
 const IMPORTED: [&str; 20] = [
     "png", "jpg", "jpeg", "webp", "svg", "tga", "bmp", "exr", "hdr", "wav", "ogg", "mp3", "glb", "gltf", "fbx", "dae",
@@ -36,8 +39,9 @@ impl TreeRules for Godot {
         &[SidecarFormat::GodotImport, SidecarFormat::GodotUid]
     }
 
-    fn is_hidden(&self, name: &str, _is_folder: bool) -> bool {
-        name.starts_with('.')
+    fn is_hidden(&self, name: &str, is_folder: bool) -> bool {
+        // Godot saves a scene to `*.tmp` first, and on Windows often leaves that behind.
+        name.starts_with('.') || !is_folder && (name.ends_with(".tmp") || name.ends_with(".TMP"))
     }
 
     fn judge_folder(&self, has: &dyn Fn(&str) -> bool) -> FolderRule {
@@ -74,12 +78,35 @@ impl Engine for Godot {
         vec![Arc::new(handler::GodotHandler)]
     }
 
-    fn roots(&self, _catalog: &Reader, files: &[(AssetId, AssetPath)]) -> Result<Vec<AssetId>> {
-        Ok(files.iter().filter(|(_, path)| conventions::is_root(path)).map(|&(id, _)| id).collect())
+    fn add_parts(&self, asset: &Record, scan: &mut Scan) {
+        let Some(import) = &asset.sidecar else { return };
+        let import = crate::model::text::decode(&import.bytes);
+        // Each output of one source has the same alias.
+        scan.aliases.extend(settings::generated_files(&import).into_iter().find_map(paths::generated_alias));
     }
 
-    fn used_by_convention(&self, graph: &ProjectGraph, _files: &dyn Files) -> Vec<(AssetId, Reason)> {
-        graph.files().filter_map(|node| Some((node.id, conventions::reason(node)?))).collect()
+    fn loads_skipped_files(&self) -> bool {
+        true
+    }
+
+    fn sidecar_format_for(&self, path: &AssetPath) -> SidecarFormat {
+        if conventions::has_uid_file(path) { SidecarFormat::GodotUid } else { SidecarFormat::GodotImport }
+    }
+
+    fn has_ids(&self, files: &dyn Files) -> bool {
+        !Project::read(files).is_godot_3()
+    }
+
+    fn roots(&self, _catalog: &Reader, files: &dyn Files, listed: &[(AssetId, AssetPath)]) -> Result<Vec<AssetId>> {
+        Ok(conventions::roots(files, listed))
+    }
+
+    fn used_by_convention(&self, graph: &ProjectGraph, files: &dyn Files) -> Vec<(AssetId, Reason)> {
+        conventions::used_by_convention(graph, files)
+    }
+
+    fn audit(&self, catalog: &Reader, files: &dyn Files) -> Result<Vec<Fault>> {
+        audit::audit(catalog, files)
     }
 
     fn found_by_importer(&self, catalog: &Reader, graph: &ProjectGraph, model: &Record) -> Result<Vec<AssetId>> {
@@ -93,6 +120,7 @@ impl Engine for Godot {
         _root: &Path,
         missing: &mut Vec<MissingReference>,
     ) -> Result<()> {
+        missing.retain(|reference| !conventions::is_template(&reference.from));
         // A submodule that is not checked out is an empty folder.
         let is_absent = |add_on: &str| {
             let names = files.folder(&format!("addons/{add_on}")).and_then(|folder| folder.names());

@@ -2,13 +2,38 @@
 
 use crate::model::{Guid, PathHint, Reference};
 
+/// What marks a path in a template, which a tool fills in.
+const PLACEHOLDERS: [&str; 3] = ["$(", "${", "{{"];
+
+/// The alias that a source has for a file that the editor makes from it.
+///
+/// `res://.godot/imported/a.png-<hash>.s3tc.ctex` has the alias of `a.png-<hash>`, as the rest depends on the machine.
+pub(super) fn generated_alias(path: &str) -> Option<Guid> {
+    let name = ["res://.godot/imported/", "res://.import/"].iter().find_map(|folder| path.strip_prefix(folder))?;
+    let (source, rest) = name.rsplit_once('-')?;
+    Some(Guid::named("imported", &format!("{source}-{}", rest.split('.').next()?)))
+}
+
+/// The reference to the table that a translation is made from, which is needed even if the translation is there.
+pub(super) fn translation_source(reference: &Reference) -> Option<Reference> {
+    let [PathHint::Root(translation) | PathHint::Beside(translation), table] = &reference.paths[..] else {
+        return None;
+    };
+    let source = Reference { line: reference.line, ..Reference::to_path(&reference.written, vec![table.clone()]) };
+    translation.ends_with(".translation").then(|| source.optional())
+}
+
 /// A required reference to `res://…`, to `uid://…`, or to a path beside the file.
 ///
-/// `None` for what cannot be a file of the project: a folder, `user://…`, the editor's cache.
+/// `None` for what cannot be a file of the project: a folder, `user://…`. One into the editor's cache
+/// leads to its source, and is optional, as is one with a placeholder.
 pub(super) fn reference_to(written: &str) -> Option<Reference> {
     if written.starts_with("uid://") {
         let guid = Guid::from_uid(written)?;
         return Some(Reference { written: written.to_owned(), ..Reference::to_guid(guid) });
+    }
+    if let Some(alias) = generated_alias(written) {
+        return Some(Reference { written: written.to_owned(), ..Reference::to_guid(alias) }.optional());
     }
     // `a.tscn::3` is a resource inside the file, and `a.png:fr` the file for one locale.
     let (path, hint): (_, fn(String) -> PathHint) = match written.strip_prefix("res://") {
@@ -25,7 +50,8 @@ pub(super) fn reference_to(written: &str) -> Option<Reference> {
     if let ("translation", Some((table, _locale))) = (extension, stem.rsplit_once('.')) {
         hints.push(hint(format!("{table}.csv")));
     }
-    Some(Reference::to_path(written, hints))
+    let required = !PLACEHOLDERS.iter().any(|start| path.contains(start));
+    Some(Reference { required, ..Reference::to_path(written, hints) })
 }
 
 /// An `ext_resource`: the id outranks the path, which may be out of date.

@@ -5,16 +5,18 @@ use std::collections::HashSet;
 use super::paths::{reference_to, unescape};
 use crate::documents::code::Token::{Mark, Text, Word};
 use crate::documents::code::{Comments, Token, tokens};
-use crate::model::{Guid, PathHint, Reference, Scan};
+use crate::engines::spans::with_span;
+use crate::model::{Guid, PathHint, Reference, Scan, text};
 
-pub(crate) fn scan_script(source: &str, extension: &str, scan: &mut Scan) {
-    let (tokens, lines): (Vec<_>, Vec<_>) = tokens(source, Comments::of(extension)).unzip();
+pub(crate) fn scan_script(file: &[u8], extension: &str, scan: &mut Scan) {
+    let source = text::decode(file);
+    let (tokens, lines): (Vec<_>, Vec<_>) = tokens(&source, Comments::of(extension)).unzip();
     let mut classes = HashSet::new();
     for (at, (token, line)) in tokens.iter().zip(lines).enumerate() {
         match (&tokens[..at], *token) {
             (before, Text(literal)) => {
                 if let Some(reference) = literal_reference(before, literal, tokens.get(at + 1)) {
-                    scan.refer(reference.on_line(line));
+                    scan.refer(with_span(reference, literal, file).on_line(line));
                 }
             }
             _ if extension != "gd" => {}

@@ -1,12 +1,13 @@
-//! Godot's settings files: `project.godot`, `plugin.cfg`, and the `.import` and `.uid` sidecars.
+//! Godot's settings files: `project.godot`, `plugin.cfg`, `.gdextension`, export presets, and the `.import` and `.uid` sidecars.
 
 use super::paths::{reference_to, unescape};
 use crate::documents::code::{Comments, Token, tokens};
 use crate::engines::damage::refuse_conflict;
+use crate::engines::spans::with_span;
 use crate::model::{Guid, ParseError, ProblemCode, Reference, Scan, Sidecar, text};
 
-/// Project settings that the engine loads, by section and the start of the key. Any other
-/// setting that looks like a path may be an output, or an add-on's own business.
+/// Project settings that the engine loads, by section and the start of the key; see also [`TRANSLATIONS`].
+/// Any other setting that looks like a path may be an output, or an add-on's own business.
 const LOADED: [(&str, &str); 12] = [
     ("application", "run/main_scene"),
     ("application", "config/icon"),
@@ -21,16 +22,27 @@ const LOADED: [(&str, &str); 12] = [
     ("shader_globals", ""),
     ("plugin", "script"),
 ];
+/// The list of translations. Keys that only start so list the files to extract text from.
+const TRANSLATIONS: (&str, &str) = ("internationalization", "locale/translations");
+/// Those that only Godot 3 loads. Converting a project to Godot 4 leaves them behind.
+const LOADED_BY_GODOT_3: [(&str, &str); 4] = [
+    ("audio", "default_bus_layout"),
+    ("locale", "translations"),
+    ("locale", "translation_remaps"),
+    ("rendering", "environment/default_environment"),
+];
+/// The sections of a `.gdextension`, whose paths may be relative. Its libraries are often built, not committed.
+const EXTENSION_SECTIONS: [&str; 3] = ["libraries", "dependencies", "icons"];
 
 /// One string in a settings file.
 #[derive(Clone, Copy)]
-struct Entry<'a> {
-    section: &'a str,
+pub(super) struct Entry<'a> {
+    pub section: &'a str,
     /// The setting that it belongs to, however deep in that setting's value it lies.
-    key: &'a str,
+    pub key: &'a str,
     /// Its key in a dictionary, if it is in one.
     field: &'a str,
-    value: &'a str,
+    pub value: &'a str,
     line: u32,
 }
 
@@ -39,16 +51,23 @@ impl Entry<'_> {
         // A star marks an autoload as a global name.
         let value = self.value.trim_start_matches('*');
         let is_path = value.starts_with("res://") || value.starts_with("uid://");
-        let is_plugin_script = (self.section, self.key) == ("plugin", "script");
-        (is_path || is_plugin_script).then(|| reference_to(&unescape(value)))?.map(|found| found.on_line(self.line))
+        let may_be_relative =
+            (self.section, self.key) == ("plugin", "script") || EXTENSION_SECTIONS.contains(&self.section);
+        (is_path || may_be_relative).then(|| reference_to(&unescape(value)))?.map(|found| found.on_line(self.line))
+    }
+
+    fn is_loaded(&self) -> bool {
+        (self.section, self.key) == TRANSLATIONS
+            || LOADED_BY_GODOT_3.contains(&(self.section, self.key))
+            || LOADED.iter().any(|&(section, key)| self.section == section && self.key.starts_with(key))
     }
 }
 
 /// Every string and boolean in the file.
-fn entries(text: &str) -> Vec<Entry<'_>> {
+pub(super) fn entries(text: &str) -> Vec<Entry<'_>> {
     let (mut found, mut section, mut key) = (Vec::new(), "", "");
     for (whole, line) in text.lines().map(str::trim).zip(1..) {
-        if whole.starts_with(';') {
+        if whole.starts_with([';', '#']) {
             continue;
         }
         let is_name = |name: &&str| !name.contains(['"', ',', '[', '{', '(']);
@@ -75,17 +94,50 @@ fn entries(text: &str) -> Vec<Entry<'_>> {
     found
 }
 
-/// Scans `project.godot` or a `.cfg` file.
-pub(crate) fn scan_settings(text: &str, scan: &mut Scan) {
-    if let Some(line) = text::conflict_line(text) {
+/// Scans `project.godot`, a `.cfg` file or a `.gdextension`.
+pub(crate) fn scan_settings(file: &[u8], scan: &mut Scan) {
+    let text = text::decode(file);
+    if let Some(line) = text::conflict_line(&text) {
         scan.report(ProblemCode::Unreadable, Some(line), "unresolved merge conflict\nResolve the conflict.");
     }
-    for entry in entries(text) {
-        if let Some(reference) = entry.reference() {
-            let required = LOADED.iter().any(|&(section, key)| entry.section == section && entry.key.starts_with(key));
-            scan.refer(Reference { required, ..reference });
+    let mut entries = entries(&text);
+    if !is_godot_3(&text) {
+        entries.retain(|entry| !LOADED_BY_GODOT_3.contains(&(entry.section, entry.key)));
+    }
+    let mut export_filter = "";
+    for (entry, position) in entries.iter().zip(0..) {
+        // An export preset may list the files to leave out.
+        let is_left_out = match entry.key {
+            "export_filter" => {
+                export_filter = entry.value;
+                false
+            }
+            "export_files" => export_filter == "exclude",
+            "customized_files" => entries.get(position + 1).is_some_and(|mode| mode.value == "remove"),
+            "exclude_filter" => true,
+            _ => false,
+        };
+        if let Some(reference) = entry.reference().filter(|_| !is_left_out) {
+            let required = reference.required && entry.is_loaded();
+            scan.refer(with_span(Reference { required, ..reference }, entry.value, file));
         }
     }
+}
+
+/// Whether this is the `project.godot` of Godot 3, which has `config_version` 3 or 4.
+pub(super) fn is_godot_3(text: &str) -> bool {
+    let version = text.lines().find_map(|line| line.trim().strip_prefix("config_version=")?.parse::<u32>().ok());
+    version.is_some_and(|version| version < 5)
+}
+
+/// The files that an `.import` file says the editor makes.
+pub(super) fn generated_files(text: &str) -> Vec<&str> {
+    let is_output = |entry: &Entry| match entry.section {
+        "remap" => entry.key.starts_with("path"),
+        "deps" => matches!(entry.key, "files" | "dest_files"),
+        _ => false,
+    };
+    entries(text).into_iter().filter(is_output).map(|entry| entry.value).collect()
 }
 
 pub(in crate::engines) fn read_import(text: &str) -> Result<Sidecar, ParseError> {
@@ -112,7 +164,7 @@ pub(in crate::engines) fn read_import(text: &str) -> Result<Sidecar, ParseError>
             ("use_external/fallback_path", found) => fallback = found,
             ("use_external/path", Some(mut reference)) => {
                 reference.paths.extend(fallback.take().into_iter().flat_map(|fallback| fallback.paths));
-                sidecar.references.push(Reference { required: is_enabled, ..reference });
+                sidecar.references.push(Reference { required: is_enabled && reference.required, ..reference });
             }
             (_, Some(reference)) => {
                 let required = matches!(entry.key, "import_script/path" | "nodes/root_script");

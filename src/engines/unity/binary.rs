@@ -9,8 +9,8 @@ use super::pointers::is_built_in;
 use crate::engines::fields::{Fields, report_damage};
 use crate::model::{Guid, Reference, Scan};
 
-/// The layouts read here: Unity 5 to Unity 6.
-const VERSIONS: RangeInclusive<u32> = 14..=22;
+/// The layouts read here: Unity 5 to Unity 6.7.
+const VERSIONS: RangeInclusive<u32> = 14..=26;
 const MONO_BEHAVIOUR: i32 = 114;
 
 /// Scans a serialized file of `size` bytes. Returns whether it is one.
@@ -82,8 +82,7 @@ fn skip_types(fields: &mut Fields<'_>, version: u32) -> io::Result<()> {
         };
         fields.skip(flags + if is_script { 32 } else { 16 })?;
         if has_type_trees {
-            let (nodes, text) = (u64::from(fields.u32()?), u64::from(fields.u32()?));
-            fields.skip(nodes * if version >= 19 { 32 } else { 24 } + text)?;
+            skip_type_tree(fields, version)?;
             if version >= 21 {
                 let dependencies = u64::from(fields.u32()?);
                 fields.skip(dependencies * 4)?;
@@ -91,4 +90,20 @@ fn skip_types(fields: &mut Fields<'_>, version: u32) -> io::Result<()> {
         }
     }
     Ok(())
+}
+
+fn skip_type_tree(fields: &mut Fields<'_>, version: u32) -> io::Result<()> {
+    const HASH: u64 = 16;
+    if version < 23 {
+        let (nodes, text) = (u64::from(fields.u32()?), u64::from(fields.u32()?));
+        return fields.skip(nodes * if version >= 19 { 32 } else { 24 } + text);
+    }
+    fields.skip(HASH)?;
+    let size = fields.u32()?;
+    // A tree of no size is kept in another file, and the hashes of the subtrees that it shares follow.
+    if size == 0 && version >= 26 {
+        let subtrees = u64::from(fields.u32()?);
+        return fields.skip(subtrees * HASH);
+    }
+    fields.skip(size.into())
 }

@@ -1,11 +1,14 @@
 //! What Unity and its tools use because of where it lies or what it is called, with no reference to it.
 
+use super::meta::setting;
+use super::text::build_profile_alias;
+use crate::catalog::analysis::Node;
 use crate::catalog::{ProjectGraph, Reader};
 use crate::documents::code::{Comments, MAX_SOURCE, Token, tokens};
-use crate::engines::engine::textures_named_like;
+use crate::engines::engine::{assets_with_alias, textures_named_like};
 use crate::model::listing::child;
 use crate::model::record::Record;
-use crate::model::{AssetId, AssetPath, AssetType, Reason, Result, text};
+use crate::model::{AssetId, AssetPath, AssetType, Reason, Result, SidecarFormat, text};
 use crate::tree::Files;
 
 /// Packages, and where those that are not installed as such are unpacked.
@@ -42,8 +45,22 @@ const TOOL_FILES: [&str; 26] = [
     ".androidpack",
 ];
 
-/// Build scenes are reached through the settings that list them.
-pub(super) fn is_root(path: &AssetPath) -> bool {
+/// Build scenes are reached through the settings and the profiles that list them.
+pub(super) fn roots(catalog: &Reader, listed: &[(AssetId, AssetPath)]) -> Result<Vec<AssetId>> {
+    const BUNDLE: &str = "assetBundleName";
+    let mut roots = assets_with_alias(catalog, build_profile_alias())?;
+    for id in catalog.sidecars_setting(BUNDLE)? {
+        let Some(meta) = catalog.record(id)?.and_then(|asset| asset.sidecar) else { continue };
+        // Some tools write `''` for no name.
+        if setting(&text::decode(&meta.bytes), BUNDLE).is_some_and(|name| !name.is_empty()) {
+            roots.push(id);
+        }
+    }
+    roots.extend(listed.iter().filter(|(_, path)| is_root(path)).map(|(id, _)| id));
+    Ok(roots)
+}
+
+fn is_root(path: &AssetPath) -> bool {
     let lies_in = |name: &str| path.folder().split('/').any(|folder| folder.eq_ignore_ascii_case(name));
     path.is_under("ProjectSettings")
         || path.is_under("Assets/StreamingAssets")
@@ -58,7 +75,30 @@ pub(super) fn used_by_convention(graph: &ProjectGraph, files: &dyn Files) -> Vec
     };
     let editor_assemblies: Vec<_> =
         graph.files().map(|node| &node.path).filter(is_for_editor).map(AssetPath::folder).collect();
-    graph.files().filter_map(|node| Some((node.id, reason(&node.path, graph, &editor_assemblies)?))).collect()
+    let reason_for = |node: &Node| {
+        reason(&node.path, graph, &editor_assemblies)
+            .or_else(|| is_owned_by_tool(node, files).then_some(Reason::Tooling))
+    };
+    graph.files().filter_map(|node| Some((node.id, reason_for(node)?))).collect()
+}
+
+/// Whether an editor tool finds the asset by its type, and makes from it something that the game uses.
+fn is_owned_by_tool(node: &Node, files: &dyn Files) -> bool {
+    /// A collection holds only pointers to its tables.
+    const MAX_COLLECTION: u64 = 256 << 10;
+    let text_of =
+        |path: &AssetPath| text::decode(&files.read(path.as_str(), MAX_SOURCE).unwrap_or_default()).into_owned();
+    match node.path.extension().as_str() {
+        "inputactions" => {
+            setting(&text_of(&SidecarFormat::Unity.path_for(&node.path)), "generateWrapperCode") == Some("1")
+        }
+        // A Localization collection of string tables or asset tables.
+        "asset" if node.size <= MAX_COLLECTION => {
+            let text = text_of(&node.path);
+            text.contains("\n  m_SharedTableData:") && text.contains("\n  m_Tables:")
+        }
+        _ => false,
+    }
 }
 
 /// `editor_assemblies` has the folders of the assemblies that are never built into a game.

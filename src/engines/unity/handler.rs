@@ -2,6 +2,7 @@
 
 use super::assembly::scan_assembly;
 use super::binary::scan_binary;
+use super::packages::{MAX_DESCRIPTION, package_alias, package_name};
 use super::shader::scan_shader;
 use super::text::{scan_json, scan_yaml};
 use super::ui::scan_ui;
@@ -11,7 +12,7 @@ use crate::engines::damage::report_unknown_content;
 use crate::import::{Handler, ImportError, ScanContext};
 use crate::model::{AssetType, Scan, text};
 
-const SHADERS: [&str; 7] = ["shader", "cginc", "hlsl", "compute", "raytrace", "glslinc", "glsl"];
+const SHADERS: [&str; 9] = ["shader", "cginc", "cg", "hlsl", "hlslinc", "compute", "raytrace", "glslinc", "glsl"];
 /// Extensions that promise Unity's own serialization, as text or binary.
 const SERIALIZED: [&str; 10] =
     ["unity", "prefab", "asset", "mat", "anim", "controller", "overridecontroller", "mixer", "playable", "spriteatlas"];
@@ -21,6 +22,10 @@ pub(super) struct UnityHandler;
 impl Handler for UnityHandler {
     fn name(&self) -> &str {
         "UnityAssetHandler"
+    }
+
+    fn version(&self) -> u32 {
+        2
     }
 
     fn extensions(&self) -> Vec<&str> {
@@ -44,12 +49,13 @@ impl Handler for UnityHandler {
         let extension = source.extension();
         let mut scan = Scan::default();
         let is_small = source.size() <= code::MAX_SOURCE;
+        if extension == "json" && source.size() <= MAX_DESCRIPTION {
+            scan.aliases.extend(package_name(source.bytes()?).as_deref().map(package_alias));
+        }
         match extension {
             "asmdef" | "asmref" if is_small => scan_assembly(&text::decode(source.bytes()?), &mut scan),
             "uxml" | "uss" | "tss" if is_small => scan_ui(&text::decode(source.bytes()?), extension, &mut scan),
-            _ if is_small && SHADERS.contains(&extension) => {
-                scan_shader(&text::decode(source.bytes()?), &mut scan);
-            }
+            _ if is_small && SHADERS.contains(&extension) => scan_shader(source.bytes()?, &mut scan),
             _ if scan_serialized(source, &mut scan)? => {}
             _ if SERIALIZED.contains(&extension) => {
                 let remedy = "Save it again from Unity with Asset Serialization set to Force Text.";

@@ -36,7 +36,12 @@ fn labels(text: &str) -> Vec<String> {
     inline.chain(listed).map(unquote).filter(|label| !label.is_empty()).map(unescape).collect()
 }
 
-fn unquote(value: &str) -> &str {
+/// The value of the first `key` at any depth, without its quotes.
+pub(super) fn setting<'a>(text: &'a str, key: &str) -> Option<&'a str> {
+    text.lines().find_map(|line| line.trim_start().strip_prefix(key)?.strip_prefix(':')).map(unquote)
+}
+
+pub(super) fn unquote(value: &str) -> &str {
     value.trim().trim_matches(['"', '\''])
 }
 

@@ -11,7 +11,8 @@ use rayon::prelude::*;
 
 use super::hidden::is_hidden;
 use super::meta::read_meta;
-use super::packages::{Pointee, listed_packages};
+use super::packages::{DESCRIPTION, Pointee, listed_packages, package_name};
+use super::text::build_profile_alias;
 use crate::catalog::Reader;
 use crate::documents::code::MAX_SOURCE;
 use crate::engines::damage::sidecar_text;
@@ -40,12 +41,13 @@ pub(super) fn classify(
     reader: &Reader,
     files: &dyn Files,
     root: &Path,
+    is_package: bool,
     missing: &mut Vec<MissingReference>,
 ) -> Result<()> {
     if missing.iter().all(|reference| reference.guid.is_none()) {
         return Ok(());
     }
-    let Packages { present, absent } = packages(files, root);
+    let Packages { present, absent } = packages(files, root, is_package);
     missing.retain(|reference| !reference.guid.is_some_and(|guid| present.iter().any(|has| has.contains(&guid))));
     if absent.is_empty() {
         return Ok(());
@@ -69,19 +71,30 @@ pub(super) fn classify(
         let known = pointees.entry(*guid).or_insert(Pointee::Unknown);
         *known = Pointee::of(*file_id).max(*known);
     }
+    let profiles = reader.paths_with_alias(build_profile_alias())?;
     for reference in missing.iter_mut().filter(|reference| reference.was.is_none()) {
-        let is_build_scene = reference.from == "ProjectSettings/EditorBuildSettings.asset"
-            && !pointers.iter().any(|(guid, ..)| Some(*guid) == reference.guid);
+        let lists_scenes =
+            reference.from == "ProjectSettings/EditorBuildSettings.asset" || profiles.contains(&reference.from);
+        let is_build_scene = lists_scenes && !pointers.iter().any(|(guid, ..)| Some(*guid) == reference.guid);
         reference.external = !is_build_scene
             && reference.guid.is_some_and(|guid| pointees.get(&guid).is_none_or(|&pointee| pointee <= likeliest));
     }
     Ok(())
 }
 
-fn packages(files: &dyn Files, root: &Path) -> Packages {
+fn packages(files: &dyn Files, root: &Path, is_package: bool) -> Packages {
     let manifests = MANIFESTS.map(|path| text::decode(&files.read(path, MAX_SOURCE).unwrap_or_default()).into_owned());
     let listed: Vec<_> = manifests.iter().flat_map(|text| listed_packages(text)).collect();
     let (mut packages, mut found) = (Packages::default(), HashSet::new());
+    // A repository that is only a package has none of the packages that it needs.
+    if is_package {
+        let description = files.read(DESCRIPTION, MAX_SOURCE).unwrap_or_default();
+        let description = text::decode(&description);
+        packages.absent.extend(listed_packages(&description).iter().map(|(name, _)| (*name).to_owned()));
+        // Every project has this one, so few packages list it.
+        packages.absent.push("com.unity.ugui".to_owned());
+        return packages;
+    }
 
     for name in files.folder("Packages").and_then(|folder| folder.names()).unwrap_or_default() {
         let description = files.read(&format!("Packages/{}/package.json", name.to_string_lossy()), MAX_SOURCE);
@@ -109,11 +122,6 @@ fn packages(files: &dyn Files, root: &Path) -> Packages {
         .absent
         .extend(listed.iter().filter(|(name, _)| !found.contains(*name)).map(|(name, _)| (*name).to_owned()));
     packages
-}
-
-fn package_name(description: &[u8]) -> Option<String> {
-    let description: serde_json::Value = serde_json::from_str(&text::decode(description)).ok()?;
-    Some(description.get("name")?.as_str()?.to_owned())
 }
 
 fn downloaded(folder: PathBuf) -> Guids {

@@ -1,15 +1,18 @@
 //! Unity. Its YAML is not valid YAML, so everything here scans rather than parses.
 
 mod assembly;
+mod audit;
 mod binary;
 mod conventions;
 mod handler;
 mod hidden;
 mod meta;
 mod missing;
+mod objects;
 mod packages;
 mod pointers;
 mod shader;
+mod sprites;
 mod text;
 mod ui;
 
@@ -19,21 +22,35 @@ use std::sync::Arc;
 
 pub(super) use meta::read_meta;
 
-use super::engine::{Engine, ListedEntry};
+use self::sprites::Sprites;
+use super::engine::{Engine, Fault, ListedEntry, assets_with_alias};
 use crate::catalog::analysis::Node;
 use crate::catalog::{ProjectGraph, Reader};
 use crate::config::Config;
 use crate::import::Handler;
 use crate::model::record::Record;
 use crate::model::{
-    AssetId, AssetPath, AssetType, IdFormat, MissingReference, ProjectKind, Reason, Result, SidecarFormat,
+    AssetId, AssetPath, AssetType, IdFormat, LookupKey, MissingReference, ProjectKind, Reason, Result, Scan,
+    SidecarFormat,
 };
 use crate::tree::{Files, TreeRules};
 
 /// The ends of the names of folders that Unity takes for one file, so that their contents have no `.meta`.
 const BUNDLES: [&str; 6] = [".bundle", ".framework", ".xcframework", ".plugin", ".androidlib", ".androidpack"];
 
-pub(super) struct Unity;
+#[derive(PartialEq, Eq)]
+pub(super) enum Unity {
+    Project,
+    /// A folder that is only a package, with no project around it.
+    Package,
+}
+
+impl Unity {
+    /// Whether Unity gives the file at `path` a `.meta`.
+    fn imports(&self, path: &AssetPath) -> bool {
+        *self == Self::Package || path.is_under("Assets")
+    }
+}
 
 impl TreeRules for Unity {
     fn sidecar_formats(&self) -> &'static [SidecarFormat] {
@@ -59,25 +76,38 @@ impl Engine for Unity {
     }
 
     fn is_project_root(&self, has: &dyn Fn(&str) -> bool) -> bool {
-        has("ProjectSettings/ProjectVersion.txt") || has("ProjectSettings/ProjectSettings.asset")
+        match self {
+            Self::Project => has("ProjectSettings/ProjectVersion.txt") || has("ProjectSettings/ProjectSettings.asset"),
+            // A native project may have been made in the same folder.
+            Self::Package => {
+                has("package.json.meta") && has(packages::DESCRIPTION) && !has("Assets") && !has("Library")
+            }
+        }
     }
 
     fn library_folder(&self) -> &'static str {
-        "Library/AssetDB"
+        match self {
+            Self::Project => "Library/AssetDB",
+            // Unity imports all of a package, but for hidden names.
+            Self::Package => ".assetdb",
+        }
     }
 
     fn source_directories(&self, _config: &Config) -> Vec<String> {
-        ["Assets", "Packages", "ProjectSettings"].map(str::to_owned).into()
+        match self {
+            Self::Project => ["Assets", "Packages", "ProjectSettings"].map(str::to_owned).into(),
+            Self::Package => vec![String::new()],
+        }
     }
 
     fn is_optional_directory(&self, directory: &str) -> bool {
-        directory != "Assets"
+        matches!(directory, "Packages" | "ProjectSettings")
     }
 
     fn is_asset(&self, entry: &ListedEntry, _files: &dyn Files) -> io::Result<bool> {
         let path = entry.path;
         let is_settings = !entry.is_folder && (path.is_under("ProjectSettings") || path.folder() == "Packages");
-        Ok(entry.has_sidecar || path.is_under("Assets") || is_settings)
+        Ok(entry.has_sidecar || self.imports(path) || is_settings)
     }
 
     fn id_format(&self) -> IdFormat {
@@ -88,14 +118,32 @@ impl Engine for Unity {
         vec![Arc::new(handler::UnityHandler)]
     }
 
-    fn roots(&self, catalog: &Reader, files: &[(AssetId, AssetPath)]) -> Result<Vec<AssetId>> {
-        let mut roots = catalog.sidecars_setting("assetBundleName")?;
-        roots.extend(files.iter().filter(|(_, path)| conventions::is_root(path)).map(|(id, _)| id));
-        Ok(roots)
+    fn add_parts(&self, asset: &Record, scan: &mut Scan) {
+        scan.aliases.extend(shader::graph_name(&asset.path, scan));
+        let Some(meta) = asset.sidecar.as_ref().filter(|_| asset.asset_type == AssetType::Texture) else { return };
+        if let Some(sprites) = Sprites::read(&crate::model::text::decode(&meta.bytes)) {
+            sprites.names.iter().for_each(|name| scan.add_sub_asset("sprite", name));
+        }
+    }
+
+    fn add_mapped_paths(&self, catalog: &Reader, paths: &mut Vec<String>, waits: &mut Vec<LookupKey>) -> Result<()> {
+        packages::add_mapped_paths(catalog, paths, waits)
+    }
+
+    fn roots(&self, catalog: &Reader, _files: &dyn Files, listed: &[(AssetId, AssetPath)]) -> Result<Vec<AssetId>> {
+        conventions::roots(catalog, listed)
+    }
+
+    fn owners(&self, catalog: &Reader) -> Result<Vec<AssetId>> {
+        assets_with_alias(catalog, text::addressables_alias())
     }
 
     fn used_by_convention(&self, graph: &ProjectGraph, files: &dyn Files) -> Vec<(AssetId, Reason)> {
-        conventions::used_by_convention(graph, files)
+        match self {
+            Self::Project => conventions::used_by_convention(graph, files),
+            // The projects that install it may use any of it.
+            Self::Package => graph.files().map(|node| (node.id, Reason::Package)).collect(),
+        }
     }
 
     fn found_by_importer(&self, catalog: &Reader, graph: &ProjectGraph, model: &Record) -> Result<Vec<AssetId>> {
@@ -114,7 +162,16 @@ impl Engine for Unity {
         root: &Path,
         missing: &mut Vec<MissingReference>,
     ) -> Result<()> {
-        missing::classify(catalog, files, root, missing)
+        missing::classify(catalog, files, root, *self == Self::Package, missing)
+    }
+
+    fn skips_missing_in(&self, file: &str) -> bool {
+        // Code that did need the assembly fails to compile, which nobody overlooks.
+        file.ends_with(".asmdef")
+    }
+
+    fn audit(&self, catalog: &Reader, files: &dyn Files) -> Result<Vec<Fault>> {
+        audit::audit(catalog, files)
     }
 
     fn package_manifests(&self) -> &'static [&'static str] {
@@ -123,12 +180,25 @@ impl Engine for Unity {
 
     fn missing_sidecar_message(&self, path: &AssetPath) -> Option<&'static str> {
         let is_in_bundle = path.folder().split('/').any(|name| BUNDLES.iter().any(|end| name.ends_with(end)));
-        (path.is_under("Assets") && !is_in_bundle).then_some(
+        (self.imports(path) && !is_in_bundle).then_some(
             "it has no .meta file, so each checkout will give it a different GUID\nOpen the project in Unity, and commit the .meta.",
         )
     }
 
     fn no_roots_message(&self) -> (&'static str, &'static str) {
-        ("ProjectSettings/EditorBuildSettings.asset", "no scene is in the build, so nearly everything looks unused")
+        match self {
+            Self::Project => (
+                "ProjectSettings/EditorBuildSettings.asset",
+                "no scene is in the build, so nearly everything looks unused",
+            ),
+            Self::Package => (packages::DESCRIPTION, "a package has no build scenes, so nothing can be called unused"),
+        }
     }
+}
+
+/// Feeds the readers that no handler calls.
+#[cfg(fuzzing)]
+pub(crate) fn fuzz_objects(mut bytes: &[u8]) {
+    Sprites::read(&crate::model::text::decode(bytes));
+    objects::read_objects(&mut bytes).expect("memory can be read");
 }

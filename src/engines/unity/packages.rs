@@ -1,6 +1,43 @@
-//! The package manifest, and what a pointer's `fileID` tells of a file that is not there.
+//! Packages and their manifest, and what a pointer's `fileID` tells of a file that is not there.
 
+use crate::catalog::{Reader, guid_key, path_key};
 use crate::documents::code::{Comments, Token, tokens};
+use crate::model::listing::child;
+use crate::model::{Guid, LookupKey, Result, text};
+
+pub(super) const DESCRIPTION: &str = "package.json";
+/// No package's description is longer.
+pub(super) const MAX_DESCRIPTION: u64 = 64 << 10;
+
+/// The name in a `package.json`.
+pub(super) fn package_name(description: &[u8]) -> Option<String> {
+    memchr::memmem::find(description, b"\"name\"")?;
+    let description: serde_json::Value = serde_json::from_str(&text::decode(description)).ok()?;
+    Some(description.get("name")?.as_str()?.to_owned())
+}
+
+/// What stands for the description of the package with this name.
+pub(super) fn package_alias(name: &str) -> Guid {
+    Guid::named("package", name)
+}
+
+/// Unity finds `Packages/<name>/…` in the folder of the package with that name, whatever the folder is called.
+pub(super) fn add_mapped_paths(catalog: &Reader, paths: &mut Vec<String>, waits: &mut Vec<LookupKey>) -> Result<()> {
+    let mut mapped = Vec::new();
+    for (name, rest) in paths.iter().filter_map(|path| path.strip_prefix("Packages/")?.split_once('/')) {
+        let alias = package_alias(name);
+        waits.push(guid_key(alias));
+        for description in catalog.paths_with_alias(alias)? {
+            waits.push(path_key(description.as_str()));
+            if description.file_name() == DESCRIPTION {
+                mapped.push(child(description.folder(), rest));
+            }
+        }
+    }
+    mapped.retain(|path| !paths.contains(path));
+    paths.splice(..0, mapped);
+    Ok(())
+}
 
 /// The name of each package in `manifest.json` or `packages-lock.json`, with its version or
 /// address where the manifest gives one. Modules and features hold no assets, and are left out.

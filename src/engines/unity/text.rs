@@ -10,12 +10,35 @@ use crate::model::text::decode_fragment;
 use crate::model::window::{Window, slide};
 use crate::model::{Guid, PathHint, Reference, Scan};
 
+/// The script of a build profile, which is built into the editor.
+const BUILD_PROFILE: &[u8] = b"m_Script: {fileID: 15003, guid: 0000000000000000e000000000000000";
+
+/// The alias that every build profile has.
+pub(super) fn build_profile_alias() -> Guid {
+    Guid::named("class", "BuildProfile")
+}
+
+/// The alias of the settings that list the Addressables groups.
+pub(super) fn addressables_alias() -> Guid {
+    Guid::named("class", "AddressableAssetSettings")
+}
+
 /// Scans Unity's YAML.
 pub(crate) fn scan_yaml(reader: &mut dyn BufRead, extension: &str, scan: &mut Scan) -> io::Result<()> {
     let (mut damage, mut paths, mut lists_scenes) = (Damage::default(), HashSet::new(), false);
     slide(reader, |window| {
         damage.look(window);
-        lists_scenes |= extension == "asset" && window.find(b"\nEditorBuildSettings:").next().is_some();
+        if extension == "asset" {
+            let has = |text| window.find(text).next().is_some();
+            if has(BUILD_PROFILE) {
+                scan.aliases.push(build_profile_alias());
+                lists_scenes |= !has(b"\n  m_OverrideGlobalSceneList: 0");
+            }
+            if has(b"\n  m_GroupAssets:") {
+                scan.aliases.push(addressables_alias());
+            }
+            lists_scenes |= has(b"\nEditorBuildSettings:");
+        }
         for keyed in keyed_guids(window, GUID_KEYS) {
             if let Some(reference) = interpret(window, &keyed, extension, lists_scenes) {
                 scan.refer(reference);
@@ -23,9 +46,10 @@ pub(crate) fn scan_yaml(reader: &mut dyn BufRead, extension: &str, scan: &mut Sc
         }
         for at in window.find(b"Assets/") {
             let Some(path) = path_value(window, at) else { continue };
-            if lists_scenes || (paths.len() < Scan::MAX_REFERENCES && paths.insert(path.clone())) {
+            let is_build_scene = lists_scenes && path.ends_with(".unity");
+            if is_build_scene || (paths.len() < Scan::MAX_REFERENCES && paths.insert(path.clone())) {
                 let by_path = Reference::to_path(path.clone(), vec![PathHint::Root(path)]).on_line(window.line_at(at));
-                scan.refer(if lists_scenes { build_scene(window, at, by_path) } else { by_path.optional() });
+                scan.refer(if is_build_scene { build_scene(window, at, by_path) } else { by_path.optional() });
             }
         }
     })?;
@@ -39,6 +63,11 @@ pub(crate) fn scan_json(reader: &mut dyn BufRead, scan: &mut Scan) -> io::Result
     slide(reader, |window| {
         for keyed in keyed_guids(window, &[b"uid", b"UID", b"m_FunctionSource"]) {
             scan.refer(keyed.reference());
+        }
+        const PATH_KEY: &[u8] = b"\"m_Path\": \"";
+        if let Some(at) = window.find(PATH_KEY).next().filter(|_| scan.name_prefix.is_none()) {
+            let value = window.rest_of_line(at)[PATH_KEY.len()..].split(|&byte| byte == b'"').next();
+            scan.name_prefix = value.map(|value| decode_fragment(value).into_owned());
         }
         last = window.bytes.trim_ascii_end().last().copied().or(last);
     })?;
@@ -57,8 +86,8 @@ fn interpret(window: &Window<'_>, keyed: &Keyed<'_>, extension: &str, lists_scen
         // A mixer's ids name its own parameters.
         b"guid" if extension == "mixer" => None,
         // `build_scene` reads this one together with its path.
-        b"guid" if lists_scenes && follows_path(window, keyed.start) => None,
-        b"guid" if lists_scenes => Some(Reference { required: true, ..reference }),
+        b"guid" | b"m_guid" if lists_scenes && follows_path(window, keyed.start) => None,
+        b"guid" | b"m_guid" if lists_scenes => Some(Reference { required: true, ..reference }),
         b"m_SceneGUID" => None,
         // Addressables: the entries of a group, as against the group's own id, and `AssetReference` fields.
         b"m_GUID" if starts_item => Some(Reference { required: true, ..reference }),
@@ -79,16 +108,17 @@ fn path_value(window: &Window<'_>, at: usize) -> Option<String> {
     path.rsplit('/').next().is_some_and(|name| name.contains('.')).then_some(path)
 }
 
-/// Whether the line before the one that holds `at` ends with a path that [`path_value`] takes.
+/// Whether the line before the one that holds `at` ends with the path of a scene.
 fn follows_path(window: &Window<'_>, at: usize) -> bool {
     let previous = window.line_start(window.line_start(at).saturating_sub(1));
     memchr::memmem::find(window.rest_of_line(previous), b"Assets/")
-        .is_some_and(|offset| path_value(window, previous + offset).is_some())
+        .is_some_and(|offset| path_value(window, previous + offset).is_some_and(|path| path.ends_with(".unity")))
 }
 
 /// An entry of the build list: its path, and the GUID on the next line, which outranks it.
 fn build_scene(window: &Window<'_>, at: usize, by_path: Reference) -> Reference {
     let next_line = window.after(at + window.rest_of_line(at).len()).trim_ascii_start();
+    let next_line = next_line.strip_prefix(b"m_").unwrap_or(next_line);
     let guid = next_line.strip_prefix(b"guid: ").and_then(|value| Guid::from_hex(value.get(..32)?));
     match guid.filter(|guid| !guid.is_nil()) {
         Some(guid) => Reference { guid: Some(guid), written: String::new(), ..by_path },

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use super::changes::Update;
 use super::transaction::{BATCH, Transaction};
 use crate::catalog::{Fact, guid_key, path_key};
+use crate::engines::Engine;
 use crate::model::record::{FormerAsset, Identity, Record};
 use crate::model::{AssetId, AssetPath, Change, ChangeKind, Direction, Event, EventKind, Guid, Result, Scan, SubAsset};
 use crate::pass::describe::{DecidedFile, describe};
@@ -20,8 +21,9 @@ struct Parts {
 }
 
 impl Parts {
-    fn of(record: &Record) -> Self {
-        let scan = Scan::decode(&record.scan);
+    fn of(engine: &dyn Engine, record: &Record) -> Self {
+        let mut scan = Scan::decode(&record.scan);
+        engine.add_parts(record, &mut scan);
         Self { sub_assets: scan.sub_assets_of(record.guid), aliases: scan.aliases }
     }
 }
@@ -66,6 +68,12 @@ pub(super) fn update(transaction: &mut Transaction, updates: &[Update]) -> Resul
         if **old != *new && update_one(transaction, old, new)? {
             changed_count += 1;
         }
+        // An earlier version may have found other parts in the same sidecar.
+        let engine = transaction.pass.workspace.engine;
+        if transaction.pass.is_reconfigured && !engine.writes_sidecars() {
+            transaction.writer.clear_parts(new.id)?;
+            add_parts(transaction, new.id, Parts::of(engine, new))?;
+        }
     }
     Ok(changed_count)
 }
@@ -76,7 +84,9 @@ fn update_one(transaction: &mut Transaction, old: &Record, new: &Record) -> Resu
     transaction.graph_has_changed = true;
     let is_moved = old.path != new.path;
     let is_modified = is_modified(transaction.pass.setup, old, new);
-    let has_other_parts = old.scan != new.scan && Parts::of(old) != Parts::of(new);
+    let engine = transaction.pass.workspace.engine;
+    let may_have_other_parts = is_moved || old.scan != new.scan || old.sidecar != new.sidecar;
+    let has_other_parts = may_have_other_parts && Parts::of(engine, old) != Parts::of(engine, new);
     if is_moved {
         report_change(transaction, ChangeKind::Moved, &new.path, Some(&old.path));
         let event = Event { old_path: Some(old.path.clone()), ..Event::about(EventKind::Moved, new.guid, &new.path) };
@@ -84,7 +94,7 @@ fn update_one(transaction: &mut Transaction, old: &Record, new: &Record) -> Resu
         transaction.remove_orphan(&new.path)?;
         transaction.queue_waiters(path_key(old.path.as_str()))?;
         // Of several assets with one alias, the first by path has it.
-        for alias in Scan::decode(&new.scan).aliases {
+        for alias in Parts::of(engine, new).aliases {
             transaction.queue_waiters(guid_key(alias))?;
         }
     }
@@ -100,7 +110,7 @@ fn update_one(transaction: &mut Transaction, old: &Record, new: &Record) -> Resu
     }
     if has_other_parts {
         remove_parts(transaction, old)?;
-        add_parts(transaction, new.id, Parts::of(new))?;
+        add_parts(transaction, new.id, Parts::of(engine, new))?;
     }
     Ok(is_moved || is_modified)
 }
@@ -138,7 +148,7 @@ pub(super) fn add(
         pass.check_cancelled()?;
         let described = batch.into_par_iter().map(|file| {
             let (new, problems) = describe(pass, file, None);
-            (Parts::of(&new), new, problems)
+            (Parts::of(pass.workspace.engine, &new), new, problems)
         });
         for (parts, new, problems) in described.collect::<Vec<_>>() {
             transaction.replace_problems(new.path.as_str(), &problems)?;

@@ -124,6 +124,13 @@ impl TestProject {
         paths(&self.fresh().deps(path).unwrap())
     }
 
+    /// What `unused` lists without a doubt.
+    pub fn unused_paths(&self) -> Vec<String> {
+        let listed = self.json(&["unused"]);
+        let assets = listed["unused"].as_array().unwrap().iter();
+        assets.map(|asset| asset["path"].as_str().unwrap().to_owned()).collect()
+    }
+
     /// `code path` for each problem that `check` finds.
     pub fn findings(&self) -> Vec<String> {
         self.db().check().unwrap().iter().map(|problem| format!("{} {}", problem.code, problem.path)).collect()
