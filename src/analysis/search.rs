@@ -13,6 +13,7 @@ impl Search {
         let query = Query::parse(query)?.resolve(|relation| match relation {
             Relation::Uses(asset) => find(&asset).map(|asset| Relation::Uses(asset.guid)),
             Relation::Is(status) => Ok(Relation::Is(status)),
+            Relation::EngineType(name) => Ok(Relation::EngineType(name)),
         })?;
         Ok(Self(query))
     }

@@ -18,7 +18,7 @@ use rustc_hash::FxHashSet;
 use self::probe::Probe;
 use super::Reader;
 use super::assets::select_assets;
-use crate::model::{Asset, AssetId, Guid, Result, Status};
+use crate::model::{Asset, AssetId, AssetType, Error, Guid, Result, Status, fold};
 use crate::query::{Candidate, Place, Query, Relation, Test};
 
 /// With more words than this, probing for each costs more than ranking every asset.
@@ -64,6 +64,7 @@ impl Reader<'_> {
         );
         let wanted = match relation {
             Relation::Uses(guid) => return Ok(Ids::from_iter(self.values::<AssetId>(USERS, [guid])?)),
+            Relation::EngineType(name) => return self.of_engine_type(&name),
             Relation::Is(status) => status,
         };
         let unsettled: Vec<(AssetId, Status)> = self.rows(UNSETTLED, [], |row| row.try_into())?;
@@ -73,6 +74,24 @@ impl Reader<'_> {
         let mut ids = Ids::from_iter(self.values::<AssetId>("SELECT id FROM assets", [])?);
         for (id, _) in unsettled {
             ids.remove(&id);
+        }
+        Ok(ids)
+    }
+
+    /// A type that no asset has and no script is named for is an error, since it is most likely mistyped.
+    fn of_engine_type(&self, name: &str) -> Result<Ids> {
+        // Unity names a ScriptableObject's class for its file.
+        let scripts: Vec<Guid> = self.values("SELECT guid FROM assets WHERE name = ?1 || '.cs'", [fold(name)])?;
+        let mut ids = Ids::default();
+        for alias in scripts.iter().map(|&script| Guid::of_script_type(script)).chain([Guid::of_engine_type(name)]) {
+            ids.extend(self.values::<AssetId>("SELECT asset_id FROM sub_assets WHERE guid = ?1", [alias])?);
+        }
+        if ids.is_empty() && scripts.is_empty() {
+            let known: Vec<_> = AssetType::ALL.iter().map(|known| known.as_str()).collect();
+            return Err(Error::invalid(format!(
+                "`{name}` is not a type; use {}, or a Unity or Godot type that some asset has",
+                known.join(", ")
+            )));
         }
         Ok(ids)
     }

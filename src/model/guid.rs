@@ -109,6 +109,16 @@ impl Guid {
         Self(Uuid::new_v4().into_bytes())
     }
 
+    /// The alias that every asset of an engine's type has, such as `AnimationClip`. Case is ignored.
+    pub(crate) fn of_engine_type(name: &str) -> Self {
+        Self::named("type", &super::fold(name))
+    }
+
+    /// The alias that every asset has whose type is the script with this GUID.
+    pub(crate) fn of_script_type(script: Self) -> Self {
+        script.derive(b"type")
+    }
+
     /// This GUID in an engine's own notation.
     pub(crate) fn spelled(self, format: IdFormat) -> String {
         match (format, u64::try_from(u128::from_be_bytes(self.0))) {

@@ -13,6 +13,8 @@ const MARGIN: usize = 4 << 10;
 /// A piece of a stream, with a margin of the neighbouring bytes on both sides.
 pub(crate) struct Window<'a> {
     pub bytes: &'a [u8],
+    /// Where in the stream `bytes` starts.
+    pub offset: usize,
     /// Whether `bytes` ends where the stream does.
     pub is_last: bool,
     /// The part of `bytes` that no other window owns.
@@ -24,7 +26,7 @@ pub(crate) struct Window<'a> {
 impl<'a> Window<'a> {
     /// A window over all of a small text.
     pub fn whole(bytes: &'a [u8]) -> Self {
-        Self { bytes, is_last: true, owned: 0..bytes.len(), counted: (0, 1) }
+        Self { bytes, offset: 0, is_last: true, owned: 0..bytes.len(), counted: (0, 1) }
     }
 
     /// The offsets of `needle` that belong to this window.
@@ -69,6 +71,7 @@ impl<'a> Window<'a> {
 /// Shows `visit` all of `reader`, one [`Window`] at a time.
 pub(crate) fn slide(reader: &mut dyn BufRead, mut visit: impl FnMut(&mut Window<'_>)) -> io::Result<()> {
     let (mut buffer, mut start, mut first_line) = (Vec::new(), 0, 1);
+    let mut offset = 0;
     loop {
         let is_last = loop {
             let ready = reader.fill_buf()?;
@@ -80,13 +83,14 @@ pub(crate) fn slide(reader: &mut dyn BufRead, mut visit: impl FnMut(&mut Window<
             reader.consume(taken);
         };
         let end = if is_last { buffer.len() } else { CHUNK - MARGIN };
-        let mut window = Window { bytes: &buffer, is_last, owned: start..end, counted: (0, first_line) };
+        let mut window = Window { bytes: &buffer, offset, is_last, owned: start..end, counted: (0, first_line) };
         visit(&mut window);
         if is_last {
             return Ok(());
         }
         first_line = window.line_at(end - MARGIN);
         buffer.drain(..end - MARGIN);
+        offset += end - MARGIN;
         start = MARGIN;
     }
 }

@@ -59,6 +59,8 @@ pub(crate) enum Relation<Target = String> {
     /// Refers directly to this asset.
     Uses(Target),
     Is(Status),
+    /// Is of this Unity or Godot type, as typed.
+    EngineType(String),
 }
 
 /// The right-hand side of `width>=2048`.

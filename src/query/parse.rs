@@ -110,13 +110,21 @@ type ReadFilter = fn(&str) -> Result<Test<Relation>>;
 fn filter_named(name: &str) -> Option<ReadFilter> {
     Some(match name.to_ascii_lowercase().as_str() {
         "label" | "l" => |value| Ok(Test::Filter(Filter::Label(fold(value)))),
-        "type" | "t" => |value| one_of("type", value, AssetType::ALL).map(Filter::Type).map(Test::Filter),
+        "type" | "t" => |value| Ok(type_test(value)),
         "ext" => |value| Ok(Test::Filter(Filter::Extension(format!(".{}", fold(value.trim_start_matches('.')))))),
         "in" => |value| folder(value).map(Filter::In).map(Test::Filter),
         "uses" => |value| Ok(Test::Member(Relation::Uses(value.to_owned()))),
         "is" => |value| one_of("status", value, Status::ALL).map(Relation::Is).map(Test::Member),
         _ => return None,
     })
+}
+
+/// A name that is none of our types may be an engine's, which only the catalog can tell.
+fn type_test(name: &str) -> Test<Relation> {
+    match AssetType::ALL.iter().find(|known| known.as_str().eq_ignore_ascii_case(name)) {
+        Some(&known) => Test::Filter(Filter::Type(known)),
+        None => Test::Member(Relation::EngineType(name.to_owned())),
+    }
 }
 
 fn one_of<T: Copy + ToString>(what: &str, value: &str, all: &[T]) -> Result<T> {

@@ -53,13 +53,13 @@ fn read_header(fields: &mut Fields<'_>, scan: &mut Scan) -> io::Result<()> {
     let _uses_doubles = fields.u32()?;
     fields.is_big_endian = is_big_endian;
     let _versions = fields.array::<12>()?;
-    let _class = fields.counted_text()?;
+    scan.aliases.push(Guid::of_engine_type(&fields.counted_text()?));
     let _import_metadata = fields.u64()?;
     let flags = fields.u32()?;
     let id = valid_id(fields.u64()?).filter(|_| flags & HAS_UIDS != 0);
     scan.own_id = id.map(|id| (id, id.spelled(IdFormat::Uid)));
     if flags & HAS_SCRIPT_CLASS != 0 {
-        fields.counted_text()?;
+        scan.aliases.push(Guid::of_engine_type(&fields.counted_text()?));
     }
     fields.skip(RESERVED_BYTES)?;
     for _property_name in 0..fields.u32()? {

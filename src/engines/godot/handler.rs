@@ -75,13 +75,17 @@ impl Handler for GodotHandler {
 /// Scans a text file. Returns whether it is a scene or resource.
 fn scan_if_text(source: &mut ScanContext<'_>, scan: &mut Scan) -> Result<bool, ImportError> {
     let extension = source.extension();
-    let Some(mut reader) = text::reader(source.reader()?)? else { return Ok(false) };
+    let mut file = source.reader()?;
+    if text::is_binary(file.fill_buf()?) {
+        return Ok(false);
+    }
+    let text::Stream { mut reader, offset } = text::Stream::new(file)?;
     let head = reader.fill_buf()?.trim_ascii_start();
     // Comments or merge markers may come before the header.
     let reach = if RESOURCES.contains(&extension) { 4096 } else { 4 };
     let is_resource = memchr::memmem::find(&head[..head.len().min(reach)], b"[gd_").is_some();
     if is_resource {
-        scan_resource(&mut reader, scan)?;
+        scan_resource(&mut reader, offset, scan)?;
         // `.gdns` is a text resource of Godot 3.
         if !RESOURCES.contains(&extension) && extension != "gdns" {
             disarm(scan);
@@ -98,4 +102,25 @@ fn disarm(scan: &mut Scan) {
     scan.own_id = None;
     scan.problems.clear();
     scan.references.iter_mut().for_each(|reference| reference.required = false);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_span_holds_the_path_without_its_scheme() {
+        let far = format!("\u{feff}[gd_scene]\n{}[ext_resource path=\"res://é/a.gd\"]\n", "; padding\n".repeat(60_000));
+        for (extension, text) in [
+            ("tscn", far.as_str()),
+            ("gd", "\u{feff}const A = preload('res://é/a.gd')"),
+            ("godot", "[autoload]\r\nA=\"*res://é/a.gd\"\r\n"),
+            ("gdextension", "[icons]\nA = \"é/a.gd\"\n"),
+        ] {
+            let scan = GodotHandler.scan(&mut ScanContext::new(extension, text.as_bytes())).unwrap();
+
+            let span = scan.references().iter().find_map(|reference| reference.span).unwrap();
+            assert_eq!(&text[span.start as usize..span.end as usize], "é/a.gd", "{extension}");
+        }
+    }
 }

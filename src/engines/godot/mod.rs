@@ -23,7 +23,9 @@ use crate::catalog::{ProjectGraph, Reader};
 use crate::config::Config;
 use crate::import::Handler;
 use crate::model::record::Record;
-use crate::model::{AssetId, AssetPath, IdFormat, MissingReference, ProjectKind, Reason, Result, Scan, SidecarFormat};
+use crate::model::{
+    AssetId, AssetPath, Guid, IdFormat, MissingReference, ProjectKind, Reason, Result, Scan, SidecarFormat,
+};
 use crate::tree::{Files, FolderRule, TreeRules};
 
 /// The formats that the editor gives an `.import` file.
@@ -83,6 +85,9 @@ impl Engine for Godot {
         let import = crate::model::text::decode(&import.bytes);
         // Each output of one source has the same alias.
         scan.aliases.extend(settings::generated_files(&import).into_iter().find_map(paths::generated_alias));
+        let class =
+            settings::entries(&import).into_iter().find(|entry| (entry.section, entry.key) == ("remap", "type"));
+        scan.aliases.extend(class.map(|entry| Guid::of_engine_type(entry.value)));
     }
 
     fn loads_skipped_files(&self) -> bool {

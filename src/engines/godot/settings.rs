@@ -51,8 +51,11 @@ impl Entry<'_> {
         // A star marks an autoload as a global name.
         let value = self.value.trim_start_matches('*');
         let is_path = value.starts_with("res://") || value.starts_with("uid://");
-        let may_be_relative =
-            (self.section, self.key) == ("plugin", "script") || EXTENSION_SECTIONS.contains(&self.section);
+        let may_be_relative = EXTENSION_SECTIONS.contains(&self.section)
+            || matches!(
+                (self.section, self.key),
+                ("plugin", "script") | ("application", "run/main_scene" | "config/icon") | ("autoload", _)
+            );
         (is_path || may_be_relative).then(|| reference_to(&unescape(value)))?.map(|found| found.on_line(self.line))
     }
 

@@ -6,28 +6,36 @@ use std::io::{self, BufRead};
 use super::paths::{external_resource, reference_to, unescape};
 use crate::documents::code::{Comments, Token, tokens};
 use crate::engines::damage::Damage;
+use crate::engines::spans::with_span_at;
 use crate::model::text::decode_fragment;
 use crate::model::window::{Window, slide};
 use crate::model::{Guid, Scan};
 
-/// Scans a `.tscn` or `.tres` of format 2, 3 or 4.
-pub(crate) fn scan_resource(reader: &mut dyn BufRead, scan: &mut Scan) -> io::Result<()> {
+/// Scans a `.tscn` or `.tres` of format 2, 3 or 4. `offset` is where `reader` starts in the file, if it
+/// gives the file's own bytes.
+pub(crate) fn scan_resource(reader: &mut dyn BufRead, offset: Option<usize>, scan: &mut Scan) -> io::Result<()> {
     let (mut damage, mut mentions, mut is_first) = (Damage::default(), Mentions::default(), true);
     slide(reader, |window| {
         damage.look(window);
         if std::mem::take(&mut is_first)
             && let Some(header) = window.find(b"[gd_").next()
-            && let Some(spelling) = attribute(window.rest_of_line(header), "uid")
         {
-            scan.own_id = Guid::from_uid(&spelling).map(|id| (id, spelling));
+            let tag = decode_fragment(window.rest_of_line(header));
+            scan.own_id =
+                attribute(&tag, "uid").and_then(|spelling| Some((Guid::from_uid(spelling)?, spelling.to_owned())));
+            let types = ["type", "script_class"].into_iter().filter_map(|name| attribute(&tag, name));
+            scan.aliases.extend(types.map(Guid::of_engine_type));
         }
         for at in window.find(b"[ext_resource ") {
             if window.bytes[window.line_start(at)..at].trim_ascii().is_empty() {
-                let tag = window.rest_of_line(at);
-                let id = attribute(tag, "uid").and_then(|spelling| Guid::from_uid(&spelling));
-                if let Some(reference) = external_resource(&attribute(tag, "path").unwrap_or_default(), id) {
-                    scan.refer(reference.on_line(window.line_at(at)));
+                let tag = decode_fragment(window.rest_of_line(at));
+                let id = attribute(&tag, "uid").and_then(Guid::from_uid);
+                let path = attribute(&tag, "path").unwrap_or_default();
+                let Some(mut reference) = external_resource(&unescape(path), id) else { continue };
+                if let Some(offset) = offset {
+                    reference = with_span_at(reference, path, window.bytes, offset + window.offset);
                 }
+                scan.refer(reference.on_line(window.line_at(at)));
             }
         }
         mentions
@@ -44,12 +52,11 @@ pub(crate) fn scan_text(reader: &mut dyn BufRead, scan: &mut Scan) -> io::Result
     slide(reader, |window| mentions.collect(window, scan, is_comment))
 }
 
-/// The value of `name="…"` in a tag.
-fn attribute(tag: &[u8], name: &str) -> Option<String> {
-    let tag = decode_fragment(tag);
-    let tokens: Vec<_> = tokens(&tag, Comments::Hash).map(|(token, _)| token).collect();
+/// The value of `name="…"` in a tag, with escapes as written.
+fn attribute<'a>(tag: &'a str, name: &str) -> Option<&'a str> {
+    let tokens: Vec<_> = tokens(tag, Comments::Hash).map(|(token, _)| token).collect();
     tokens.windows(3).find_map(|three| match three {
-        [Token::Word(key), Token::Mark(b'='), Token::Text(value)] if *key == name => Some(unescape(value)),
+        [Token::Word(key), Token::Mark(b'='), Token::Text(value)] if *key == name => Some(*value),
         _ => None,
     })
 }

@@ -14,6 +14,7 @@ mod pointers;
 mod shader;
 mod sprites;
 mod text;
+mod types;
 mod ui;
 
 use std::io;
@@ -30,7 +31,7 @@ use crate::config::Config;
 use crate::import::Handler;
 use crate::model::record::Record;
 use crate::model::{
-    AssetId, AssetPath, AssetType, IdFormat, LookupKey, MissingReference, ProjectKind, Reason, Result, Scan,
+    AssetId, AssetPath, AssetType, Guid, IdFormat, LookupKey, MissingReference, ProjectKind, Reason, Result, Scan,
     SidecarFormat,
 };
 use crate::tree::{Files, TreeRules};
@@ -123,6 +124,9 @@ impl Engine for Unity {
         let Some(meta) = asset.sidecar.as_ref().filter(|_| asset.asset_type == AssetType::Texture) else { return };
         if let Some(sprites) = Sprites::read(&crate::model::text::decode(&meta.bytes)) {
             sprites.names.iter().for_each(|name| scan.add_sub_asset("sprite", name));
+            if !sprites.is_empty() {
+                scan.aliases.push(Guid::of_engine_type("Sprite"));
+            }
         }
     }
 

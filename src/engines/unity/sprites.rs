@@ -29,6 +29,10 @@ impl Sprites {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.ids.as_ref().is_some_and(Vec::is_empty)
+    }
+
     /// Whether the texture's file has this object; `None` if that cannot be known.
     pub fn has(&self, id: i64) -> Option<bool> {
         // The texture itself, a cubemap or an array has its class id times 100,000.

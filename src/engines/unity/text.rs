@@ -5,6 +5,7 @@ use std::io::{self, BufRead};
 
 use super::meta::unescape;
 use super::pointers::{GUID_KEYS, Keyed, keyed_guids};
+use super::types::add_types;
 use crate::engines::damage::{Damage, report_cut_short};
 use crate::model::text::decode_fragment;
 use crate::model::window::{Window, slide};
@@ -28,6 +29,7 @@ pub(crate) fn scan_yaml(reader: &mut dyn BufRead, extension: &str, scan: &mut Sc
     let (mut damage, mut paths, mut lists_scenes) = (Damage::default(), HashSet::new(), false);
     slide(reader, |window| {
         damage.look(window);
+        add_types(window, extension, &mut scan.aliases);
         if extension == "asset" {
             let has = |text| window.find(text).next().is_some();
             if has(BUILD_PROFILE) {

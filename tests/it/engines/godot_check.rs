@@ -123,6 +123,14 @@ fn a_default_file_is_used_until_its_setting_names_another() {
 }
 
 #[test]
+fn the_main_scene_may_lack_its_scheme() {
+    let project = game(&[], "");
+    project.write("project.godot", "[application]\nrun/main_scene=\"main.tscn\"\n");
+
+    assert_eq!(project.needs("project.godot"), ["main.tscn"]);
+}
+
+#[test]
 fn an_extension_finds_its_files_beside_it() {
     let project = TestProject::godot();
     let text = "[libraries]\nlinux = \"bin/a.so\"\nwindows = \"bin/unbuilt.dll\"\n# web = \"old.wasm\"\n[icons]\nA = \"../a.txt\"\n";
