@@ -143,6 +143,8 @@ pub struct Scan {
     pub(crate) patterns: Vec<FilePattern>,
     /// Set for a file that may hold references, in a format that nothing here reads.
     pub(crate) is_opaque: bool,
+    /// For a file that others know by its file name after a prefix, as a shader graph is, that prefix.
+    pub(crate) name_prefix: Option<String>,
     #[serde(skip)]
     seen: HashSet<(Guid, Option<i64>, bool)>,
 }

@@ -118,7 +118,9 @@ impl Linker<'_> {
         // not wait at all: the users of an asset are linked again when a namesake arrives.
         let waits_by_name = matches!(hint, PathHint::Anywhere(_));
         let starts = hint.starts(self.asset.path.folder(), &self.pass.setup.layout.sources);
-        for candidate in starts.into_iter().filter_map(|start| hint.from(start)) {
+        let mut candidates: Vec<_> = starts.into_iter().filter_map(|start| hint.from(start)).collect();
+        self.pass.workspace.engine.add_mapped_paths(self.writer, &mut candidates, &mut self.waits)?;
+        for candidate in candidates {
             let found = self.locator.locate(self.writer, &candidate)?;
             let is_exact = found.is_some_and(|found| found.is_exact);
             if !is_exact && !waits_by_name {
