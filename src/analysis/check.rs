@@ -34,7 +34,10 @@ fn unknown_settings(setup: &Setup) -> Vec<Problem> {
     let known: Vec<_> =
         handlers.flat_map(|handler| &handler.traits.settings).map(|setting| setting.name.as_str()).collect();
     let rules = setup.config.rules.iter().map(|rule| (format!("the rule for `{}`", rule.glob), &rule.settings));
-    let variants = setup.config.variants.iter().map(|(name, settings)| (format!("the variant `{name}`"), settings));
+    let variants = setup.config.variants.iter().flat_map(|(name, variant)| {
+        [&variant.defaults, &variant.settings, &variant.caps]
+            .map(|settings| (format!("the variant `{name}`"), settings))
+    });
     let mut problems = Vec::new();
     for (place, settings) in rules.chain(variants) {
         for (name, _) in settings.iter().filter(|(name, _)| !known.iter().any(|known| same_name(known, name))) {

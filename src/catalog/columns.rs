@@ -7,7 +7,7 @@ use super::Outcome;
 use crate::model::record::{Identity, SidecarText};
 use crate::model::{
     AssetId, AssetPath, AssetType, CacheId, EdgeKind, EventKind, Fingerprint, Guid, Hash, LookupKey, ProblemCode,
-    ScanKey, SidecarFormat, Status, fold,
+    ScanKey, SidecarFormat, Status, TextureRole, fold,
 };
 
 macro_rules! column {
@@ -31,7 +31,7 @@ column!(Guid, Hash => |this| this.as_bytes().as_slice(), |value| value.as_blob()
 column!(AssetId, CacheId, LookupKey, ScanKey => |this| this.0, |value| Some(Self(value.as_i64()?)));
 column!(AssetPath => |this| this.as_str(), |value| Some(Self::trusted(value.as_str()?)));
 column!(AssetType, EdgeKind, EventKind, ProblemCode, Status => |this| this.as_str(), |value| Self::from_name(value.as_str()?));
-column!(Identity, SidecarFormat, Outcome => |this| *this as i64, |value| {
+column!(Identity, SidecarFormat, Outcome, TextureRole => |this| *this as i64, |value| {
     let number = value.as_i64()?;
     Self::ALL.into_iter().find(|variant| *variant as i64 == number)
 });

@@ -3,7 +3,7 @@
 use rusqlite::{Row, params};
 
 use super::{Reader, Writer};
-use crate::model::{AssetId, AssetPath, CacheId, Guid, Hash, Result};
+use crate::model::{AssetId, AssetPath, CacheId, Guid, Hash, Result, Status};
 
 /// How the last attempt ended. The numbers are stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,6 +44,17 @@ pub(crate) struct Import {
 impl Import {
     pub fn is_stale(&self) -> bool {
         self.done_key != Some(self.wanted_key)
+    }
+
+    /// As `select_assets!` works it out for the default variant.
+    pub fn status(&self) -> Status {
+        match self.outcome {
+            Outcome::Cooked if !self.is_stale() => Status::UpToDate,
+            _ if !self.is_stale() => Status::Failed,
+            Outcome::Retry => Status::Failed,
+            Outcome::Untried => Status::New,
+            _ => Status::Stale,
+        }
     }
 }
 

@@ -22,6 +22,7 @@ mod problems;
 mod project_graph;
 mod records;
 pub(crate) mod search;
+mod texture_uses;
 
 use std::cell::RefCell;
 use std::ops::Deref;
@@ -39,6 +40,7 @@ use parking_lot::Mutex;
 pub(crate) use project_graph::{AssetSet, ProjectGraph};
 use rusqlite::types::FromSql;
 use rusqlite::{Connection, ErrorCode, OptionalExtension, Params, Row, ToSql, TransactionBehavior, TransactionState};
+pub(crate) use texture_uses::TextureUse;
 
 use crate::model::graph::Graph;
 use crate::model::{Error, IdFormat, Result};

@@ -48,6 +48,10 @@ impl Writer<'_> {
         self.run("DELETE FROM problems WHERE owner = ?1", [owner])
     }
 
+    pub fn clear_problems_with(&self, owner: &str, code: ProblemCode) -> Result<()> {
+        self.run("DELETE FROM problems WHERE owner = ?1 AND +code = ?2", (owner, code))
+    }
+
     pub fn add_problems(&self, owner: &str, problems: &[Problem]) -> Result<()> {
         problems.iter().try_for_each(|problem| {
             self.run(

@@ -10,7 +10,8 @@ macro_rules! select_records {
     ($rest:literal) => {
         concat!(
             "SELECT a.id, a.guid, a.path, a.type, a.handler, a.size, a.hash, a.labels, a.properties, a.spelling,
-                    d.identity, d.claimed_guid, d.copied_from, d.sidecar_format, d.sidecar, d.settings_hash, d.scan_key, d.scan
+                    d.identity, d.claimed_guid, d.copied_from, d.sidecar_format, d.sidecar, d.settings_hash, d.scan_key, d.scan,
+                    (SELECT min(role) FROM texture_uses WHERE texture_id = a.id)
              FROM assets a JOIN asset_details d ON d.id = a.id ",
             $rest
         )
@@ -35,6 +36,7 @@ fn record_from(row: &Row) -> rusqlite::Result<Record> {
         settings_hash: row.get(15)?,
         scan_key: row.get(16)?,
         scan: row.get::<_, Option<_>>(17)?.unwrap_or_default(),
+        role: row.get(18)?,
     })
 }
 

@@ -6,20 +6,23 @@ use std::time::Duration;
 use super::human::{bytes, counted, duration};
 use super::output::Output;
 use super::{Context, Exit};
-use crate::model::{Result, Value};
+use crate::model::{DEFAULT_VARIANT, Result, Value};
 use crate::wire;
 
 #[derive(clap::Args)]
 pub(super) struct Info {
     /// A path or a GUID
     asset: String,
+    /// Show the settings and the import of this variant
+    #[arg(long, value_name = "NAME", default_value = DEFAULT_VARIANT)]
+    variant: String,
 }
 
 impl Info {
     pub fn run(self, context: &Context) -> Result<Exit> {
         let (db, out) = (context.fresh()?, &context.out);
         let asset = context.asset(&db, &self.asset)?;
-        let info = db.info(&asset)?;
+        let info = db.variant_info(&asset, &self.variant)?;
         let problems = info.problems.clone();
         // A file that has no image, even a broken one, still has all the rest to show.
         let thumbnail = db.thumbnail(&asset).ok().flatten();

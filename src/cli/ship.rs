@@ -118,9 +118,11 @@ impl Packing {
         let mut options = PackOptions::new()
             .everything(self.all)
             .allow_missing(self.allow_missing)
-            .default_variant(!self.no_default_variant)
             .compression(self.compress)
             .sync(self.import.apply(context.sync_options()));
+        if self.no_default_variant {
+            options = options.default_variant(false);
+        }
         for root in &self.roots {
             // What is neither a file nor a folder is a GUID or a glob.
             let path = context.path(db, root).ok().filter(|path| db.root().join(path).exists());

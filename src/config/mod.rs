@@ -6,6 +6,7 @@ mod field;
 pub(crate) mod names;
 mod pattern;
 mod read;
+mod variant;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -13,6 +14,7 @@ use std::time::Duration;
 #[cfg(feature = "cli")]
 pub(crate) use field::parse_size;
 pub(crate) use pattern::Pattern;
+pub(crate) use variant::Variant;
 
 use crate::model::{AssetPath, AssetType, Guid, ProblemCode, Settings, Severity, SidecarFormat};
 
@@ -42,7 +44,7 @@ pub(crate) struct Config {
     /// Paths, globs or GUIDs.
     pub roots: Vec<String>,
     pub rules: Vec<Rule>,
-    pub variants: BTreeMap<String, Settings>,
+    pub variants: BTreeMap<String, Variant>,
     pub commands: Vec<CommandSpec>,
     /// The severities that `check` gives; `None` turns a code off.
     pub severities: BTreeMap<ProblemCode, Option<Severity>>,
@@ -92,7 +94,15 @@ pub(crate) struct Rule {
     pub settings: Settings,
     pub labels: Vec<String>,
     pub handler: Option<String>,
+    /// The one variant that it is for, which is empty for the default one. Such a rule has only settings.
+    pub variant: Option<String>,
     pattern: Pattern,
+}
+
+impl Rule {
+    pub fn applies_in(&self, variant: &str) -> bool {
+        self.variant.as_deref().is_none_or(|only| only == variant)
+    }
 }
 
 /// One `[[commands]]` table: a program that cooks files.

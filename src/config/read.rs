@@ -7,10 +7,12 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::field::{Field, line_at};
-use super::names::same_name;
-use super::{CommandSpec, Config, Mint, Pattern, Rule};
+use super::names::{near_miss, same_name};
+use super::{CommandSpec, Config, Mint, Pattern, Rule, Variant};
 use crate::model::text::{NO_BREAK_SPACE, conflict_line, decode};
-use crate::model::{AssetPath, AssetType, DEFAULT_VARIANT, ProblemCode, Settings, Severity, SidecarFormat, fold, join};
+use crate::model::{
+    AssetPath, AssetType, DEFAULT_VARIANT, ProblemCode, Settings, Severity, SidecarFormat, fold, join, stored_variant,
+};
 
 const MAX_BYTES: usize = 4 << 20;
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
@@ -30,7 +32,7 @@ const KEYS: &[&str] = &[
     "commands",
     "check",
 ];
-const RULE_KEYS: &[&str] = &["glob", "settings", "labels", "handler"];
+const RULE_KEYS: &[&str] = &["glob", "settings", "labels", "handler", "variant"];
 const COMMAND_KEYS: &[&str] = &["name", "extensions", "command", "version", "timeout", "output", "type", "settings"];
 
 pub(super) fn config(bytes: &[u8]) -> Result<Config, String> {
@@ -72,7 +74,10 @@ pub(super) fn config(bytes: &[u8]) -> Result<Config, String> {
             _ => config.severities = severities(field)?,
         }
     }
-    config.rules = rules.into_iter().map(|field| rule(field, &config.source_directories)).collect::<Result<_, _>>()?;
+    for table in rules {
+        let rule = rule(table, &config.source_directories, &mut config.variants)?;
+        config.rules.push(rule);
+    }
     Ok(config)
 }
 
@@ -131,7 +136,11 @@ fn source_directories(field: Field<'_>) -> Result<Vec<String>, String> {
     Ok(all.iter().enumerate().filter(|(index, path)| !is_covered(*index, path)).map(|(_, path)| path.clone()).collect())
 }
 
-fn rule(table: Field<'_>, source_directories: &[String]) -> Result<Rule, String> {
+fn rule(
+    table: Field<'_>,
+    source_directories: &[String],
+    variants: &mut BTreeMap<String, Variant>,
+) -> Result<Rule, String> {
     let mut rule = Rule::default();
     for field in table.entries()? {
         match known_key(field, RULE_KEYS)? {
@@ -145,44 +154,72 @@ fn rule(table: Field<'_>, source_directories: &[String]) -> Result<Rule, String>
                 let labels = field.texts()?;
                 rule.labels = labels.iter().map(|label| label.trim().to_owned()).filter(|l| !l.is_empty()).collect();
             }
+            "variant" => rule.variant = Some(rule_variant(field, variants)?),
             _ => rule.handler = Some(field.text()?.to_owned()),
         }
     }
     if rule.glob.is_empty() {
         return Err(table.error("this rule has no `glob`\nAdd one, such as glob = \"Assets/UI/**\"."));
     }
+    if rule.variant.is_some() && (rule.handler.is_some() || !rule.labels.is_empty()) {
+        return Err(table.error(
+            "an asset has the same labels and handler in every variant\nMove them to a rule without `variant`.",
+        ));
+    }
     Ok(rule)
 }
 
-fn variants(table: Field<'_>) -> Result<BTreeMap<String, Settings>, String> {
-    let mut variants = BTreeMap::<String, Settings>::new();
-    for variant in table.entries()? {
-        // The name becomes part of a file name, on systems that ignore letter case too.
-        let name = variant.key;
-        let is_portable = name.len() <= 64
-            && name.starts_with(|first: char| first.is_ascii_alphanumeric())
-            && name.chars().all(|letter| letter.is_ascii_alphanumeric() || matches!(letter, '_' | '-'));
-        if !is_portable || variants.keys().any(|other| other.eq_ignore_ascii_case(name)) {
-            return Err(variant.error(format_args!(
-                "`{name}` cannot name a variant\nUse up to 64 letters, digits, `-` and `_`, unlike any other name."
+/// The catalog's name for a rule's variant. The rule is enough to declare it, unless it looks like a slip.
+fn rule_variant(field: Field<'_>, variants: &mut BTreeMap<String, Variant>) -> Result<String, String> {
+    let name = field.text()?.trim();
+    if name != DEFAULT_VARIANT && !variants.contains_key(name) {
+        if let Some(meant) = near_miss(name, variants.keys().map(String::as_str).chain([DEFAULT_VARIANT])) {
+            return Err(field.error(format_args!(
+                "there is no variant `{name}`; did you mean `{meant}`?\nCorrect it, or add a [variants.{name}] table."
             )));
         }
-        if name.eq_ignore_ascii_case(DEFAULT_VARIANT) {
-            return Err(variant.error(format_args!(
-                "`{name}` names the variant that no table changes\nChoose another name, or use a [[rules]] table."
-            )));
-        }
-        let mut settings = Settings::default();
-        for field in variant.entries()? {
-            match field.key {
-                "settings" if field.is_table() => settings.0.extend(field.settings()?.0),
-                key if KEYS.contains(&key) => return Err(misplaced(field)),
-                key => settings.insert(key, field.value()?),
+        check_variant_name(field, name, variants)?;
+        variants.insert(name.to_owned(), Variant::default());
+    }
+    Ok(stored_variant(name).to_owned())
+}
+
+fn variants(all: Field<'_>) -> Result<BTreeMap<String, Variant>, String> {
+    let mut variants = BTreeMap::new();
+    for table in all.entries()? {
+        check_variant_name(table, table.key, &variants)?;
+        let mut variant = Variant::default();
+        for field in table.entries()? {
+            let mut inner = Vec::new();
+            if field.is_table() && (same_name(field.key, "defaults") || same_name(field.key, "caps")) {
+                inner = field.entries()?;
             }
+            if let Some(stray) = inner.into_iter().chain([field]).find(|entry| KEYS.contains(&entry.key)) {
+                return Err(misplaced(stray));
+            }
+            variant.read(field)?;
         }
-        variants.insert(name.to_owned(), settings);
+        variants.insert(table.key.to_owned(), variant);
     }
     Ok(variants)
+}
+
+/// The name becomes part of a file name, on systems that ignore letter case too.
+fn check_variant_name(field: Field<'_>, name: &str, others: &BTreeMap<String, Variant>) -> Result<(), String> {
+    let is_portable = name.len() <= 64
+        && name.starts_with(|first: char| first.is_ascii_alphanumeric())
+        && name.chars().all(|letter| letter.is_ascii_alphanumeric() || matches!(letter, '_' | '-'));
+    if !is_portable || others.keys().any(|other| other.eq_ignore_ascii_case(name)) {
+        return Err(field.error(format_args!(
+            "`{name}` cannot name a variant\nUse up to 64 letters, digits, `-` and `_`, unlike any other name."
+        )));
+    }
+    if name.eq_ignore_ascii_case(DEFAULT_VARIANT) {
+        return Err(field.error(format_args!(
+            "`{name}` names the variant that no table changes\nChoose another name, or use a [[rules]] table."
+        )));
+    }
+    Ok(())
 }
 
 fn commands(list: Field<'_>) -> Result<Vec<CommandSpec>, String> {

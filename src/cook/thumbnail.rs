@@ -43,7 +43,8 @@ pub(crate) fn thumbnail(workspace: &Workspace, asset: &Record) -> Result<Option<
     };
     workspace.require_on_disk()?;
     let drawn_by = (handler.name(), handler.traits.version, &handler.traits.configuration);
-    let key = |source| Hash::of(&encode(&(SIZE, drawn_by, asset.path.extension(), asset.settings_hash, source)));
+    let chosen = (asset.settings_hash, asset.role);
+    let key = |source| Hash::of(&encode(&(SIZE, drawn_by, asset.path.extension(), chosen, source)));
 
     let path = workspace.artifacts.thumbnail_path(asset.guid);
     let resolver = InputResolver { setup: &setup, files: &*files, asset };

@@ -3,7 +3,7 @@
 use super::AssetDb;
 use crate::analysis::info::{self, Info};
 use crate::analysis::search::Search;
-use crate::model::{Asset, AssetPath, AssetRef, Event, Guid, Result};
+use crate::model::{Asset, AssetPath, AssetRef, Event, Guid, Result, stored_variant};
 use crate::snapshot::{lookup, variants};
 
 impl AssetDb {
@@ -66,7 +66,19 @@ impl AssetDb {
     /// # Errors
     /// [`Error::NotFound`](crate::Error::NotFound), [`Error::NotIndexed`](crate::Error::NotIndexed) or [`Error::Config`](crate::Error::Config).
     pub fn info<'a>(&self, asset: impl Into<AssetRef<'a>>) -> Result<Info> {
-        self.read(|snapshot| info::info(snapshot, asset.into()))
+        self.read(|snapshot| info::info(snapshot, asset.into(), ""))
+    }
+
+    /// As [`info`](Self::info), with the settings, status and import of `variant`. It cooks nothing.
+    ///
+    /// # Errors
+    /// As for [`info`](Self::info), and [`Error::Invalid`](crate::Error::Invalid) for an unknown variant.
+    pub fn variant_info<'a>(&self, asset: impl Into<AssetRef<'a>>, variant: &str) -> Result<Info> {
+        let variant = stored_variant(variant);
+        if !variant.is_empty() {
+            variants::check_variants(&self.workspace, &[variant.to_owned()])?;
+        }
+        self.read(|snapshot| info::info(snapshot, asset.into(), variant))
     }
 
     /// The best `limit` assets that match `query`, best first.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::tiled;
+use super::{sheets, tiled};
 use crate::documents::{asset_type, scan_guids};
 use crate::import::{Handler, ImportError, ScanContext};
 use crate::model::{AssetType, Scan};
@@ -18,6 +18,10 @@ impl Handler for DocumentHandler {
         "DocumentAssetHandler"
     }
 
+    fn version(&self) -> u32 {
+        2
+    }
+
     fn extensions(&self) -> Vec<&str> {
         vec!["*"]
     }
@@ -28,6 +32,7 @@ impl Handler for DocumentHandler {
 
     fn scan(&self, source: &mut ScanContext<'_>) -> Result<Scan, ImportError> {
         let mut scan = Scan::default();
+        scan.addresses_pixels = sheets::addresses_pixels(source)?;
         if matches!(source.extension(), "json" | "xml") {
             tiled::scan_if_tiled(source, &mut scan)?;
         }

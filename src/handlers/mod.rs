@@ -8,6 +8,7 @@ mod document;
 mod model;
 #[cfg(feature = "shaders")]
 mod shader;
+mod sheets;
 #[cfg(feature = "textures")]
 pub(crate) mod texture;
 mod tiled;
@@ -15,6 +16,7 @@ mod tiled;
 use std::sync::Arc;
 
 use crate::import::Handler;
+use crate::model::{Scan, Settings};
 
 /// The handlers that a feature adds and that find references, each with its extensions. In a build
 /// without the feature such files must not pass for documents that refer to nothing.
@@ -45,6 +47,15 @@ pub(crate) fn common() -> Vec<Arc<dyn Handler>> {
     #[cfg(feature = "shaders")]
     all.extend(shader::handlers());
     all
+}
+
+/// Whether the texture handler shrinks the source of `scan`. `settings` are the effective ones.
+#[cfg_attr(not(feature = "textures"), allow(unused_variables))]
+pub(crate) fn is_shrunk(scan: &Scan, settings: &Settings) -> bool {
+    #[cfg(feature = "textures")]
+    return texture::roles::is_shrunk(scan, settings);
+    #[cfg(not(feature = "textures"))]
+    false
 }
 
 #[cfg(all(test, feature = "default"))]

@@ -34,6 +34,8 @@ mod sidecar;
 #[cfg(feature = "catalog")]
 pub(crate) mod text;
 #[cfg(feature = "catalog")]
+mod texture_role;
+#[cfg(feature = "catalog")]
 pub(crate) mod window;
 
 pub use asset::{Asset, AssetRef, AssetType, Edge, EdgeKind, ProjectKind, Status, SubAsset};
@@ -59,13 +61,13 @@ pub use reason::Reason;
 #[cfg(feature = "catalog")]
 pub use report::{Change, ChangeKind, MissingReference, Report};
 #[cfg(feature = "catalog")]
-pub(crate) use scan::TextureRole;
-#[cfg(feature = "catalog")]
 pub use scan::{Escaping, PathHint, Reference, Scan, Span};
 #[cfg(feature = "catalog")]
 pub use settings::{Setting, SettingKind, Settings, Value};
 #[cfg(feature = "catalog")]
 pub(crate) use sidecar::{ParseError, Sidecar, SidecarFormat};
+#[cfg(feature = "catalog")]
+pub(crate) use texture_role::TextureRole;
 
 /// What users call the variant that no `[variants.NAME]` table changes.
 pub(crate) const DEFAULT_VARIANT: &str = "default";

@@ -47,6 +47,8 @@ named_enum! {
         StaleRegistry = "stale-registry",
         /// A reference leads into a package that is not in the checkout.
         ExternalReference = "external-reference",
+        /// A texture is cooked in a way that does not suit one of its users.
+        ConflictingUse = "conflicting-use",
     }
 }
 
@@ -65,6 +67,7 @@ impl ProblemCode {
     pub(crate) fn check_severity(self) -> Severity {
         match self {
             Self::OrphanSidecar | Self::Unsupported | Self::LfsPointer | Self::ExternalReference => Severity::Warning,
+            Self::ConflictingUse => Severity::Warning,
             _ => Severity::Error,
         }
     }

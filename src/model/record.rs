@@ -1,6 +1,6 @@
 //! All that the catalog remembers of an asset, as the diff pass sees it.
 
-use super::{AssetId, AssetPath, AssetType, Fingerprint, Guid, Hash, ScanKey, SidecarFormat};
+use super::{AssetId, AssetPath, AssetType, Fingerprint, Guid, Hash, ScanKey, SidecarFormat, TextureRole};
 
 /// Where an asset's GUID comes from, and so how far it can be relied on. The numbers are stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,6 +60,8 @@ pub(crate) struct Record {
     pub scan_key: ScanKey,
     /// The encoded scan; empty for a scan that found nothing.
     pub scan: Vec<u8>,
+    /// The first of the roles that its users give it. It is read from their edges, and never stored with the rest.
+    pub role: Option<TextureRole>,
 }
 
 impl Record {

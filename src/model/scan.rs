@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{EdgeKind, Guid, ProblemCode, join, scan_v1};
+use super::{EdgeKind, Guid, ProblemCode, TextureRole, join, scan_v1};
 
 /// One place where a referenced file may be.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -76,17 +76,6 @@ pub struct Span {
     pub end: u64,
     /// How a replacement must be escaped.
     pub escaping: Escaping,
-}
-
-/// What a referenced image is used for, which decides how it must be cooked.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) enum TextureRole {
-    /// Base colour, emission and the like, in sRGB.
-    Color,
-    /// Roughness, occlusion, height and the like, which are linear.
-    Data,
-    /// A tangent-space normal map.
-    Normal,
 }
 
 /// A reference as a source writes it. A GUID that names an asset outranks the paths.
@@ -176,6 +165,8 @@ pub struct Scan {
     pub aliases: Vec<Guid>,
     /// Set for a file that is never cooked alone, such as a shader include.
     pub skip_cook: bool,
+    /// Whether it holds coordinates, in pixels, into the images that it refers to.
+    pub(crate) addresses_pixels: bool,
     #[serde(skip)]
     seen: HashSet<(Guid, Option<i64>, bool)>,
 }

@@ -1,6 +1,6 @@
 //! What a patch is measured against: a pack, with any earlier patches over it.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 
 use crate::format::index::{Entry, PackId, Variant};
@@ -55,6 +55,12 @@ impl Base {
                     == (&new.labels, &new.dependencies, &new.sub_assets)
                 && old.variants.iter().map(meaning).eq(new.variants.iter().map(meaning))
         })
+    }
+
+    /// The names of the variants that its cooked assets have.
+    pub fn variants(&self) -> BTreeSet<&str> {
+        let cooked = self.entries.values().filter(|entry| entry.is_cooked);
+        cooked.flat_map(|entry| &entry.variants).map(|variant| variant.name.as_str()).collect()
     }
 
     /// The GUIDs of its assets, in no order.

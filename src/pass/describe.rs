@@ -77,6 +77,7 @@ pub(super) fn describe(pass: &Pass, decided: DecidedFile, previous: Option<&Reco
         settings_hash,
         scan_key: scanned.key,
         scan: scanned.scan.into(),
+        role: previous.and_then(|old| old.role),
         path,
     };
     (record, problems)

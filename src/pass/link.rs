@@ -21,6 +21,9 @@ pub(super) fn link(
     for (references, in_sidecar) in [(in_source, false), (in_sidecar, true)] {
         for reference in references {
             let Some(link) = linker.resolve(reference)? else { continue };
+            if let (Some(texture), Some(role)) = (link.to, reference.role) {
+                writer.add_texture_use(asset.id, texture, role)?;
+            }
             // The objects of a file that is missing are not told apart.
             let object = link.to.and(link.file_id);
             if link.to != Some(asset.id)

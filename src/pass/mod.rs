@@ -17,6 +17,7 @@ mod read;
 mod request;
 mod save;
 mod scan;
+mod use_problems;
 
 use std::sync::LazyLock;
 

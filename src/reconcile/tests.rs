@@ -95,6 +95,7 @@ fn record(at: &str, content: &str, guid: Guid) -> Record {
         copied_from: None,
         sidecar: Some(sidecar(guid)),
         settings_hash: None,
+        role: None,
         scan_key: ScanKey(0),
         scan: Vec::new(),
     }

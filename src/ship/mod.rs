@@ -8,4 +8,5 @@ pub(crate) mod options;
 pub(crate) mod pack;
 pub(crate) mod payload;
 mod select;
+mod variants;
 pub(crate) mod write;

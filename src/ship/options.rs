@@ -2,10 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::item::catalog_names;
 use crate::model::{AssetRef, Error, Result, SyncOptions};
 use crate::pack::{MAX_ALIGNMENT, MIN_ALIGNMENT};
-use crate::runtime::{Compression, Variant};
+use crate::runtime::Compression;
 
 /// What Vulkan, Metal and Direct3D 12 all accept as the offset of a buffer.
 const DEFAULT_ALIGNMENT: u64 = 256;
@@ -19,8 +18,9 @@ const DEFAULT_ALIGNMENT: u64 = 256;
 pub struct PackOptions {
     pub(super) roots: Vec<String>,
     pub(super) everything: bool,
-    variants: Vec<String>,
-    default_variant: bool,
+    pub(super) variants: Vec<String>,
+    /// `None` leaves it to the base.
+    pub(super) default_variant: Option<bool>,
     pub(super) excludes: Vec<String>,
     pub(super) allow_missing: bool,
     pub(super) compression: Compression,
@@ -35,7 +35,7 @@ impl Default for PackOptions {
             roots: Vec::new(),
             everything: false,
             variants: Vec::new(),
-            default_variant: true,
+            default_variant: None,
             excludes: Vec::new(),
             allow_missing: false,
             compression: Compression::None,
@@ -69,9 +69,9 @@ impl PackOptions {
         self
     }
 
-    /// Whether the default variant is shipped beside the named ones.
+    /// Whether the default variant is shipped beside the named ones. Unless set, it is, except over a base that lacks it.
     pub fn default_variant(self, default_variant: bool) -> Self {
-        Self { default_variant, ..self }
+        Self { default_variant: Some(default_variant), ..self }
     }
 
     /// Leaves out the assets that match, and whatever only they reach.
@@ -96,6 +96,8 @@ impl PackOptions {
     }
 
     /// Writes a patch over the pack in `dir`. Call it again for each earlier patch, in order.
+    ///
+    /// With no variant named, the patch takes those of its base. One that lacks any of them is refused.
     pub fn base(mut self, dir: impl Into<PathBuf>) -> Self {
         self.bases.push(dir.into());
         self
@@ -104,16 +106,6 @@ impl PackOptions {
     /// How what is stale is cooked: threads, team cache, progress and cancelling. Its variants are shipped too.
     pub fn sync(self, sync: SyncOptions) -> Self {
         Self { sync, ..self }
-    }
-
-    /// The catalog's names for the variants to ship.
-    pub(super) fn checked_variants(&self) -> Result<Vec<String>> {
-        let named = self.variants.iter().chain(&self.sync.variants).map(String::as_str);
-        let variants = catalog_names(named.chain(self.default_variant.then_some(Variant::DEFAULT)));
-        if variants.is_empty() {
-            return Err(Error::invalid("a pack without the default variant needs another; name one"));
-        }
-        Ok(variants)
     }
 
     pub(super) fn checked_alignment(&self) -> Result<u64> {

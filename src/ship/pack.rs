@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::options::PackOptions;
 use super::select::{Selection, select};
+use super::variants::shipped_variants;
 use super::write::{PackSize, write_payloads};
 use crate::model::{AssetType, Error, Report, Result, Severity, SyncOptions};
 use crate::pack::{Base, PackWriter};
@@ -64,10 +65,10 @@ impl Packed {
 }
 
 pub(crate) fn pack(workspace: &Workspace, dir: &Path, options: &PackOptions) -> Result<Packed> {
-    let variants = options.checked_variants()?;
     let alignment = options.checked_alignment()?;
     check_destination(workspace, dir, &options.bases)?;
     let base = Base::open(&options.bases)?;
+    let variants = shipped_variants(options, &base)?;
 
     let (selection, mut cooking) = cook_selection(workspace, options, &variants)?;
     let severity = if options.allow_missing { Severity::Warning } else { Severity::Error };

@@ -1,10 +1,11 @@
-//! The settings that a handler receives: its defaults, then rules, the sidecar and the variant.
+//! The settings that a handler receives: each source of them laid over the one before, in the order of [`Source`].
 
 use std::collections::BTreeMap;
+use std::fmt;
 
-use crate::config::Rule;
 use crate::config::names::{near_miss, same_name};
-use crate::model::{Setting, SettingKind, Settings, Sidecar, SidecarFormat, Value};
+use crate::config::{Rule, Variant};
+use crate::model::{Setting, SettingKind, Settings, Sidecar, SidecarFormat, TextureRole, Value};
 
 /// What a handler accepts.
 pub(crate) struct Schema<'a> {
@@ -15,12 +16,58 @@ pub(crate) struct Schema<'a> {
     pub migrate: &'a dyn Fn(u32, &mut Settings) -> Result<(), String>,
 }
 
+/// The settings where 0 keeps what the source has, each with the property that says what that is.
+const ZERO_KEEPS_PROPERTY: [(&str, &str); 1] = [("sampleRate", "sample_rate")];
+
+/// All that has a say in one asset's settings, besides its handler.
+pub(crate) struct Layers<'a> {
+    pub role: Option<TextureRole>,
+    /// Those that match its path, for any variant.
+    pub rules: &'a [&'a Rule],
+    pub sidecar: &'a Sidecar,
+    pub format: Option<SidecarFormat>,
+    /// Empty for the default one.
+    pub variant_name: &'a str,
+    /// What `Assets.toml` says of that variant.
+    pub variant: Option<&'a Variant>,
+    /// Gives a property of the source.
+    pub property: &'a dyn Fn(&str) -> Option<f64>,
+}
+
+/// Who chose a setting. Each outranks those before it.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Source {
+    Default,
+    VariantDefaults(String),
+    Role(TextureRole),
+    /// With its glob.
+    Rule(String),
+    Sidecar,
+    Variant(String),
+    VariantCap(String),
+    SidecarVariant(String),
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Default => write!(f, "default"),
+            Self::VariantDefaults(name) => write!(f, "variant {name} defaults"),
+            Self::Role(role) => write!(f, "used as {role}"),
+            Self::Rule(glob) => write!(f, "rule {glob}"),
+            Self::Sidecar => write!(f, "sidecar"),
+            Self::Variant(name) => write!(f, "variant {name}"),
+            Self::VariantCap(name) => write!(f, "variant {name} caps"),
+            Self::SidecarVariant(name) => write!(f, "sidecar variant {name}"),
+        }
+    }
+}
+
 /// The outcome of laying each source of settings over the one before.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Effective {
     pub settings: Settings,
-    /// Who chose each: `default`, `rule GLOB`, `sidecar`, `variant NAME` or `sidecar variant NAME`.
-    pub from: BTreeMap<String, String>,
+    pub from: BTreeMap<String, Source>,
     /// Values that were refused. Each leaves the earlier value in place.
     pub errors: Vec<SettingError>,
     /// Names that the handler does not know.
@@ -44,24 +91,12 @@ enum Unknown {
     Report,
 }
 
-/// The settings of one asset. `variant` is a name, and what `Assets.toml` sets for it.
-pub(crate) fn effective(
-    schema: &Schema<'_>,
-    rules: &[&Rule],
-    sidecar: &Sidecar,
-    format: Option<SidecarFormat>,
-    variant: Option<(&str, Option<&Settings>)>,
-) -> Effective {
-    let mut result = Effective::default();
-    for setting in schema.settings {
-        result.choose(&setting.name, setting.default.clone(), "default");
-    }
-    for rule in rules {
-        result.overlay(schema, &rule.settings, &format!("rule {}", rule.glob), Unknown::Skip);
-    }
-    let is_shared = schema.settings.is_empty() || format == Some(SidecarFormat::Json);
+/// The settings of one asset in one variant.
+pub(crate) fn effective(schema: &Schema<'_>, layers: &Layers<'_>) -> Effective {
+    let Layers { sidecar, variant_name: name, .. } = *layers;
+    let is_shared = schema.settings.is_empty() || layers.format == Some(SidecarFormat::Json);
     let unknown = if is_shared { Unknown::Keep } else { Unknown::Report };
-    let overlay_own = |result: &mut Effective, settings: &Settings, source: &str| {
+    let overlay_own = |result: &mut Effective, settings: &Settings, source: &Source| {
         if !settings.0.is_empty() {
             match schema.migrated(settings, sidecar.handler_version.unwrap_or(1)) {
                 Ok(settings) => result.overlay(schema, &settings, source, unknown),
@@ -69,26 +104,75 @@ pub(crate) fn effective(
             }
         }
     };
-    overlay_own(&mut result, &sidecar.settings, "sidecar");
-    if let Some((name, shared)) = variant {
-        if let Some(settings) = shared {
-            result.overlay(schema, settings, &format!("variant {name}"), Unknown::Skip);
-        }
-        if let Some(settings) = sidecar.variants.get(name) {
-            overlay_own(&mut result, settings, &format!("sidecar variant {name}"));
-        }
+
+    let mut result = Effective::default();
+    for setting in schema.settings {
+        result.choose(&setting.name, setting.default.clone(), &Source::Default);
+    }
+    if let Some(variant) = layers.variant {
+        result.overlay(schema, &variant.defaults, &Source::VariantDefaults(name.to_owned()), Unknown::Skip);
+    }
+    if let Some(role) = layers.role {
+        result.infer(schema, role);
+    }
+    for rule in layers.rules.iter().filter(|rule| rule.applies_in(name)) {
+        result.overlay(schema, &rule.settings, &Source::Rule(rule.glob.clone()), Unknown::Skip);
+    }
+    overlay_own(&mut result, &sidecar.settings, &Source::Sidecar);
+    if let Some(variant) = layers.variant {
+        result.overlay(schema, &variant.settings, &Source::Variant(name.to_owned()), Unknown::Skip);
+        result.cap(schema, &variant.caps, &Source::VariantCap(name.to_owned()), layers.property);
+    }
+    if !name.is_empty()
+        && let Some(settings) = sidecar.variants.get(name)
+    {
+        overlay_own(&mut result, settings, &Source::SidecarVariant(name.to_owned()));
     }
     result.errors.dedup();
     result
 }
 
 impl Effective {
-    fn choose(&mut self, name: &str, value: Value, source: &str) {
+    fn choose(&mut self, name: &str, value: Value, source: &Source) {
         self.settings.insert(name, value);
-        self.from.insert(name.to_owned(), source.to_owned());
+        self.from.insert(name.to_owned(), source.clone());
     }
 
-    fn overlay(&mut self, schema: &Schema<'_>, settings: &Settings, source: &str, unknown: Unknown) {
+    /// Nobody wrote these values, so a handler that means something else by a name is not at fault.
+    fn infer(&mut self, schema: &Schema<'_>, role: TextureRole) {
+        for (name, value) in role.settings().0 {
+            if let Some(setting) = schema.find(&name).filter(|setting| setting.kind == SettingKind::Bool) {
+                self.choose(&setting.name, value, &Source::Role(role));
+            }
+        }
+    }
+
+    /// Lowers each number that is above its cap.
+    fn cap(&mut self, schema: &Schema<'_>, caps: &Settings, source: &Source, property: &dyn Fn(&str) -> Option<f64>) {
+        for (name, written) in caps.iter() {
+            let Some(setting) = schema.find(name) else { continue };
+            match cap_value(setting, written) {
+                Ok(cap) if cap.as_f64() < Some(self.number_in_effect(&setting.name, property)) => {
+                    self.choose(&setting.name, cap, source);
+                }
+                Ok(_) => {}
+                Err(remedy) => {
+                    let message = format!("`{}` cannot be capped at {written} (from {source})\n{remedy}", setting.name);
+                    self.errors.push(SettingError { message, is_from_config: true });
+                }
+            }
+        }
+    }
+
+    fn number_in_effect(&self, name: &str, property: &dyn Fn(&str) -> Option<f64>) -> f64 {
+        let number = self.settings.number(name);
+        match ZERO_KEEPS_PROPERTY.iter().find(|(setting, _)| *setting == name) {
+            Some((_, kept)) if number == 0.0 => property(kept).unwrap_or(number),
+            _ => number,
+        }
+    }
+
+    fn overlay(&mut self, schema: &Schema<'_>, settings: &Settings, source: &Source, unknown: Unknown) {
         let mut seen = Vec::new();
         for (name, value) in settings.iter() {
             let Some(setting) = schema.find(name) else {
@@ -117,7 +201,7 @@ impl Effective {
         }
     }
 
-    fn keep_unknown(&mut self, schema: &Schema<'_>, name: &str, value: &Value, source: &str, unknown: Unknown) {
+    fn keep_unknown(&mut self, schema: &Schema<'_>, name: &str, value: &Value, source: &Source, unknown: Unknown) {
         if unknown == Unknown::Report {
             if let Some(meant) = near_miss(name, schema.names()) {
                 let message = format!("unknown setting `{name}` (from {source}); did you mean `{meant}`?\nRename it.");
@@ -156,6 +240,16 @@ impl Schema<'_> {
         }
         Ok(settings)
     }
+}
+
+/// A cap in the form that `setting` declares, or the remedy. One above the range is harmless.
+fn cap_value(setting: &Setting, written: &Value) -> Result<Value, String> {
+    let without_maximum = match setting.kind {
+        SettingKind::Integer(min, _) => SettingKind::Integer(min, i64::MAX),
+        SettingKind::Number(min, _) => SettingKind::Number(min, f64::MAX),
+        _ => return Err("It is not a number. Put it in the variant's `defaults`.".to_owned()),
+    };
+    coerce(&without_maximum, written).ok_or_else(|| format!("Use {}.", accepted(&setting.kind)))
 }
 
 /// `value` in the form that `kind` declares; `None` if it is not one of its values.

@@ -12,6 +12,6 @@ mod skeleton;
 mod splice;
 
 pub(crate) use editor::Editor;
-pub(crate) use effective::{Effective, Schema, accepted, coerce, effective};
+pub(crate) use effective::{Effective, Layers, Schema, Source, accepted, coerce, effective};
 pub(crate) use identity::{create, guids_in, respell, with_guid};
 pub(crate) use read::{parse, sniff_meta};

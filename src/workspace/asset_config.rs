@@ -1,6 +1,6 @@
-//! What the sidecar and `Assets.toml` together say of one asset: its handler, labels and settings.
+//! What the sidecar, `Assets.toml` and its users together say of one asset: its handler, labels and settings.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use super::handlers::Registered;
@@ -9,14 +9,17 @@ use crate::config::Rule;
 use crate::engines::parse_sidecar;
 use crate::import::key::Recipe;
 use crate::model::record::{Record, SidecarText};
-use crate::model::{AssetPath, Sidecar, SidecarFormat};
-use crate::sidecar::{self, Effective, Schema};
+use crate::model::{AssetPath, Sidecar, SidecarFormat, TextureRole};
+use crate::sidecar::{self, Effective, Layers, Schema};
 
 pub(crate) struct AssetConfig<'a> {
     setup: &'a Setup,
     pub sidecar: Sidecar,
     format: Option<SidecarFormat>,
     rules: Vec<&'a Rule>,
+    role: Option<TextureRole>,
+    /// As in [`Record::properties`].
+    properties: Option<String>,
 }
 
 /// The handler that an asset should have.
@@ -45,16 +48,18 @@ impl<'a> HandlerChoice<'a> {
 impl<'a> AssetConfig<'a> {
     /// Of a catalogued asset.
     pub fn of(setup: &'a Setup, asset: &Record) -> Self {
-        Self::new(setup, &asset.path, asset.sidecar.as_ref())
+        let from_files = Self::new(setup, &asset.path, asset.sidecar.as_ref());
+        Self { role: asset.role, properties: asset.properties.clone(), ..from_files }
     }
 
+    /// Of a file whose users and content are not known, so that nothing is inferred.
     pub fn new(setup: &'a Setup, path: &AssetPath, text: Option<&SidecarText>) -> Self {
         let sidecar = text.and_then(|text| parse_sidecar(text).ok()).unwrap_or_default();
         Self::with_parsed(setup, path, sidecar, text.map(|text| text.format))
     }
 
     pub fn with_parsed(setup: &'a Setup, path: &AssetPath, sidecar: Sidecar, format: Option<SidecarFormat>) -> Self {
-        Self { setup, sidecar, format, rules: setup.config.rules_for(path) }
+        Self { setup, sidecar, format, rules: setup.config.rules_for(path), role: None, properties: None }
     }
 
     /// The sidecar's choice, then a rule's, then the handler of `previous` if only another program
@@ -97,13 +102,25 @@ impl<'a> AssetConfig<'a> {
         let migrate = |from, settings: &mut _| handler.migrate(from, settings);
         let schema =
             Schema { settings: &handler.traits.settings, version: handler.traits.settings_version, migrate: &migrate };
-        let variant = (!variant.is_empty()).then(|| (variant, self.setup.config.variants.get(variant)));
-        sidecar::effective(&schema, &self.rules, &self.sidecar, self.format, variant)
+        let property = |name: &str| {
+            serde_json::from_str::<BTreeMap<String, f64>>(self.properties.as_deref()?).ok()?.get(name).copied()
+        };
+        let layers = Layers {
+            role: self.role,
+            rules: &self.rules,
+            sidecar: &self.sidecar,
+            format: self.format,
+            variant_name: variant,
+            variant: self.setup.config.variants.get(variant),
+            property: &property,
+        };
+        sidecar::effective(&schema, &layers)
     }
 
     /// Whether anything at all overrides a handler's defaults in `variant`.
     pub fn has_overrides(&self, variant: &str) -> bool {
         !variant.is_empty()
+            || self.role.is_some()
             || !self.sidecar.settings.0.is_empty()
             || self.sidecar.handler_version.is_some()
             || self.rules.iter().any(|rule| !rule.settings.0.is_empty())

@@ -25,7 +25,9 @@ source_directories = ["Assets"]
 # labels = ["ui"]
 
 # A platform or quality level, cooked by `assetdb sync --variant mobile`.
-# [variants.mobile]
+# [variants.mobile.defaults]
+# format = "ASTC_6x6"
+# [variants.mobile.caps]
 # maxSize = 1024
 "#;
 

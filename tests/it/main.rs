@@ -34,4 +34,5 @@ mod staleness;
 mod team_cache;
 mod textures;
 mod thumbnails;
+mod variants;
 mod watching;

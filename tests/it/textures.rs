@@ -8,6 +8,7 @@ mod judged;
 mod mipmaps;
 mod photoshop;
 mod readers;
+mod roles;
 mod settings;
 mod shapes;
 mod tiff;

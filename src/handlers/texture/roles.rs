@@ -1,33 +1,26 @@
-//! What other assets' use of a texture means for its settings.
+//! Whether a texture's cook suits what other assets use it for.
 
 use super::options::Options;
 use super::shape;
-use crate::model::{Settings, TextureRole};
+use crate::model::{Scan, Settings};
 
-/// The settings that a material's slot implies. Rules and sidecars outrank each of them.
-#[allow(dead_code)]
-pub(crate) fn settings_for(role: TextureRole) -> Settings {
-    let mut settings = Settings::default();
-    settings.insert("isSRGB", role == TextureRole::Color);
-    // Not `textureType = NormalMap`, which keeps two channels: a glTF renderer reads all three.
-    if role == TextureRole::Normal {
-        settings.insert("normalizeMipmaps", true);
+/// Whether `maxSize` shrinks the source of `scan`. `settings` are the effective ones, defaults included.
+pub(crate) fn is_shrunk(scan: &Scan, settings: &Settings) -> bool {
+    let (Some(width), Some(height)) = (scan.property("width"), scan.property("height")) else { return false };
+    // Compressed texels shrink only by losing a level, and most containers hold such texels.
+    if scan.property("mipmaps") == Some(1.0) {
+        return false;
     }
-    settings
-}
-
-/// Whether `maxSize` shrinks a source of this size. `settings` are the effective ones, defaults included.
-#[allow(dead_code)]
-pub(crate) fn is_shrunk(width: u32, height: u32, settings: &Settings) -> bool {
     let options = Options::new(settings);
-    shape::image_size(width, height, &options).is_some_and(|(width, height)| width.max(height) > options.max_size)
+    let size = shape::image_size(width as u32, height as u32, &options);
+    size.is_some_and(|(width, height)| width.max(height) > options.max_size)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::handlers::texture::options::{Encoding, Usage, declared};
-    use crate::model::Value;
+    use crate::model::{TextureRole, Value};
 
     fn defaults_with<'a>(chosen: impl IntoIterator<Item = (&'a str, &'a Value)>) -> Settings {
         let mut settings = Settings::default();
@@ -46,7 +39,7 @@ mod tests {
             (TextureRole::Data, Usage::Color, false),
             (TextureRole::Normal, Usage::NormalMapRgb, false),
         ] {
-            let options = Options::new(&defaults_with(settings_for(role).iter()));
+            let options = Options::new(&defaults_with(role.settings().iter()));
 
             assert_eq!(options.encoding(false, false), Encoding::Bc7);
             assert_eq!((options.usage, options.is_srgb(Encoding::Bc7)), (usage, is_srgb));
@@ -55,6 +48,12 @@ mod tests {
 
     #[test]
     fn only_an_image_longer_than_max_size_is_shrunk() {
+        let is_shrunk = |width: u32, height: u32, settings: &Settings| {
+            let mut scan = Scan::default();
+            scan.set_property("width", width);
+            scan.set_property("height", height);
+            is_shrunk(&scan, settings)
+        };
         let with = |name, value: &str| defaults_with([(name, &value.into())]);
 
         assert!(is_shrunk(2049, 8, &defaults_with([])) && !is_shrunk(2048, 2048, &defaults_with([])));

@@ -24,6 +24,10 @@ impl Handler for TiledHandler {
         "TiledAssetHandler"
     }
 
+    fn version(&self) -> u32 {
+        2
+    }
+
     fn extensions(&self) -> Vec<&str> {
         vec!["tmx", "tsx", "tx", "tmj", "tsj", "tj", "world"]
     }
@@ -70,6 +74,7 @@ fn read(bytes: &[u8], scan: &mut Scan) -> Result<(), ImportError> {
     let mut found = Found { scan, lines: Window::whole(text.as_bytes()), offset };
     let outcome =
         if text.trim_start().starts_with('<') { xml::read(&text, &mut found) } else { json::read(&text, &mut found) };
+    scan.addresses_pixels |= outcome.is_ok();
     outcome.map_err(|cause| {
         ImportError::failed(format!("it is not a valid Tiled file: {cause}\nRestore it, or save it again from Tiled."))
     })

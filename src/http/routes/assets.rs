@@ -5,10 +5,11 @@ use axum::extract::{Path, Query, State};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
+use super::files::Variant;
 use crate::http::error::Answer;
 use crate::http::paging::{Page, Paging};
 use crate::http::service::{Lane, Service};
-use crate::model::{Direction, Setting, SettingKind, Value};
+use crate::model::{DEFAULT_VARIANT, Direction, Setting, SettingKind, Value};
 use crate::wire::{self, Asset, Info};
 
 /// One asset
@@ -63,10 +64,14 @@ impl From<Setting> for KnownSetting {
 }
 
 /// All that is known about an asset
-#[utoipa::path(get, path = "/assets/{guid}/info", responses((status = OK, description = "As `assetdb info`", body = Details)))]
-pub(super) async fn info(State(service): State<Service>, Path(asset): Path<String>) -> Answer<Json<Details>> {
+#[utoipa::path(get, path = "/assets/{guid}/info", params(Variant), responses((status = OK, description = "As `assetdb info`", body = Details)))]
+pub(super) async fn info(
+    State(service): State<Service>,
+    Path(asset): Path<String>,
+    Query(Variant { variant }): Query<Variant>,
+) -> Answer<Json<Details>> {
     let details = service.run(Lane::Query, move |db| {
-        let mut info = db.info(&asset)?;
+        let mut info = db.variant_info(&asset, variant.as_deref().unwrap_or(DEFAULT_VARIANT))?;
         let known_settings = wire::list(std::mem::take(&mut info.schema));
         // Drawing one takes long, and is left to the thumbnail route.
         let thumbnail = Some(db.thumbnail_path(info.asset.guid)).filter(|file| file.exists());

@@ -41,6 +41,7 @@ pub(super) fn remove(transaction: &mut Transaction, removed: &[Record]) -> Resul
         // Even an asset that is not cooked may have a thumbnail.
         transaction.retired.push((old.guid, String::new()));
         remove_parts(transaction, old)?;
+        transaction.clear_texture_uses(old.id)?;
         writer.delete(old.id)?;
         transaction.graph_has_changed = true;
         // Where an engine gives files no id, a stand-in is all that they ever have.

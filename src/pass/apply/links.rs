@@ -8,9 +8,10 @@ use super::changes::Update;
 use super::transaction::{BATCH, Transaction};
 use crate::catalog::{Import, Reader};
 use crate::model::record::Record;
-use crate::model::{AssetId, Result, Scan};
+use crate::model::{AssetId, Direction, ProblemCode, Result, Scan, TextureRole};
 use crate::pass::context::Pass;
 use crate::pass::link::link;
+use crate::pass::use_problems::use_problems;
 use crate::workspace::import_keys::{InputResolver, KeyUpdate};
 use crate::workspace::{AssetConfig, Setup};
 
@@ -47,6 +48,10 @@ pub(super) fn link_and_key(transaction: &mut Transaction, updates: &[Update], ne
             transaction.to_link.insert(new.id);
             transaction.to_key.insert(new.id);
         }
+        // Reading it again replaced all its problems.
+        if new.role.is_some() {
+            transaction.used_textures.insert(new.id);
+        }
     }
 
     let mut first = new_ids.start;
@@ -68,18 +73,60 @@ pub(super) fn link_and_key(transaction: &mut Transaction, updates: &[Update], ne
         let asset = Parsed::new(pass.setup, &record);
         if to_link.contains(id) {
             writer.clear_links(record.id)?;
+            transaction.clear_texture_uses(record.id)?;
             store_links(transaction, &asset)?;
         }
         if to_key.contains(id) {
             store_keys(transaction, &asset, writer.imports_of(record.id)?)?;
         }
     }
-    Ok(())
+    apply_texture_roles(transaction)
 }
 
 fn store_links(transaction: &mut Transaction, asset: &Parsed) -> Result<()> {
     transaction.graph_has_changed = true;
-    link(transaction.pass, transaction.writer, asset.record, &asset.scan.references, &asset.config.sidecar.references)
+    link(transaction.pass, transaction.writer, asset.record, &asset.scan.references, &asset.config.sidecar.references)?;
+    queue_used_textures(transaction, asset)
+}
+
+/// Call it once `user` has its edges.
+fn queue_used_textures(transaction: &mut Transaction, user: &Parsed) -> Result<()> {
+    let writer = transaction.writer;
+    let id = user.record.id;
+    if user.scan.addresses_pixels {
+        for image in writer.neighbors(id, Direction::Deps)? {
+            writer.add_texture_use(id, image, TextureRole::Sheet)?;
+        }
+    }
+    if user.scan.addresses_pixels || user.scan.references.iter().any(|reference| reference.role.is_some()) {
+        transaction.used_textures.extend(writer.textures_used_by(id)?);
+    }
+    Ok(())
+}
+
+/// Keys each texture whose users changed, and replaces its warnings. It comes last, since a texture
+/// may have been keyed before its users had their edges.
+fn apply_texture_roles(transaction: &mut Transaction) -> Result<()> {
+    let Transaction { pass, writer, .. } = *transaction;
+    if !pass.workspace.engine.cooks() {
+        return Ok(());
+    }
+    let textures = std::mem::take(&mut transaction.used_textures);
+    transaction.result.newly_stale.retain(|stale| !textures.contains(&stale.id));
+    for id in textures {
+        let Some(record) = writer.record(id)? else { continue };
+        let asset = Parsed::new(pass.setup, &record);
+        store_keys(transaction, &asset, writer.imports_of(id)?)?;
+
+        let owner = record.path.as_str();
+        writer.clear_problems_with(owner, ProblemCode::ConflictingUse)?;
+        if let Some(handler) = asset.config.handler_of(&record).available() {
+            let effective = asset.config.settings(handler, "");
+            writer
+                .add_problems(owner, &use_problems(&record.path, &asset.scan, &effective, &writer.texture_uses(id)?))?;
+        }
+    }
+    Ok(())
 }
 
 fn store_keys(transaction: &mut Transaction, asset: &Parsed, existing: Vec<Import>) -> Result<()> {

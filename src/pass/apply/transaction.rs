@@ -20,6 +20,8 @@ pub(super) struct Transaction<'a> {
     pub to_link: BTreeSet<AssetId>,
     /// The assets whose import keys must be worked out again.
     pub to_key: BTreeSet<AssetId>,
+    /// The textures whose role, or whose warnings about it, may have changed.
+    pub used_textures: BTreeSet<AssetId>,
     /// The GUID and variant of each artifact that no asset needs any more.
     pub retired: Vec<(Guid, String)>,
     pub graph_has_changed: bool,
@@ -34,6 +36,7 @@ impl<'a> Transaction<'a> {
             events: Events::default(),
             to_link: BTreeSet::new(),
             to_key: BTreeSet::new(),
+            used_textures: BTreeSet::new(),
             retired: Vec::new(),
             graph_has_changed: false,
         }
@@ -44,6 +47,16 @@ impl<'a> Transaction<'a> {
         if !self.pass.is_empty {
             self.to_link.extend(self.writer.waiting(key, Wait::Link)?);
             self.to_key.extend(self.writer.waiting(key, Wait::Key)?);
+        }
+        Ok(())
+    }
+
+    /// Takes back the roles that an asset gave to textures.
+    pub fn clear_texture_uses(&mut self, user: AssetId) -> Result<()> {
+        let textures = self.writer.textures_used_by(user)?;
+        if !textures.is_empty() {
+            self.used_textures.extend(textures);
+            self.writer.clear_texture_uses(user)?;
         }
         Ok(())
     }

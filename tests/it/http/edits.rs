@@ -24,6 +24,18 @@ fn a_setting_is_checked_saved_explained_and_taken_out_again() {
 }
 
 #[test]
+fn info_answers_for_the_variant_that_is_named() {
+    let project = game();
+    project.write("Assets.toml", "[variants.small.caps]\nmaxSize = 4\n");
+    let (_server, client) = serve(&project);
+    let info = |variant: &str| client.get(&format!("assets/{STEEL}/info?variant={variant}"));
+
+    assert_eq!(info("small").json()["settings_from"]["maxSize"], "variant small caps");
+    assert_eq!(info("default").json()["settings"]["maxSize"], 2048);
+    assert_eq!(info("other").failure(), "400 invalid");
+}
+
+#[test]
 fn labels_added_by_many_clients_at_once_are_all_kept() {
     let project = game();
     let (_server, client) = serve(&project);
