@@ -172,16 +172,18 @@ fn rule(
 /// The catalog's name for a rule's variant. The rule is enough to declare it, unless it looks like a slip.
 fn rule_variant(field: Field<'_>, variants: &mut BTreeMap<String, Variant>) -> Result<String, String> {
     let name = field.text()?.trim();
-    if name != DEFAULT_VARIANT && !variants.contains_key(name) {
-        if let Some(meant) = near_miss(name, variants.keys().map(String::as_str).chain([DEFAULT_VARIANT])) {
-            return Err(field.error(format_args!(
-                "there is no variant `{name}`; did you mean `{meant}`?\nCorrect it, or add a [variants.{name}] table."
-            )));
-        }
-        check_variant_name(field, name, variants)?;
-        variants.insert(name.to_owned(), Variant::default());
+    let known = || variants.keys().map(String::as_str).chain([DEFAULT_VARIANT]);
+    if let Some(same) = known().find(|known| known.eq_ignore_ascii_case(name)) {
+        return Ok(stored_variant(same).to_owned());
     }
-    Ok(stored_variant(name).to_owned())
+    if let Some(meant) = near_miss(name, known()) {
+        return Err(field.error(format_args!(
+            "there is no variant `{name}`; did you mean `{meant}`?\nCorrect it, or add a [variants.{name}] table."
+        )));
+    }
+    check_variant_name(field, name, variants)?;
+    variants.insert(name.to_owned(), Variant::default());
+    Ok(name.to_owned())
 }
 
 fn variants(all: Field<'_>) -> Result<BTreeMap<String, Variant>, String> {

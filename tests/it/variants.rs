@@ -30,7 +30,7 @@ fn each_source_of_a_setting_outranks_those_before_it() {
     for (in_config, in_sidecar, size, from) in [
         ("[variants.m.defaults]\nmaxSize = 10\n", "", 10, "variant m defaults"),
         ("[[rules]]\nglob = '*.png'\nsettings.maxSize = 20\n", "", 20, "rule *.png"),
-        ("[[rules]]\nglob = 't.*'\nvariant = 'm'\nsettings.maxSize = 30\n", "", 30, "rule t.*"),
+        ("[[rules]]\nglob = 't.*'\nvariant = 'M'\nsettings.maxSize = 30\n", "", 30, "rule t.*"),
         ("", "settings: {maxSize: 40}\n", 40, "sidecar"),
         ("[variants.m.settings]\nmaxSize = 50\n", "", 50, "variant m"),
         ("[variants.m.caps]\nmaxSize = 45\n", "", 45, "variant m caps"),
