@@ -7,6 +7,9 @@ use crate::config::names::{near_miss, same_name};
 use crate::config::{Rule, Variant};
 use crate::model::{Setting, SettingKind, Settings, Sidecar, SidecarFormat, TextureRole, Value};
 
+/// The one setting that is declared for every handler.
+pub(crate) const COOK: &str = "cook";
+
 /// What a handler accepts.
 pub(crate) struct Schema<'a> {
     pub settings: &'a [Setting],
@@ -94,7 +97,7 @@ enum Unknown {
 /// The settings of one asset in one variant.
 pub(crate) fn effective(schema: &Schema<'_>, layers: &Layers<'_>) -> Effective {
     let Layers { sidecar, variant_name: name, .. } = *layers;
-    let is_shared = schema.settings.is_empty() || layers.format == Some(SidecarFormat::Json);
+    let is_shared = schema.declares_nothing() || layers.format == Some(SidecarFormat::Json);
     let unknown = if is_shared { Unknown::Keep } else { Unknown::Report };
     let overlay_own = |result: &mut Effective, settings: &Settings, source: &Source| {
         if !settings.0.is_empty() {
@@ -220,13 +223,18 @@ impl Schema<'_> {
         self.settings.iter().find(|setting| same_name(&setting.name, name))
     }
 
+    /// Whether the handler has no settings of its own.
+    fn declares_nothing(&self) -> bool {
+        self.names().all(|name| name == COOK)
+    }
+
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.settings.iter().map(|setting| setting.name.as_str())
     }
 
     /// `settings`, written for version `from`, as this version spells them.
     pub fn migrated(&self, settings: &Settings, from: u32) -> Result<Settings, String> {
-        if from > self.version && !self.settings.is_empty() {
+        if from > self.version && !self.declares_nothing() {
             return Err(format!(
                 "its settings have handlerVersion {from}, but the handler reads up to {}\nUpgrade assetdb.",
                 self.version

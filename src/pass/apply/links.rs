@@ -1,14 +1,16 @@
 //! Resolves references and works out import keys, once every asset has its row.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use rayon::prelude::*;
 
 use super::changes::Update;
+use super::findings;
 use super::transaction::{BATCH, Transaction};
 use crate::catalog::{Import, Reader};
 use crate::model::record::Record;
-use crate::model::{AssetId, Direction, ProblemCode, Result, Scan, TextureRole};
+use crate::model::{AssetId, Direction, ProblemCode, Reference, Result, Scan, TextureRole};
 use crate::pass::context::Pass;
 use crate::pass::link::link;
 use crate::pass::use_problems::use_problems;
@@ -80,17 +82,31 @@ pub(super) fn link_and_key(transaction: &mut Transaction, updates: &[Update], ne
             store_keys(transaction, &asset, writer.imports_of(record.id)?)?;
         }
     }
+    link_findings(transaction, &to_key)?;
     apply_texture_roles(transaction)
+}
+
+/// Comes after the keys, which decide whose findings still count.
+fn link_findings(transaction: &mut Transaction, rekeyed: &BTreeSet<AssetId>) -> Result<()> {
+    findings::apply(transaction, rekeyed)?;
+    for id in std::mem::take(&mut transaction.to_link) {
+        let Some(record) = transaction.writer.record(id)? else { continue };
+        transaction.writer.clear_links(id)?;
+        transaction.clear_texture_uses(id)?;
+        store_links(transaction, &Parsed::new(transaction.pass.setup, &record))?;
+    }
+    Ok(())
 }
 
 fn store_links(transaction: &mut Transaction, asset: &Parsed) -> Result<()> {
     transaction.graph_has_changed = true;
-    link(transaction.pass, transaction.writer, asset.record, &asset.scan.references, &asset.config.sidecar.references)?;
-    queue_used_textures(transaction, asset)
+    let in_source = findings::with_found(transaction.writer, asset.record, &asset.scan)?;
+    link(transaction.pass, transaction.writer, asset.record, &in_source, &asset.config.sidecar.references)?;
+    queue_used_textures(transaction, asset, &in_source)
 }
 
 /// Call it once `user` has its edges.
-fn queue_used_textures(transaction: &mut Transaction, user: &Parsed) -> Result<()> {
+fn queue_used_textures(transaction: &mut Transaction, user: &Parsed, references: &[Reference]) -> Result<()> {
     let writer = transaction.writer;
     let id = user.record.id;
     if user.scan.addresses_pixels {
@@ -98,7 +114,7 @@ fn queue_used_textures(transaction: &mut Transaction, user: &Parsed) -> Result<(
             writer.add_texture_use(id, image, TextureRole::Sheet)?;
         }
     }
-    if user.scan.addresses_pixels || user.scan.references.iter().any(|reference| reference.role.is_some()) {
+    if user.scan.addresses_pixels || references.iter().any(|reference| reference.role.is_some()) {
         transaction.used_textures.extend(writer.textures_used_by(id)?);
     }
     Ok(())
