@@ -11,9 +11,10 @@ use super::{Catalog, FILE};
 use crate::model::{Error, Guid, IdFormat, Result};
 
 /// Released migrations never change. A new schema is a new one at the end.
-const MIGRATIONS: [&str; 3] = [
+const MIGRATIONS: [&str; 4] = [
     include_str!("../../migrations/01-catalog/up.sql"),
     include_str!("../../migrations/02-former-paths/up.sql"),
+    include_str!("../../migrations/03-texture-uses/up.sql"),
     include_str!("../../migrations/04-findings/up.sql"),
 ];
 

@@ -7,6 +7,7 @@ pub(crate) mod names;
 mod pattern;
 mod read;
 mod references;
+mod variant;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -15,6 +16,7 @@ use std::time::Duration;
 pub(crate) use field::parse_size;
 pub(crate) use pattern::Pattern;
 pub(crate) use references::{Matcher, ReferenceRule};
+pub(crate) use variant::Variant;
 
 use crate::model::{AssetPath, AssetType, Guid, ProblemCode, Settings, Severity, SidecarFormat};
 
@@ -51,7 +53,7 @@ pub(crate) struct Config {
     /// Globs for the packages and add-ons that are the team's own, and so may hold unused assets.
     pub own_packages: Vec<Pattern>,
     pub rules: Vec<Rule>,
-    pub variants: BTreeMap<String, Settings>,
+    pub variants: BTreeMap<String, Variant>,
     pub commands: Vec<CommandSpec>,
     /// The severities that `check` gives; `None` turns a code off.
     pub severities: BTreeMap<ProblemCode, Option<Severity>>,
@@ -105,7 +107,15 @@ pub(crate) struct Rule {
     pub settings: Settings,
     pub labels: Vec<String>,
     pub handler: Option<String>,
+    /// The one variant that it is for, which is empty for the default one. Such a rule has only settings.
+    pub variant: Option<String>,
     pattern: Pattern,
+}
+
+impl Rule {
+    pub fn applies_in(&self, variant: &str) -> bool {
+        self.variant.as_deref().is_none_or(|only| only == variant)
+    }
 }
 
 /// One `[[commands]]` table: a program that cooks files.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::tiled;
+use super::{sheets, tiled};
 use crate::documents::{asset_type, scan_document};
 use crate::import::{Handler, ImportError, ScanContext};
 use crate::model::{AssetType, Scan};
@@ -32,6 +32,7 @@ impl Handler for DocumentHandler {
 
     fn scan(&self, source: &mut ScanContext<'_>) -> Result<Scan, ImportError> {
         let mut scan = Scan::default();
+        scan.addresses_pixels = sheets::addresses_pixels(source)?;
         if matches!(source.extension(), "json" | "xml") {
             tiled::scan_if_tiled(source, &mut scan)?;
         }

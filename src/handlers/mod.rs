@@ -8,6 +8,7 @@ mod document;
 mod model;
 #[cfg(feature = "shaders")]
 mod shader;
+mod sheets;
 #[cfg(feature = "textures")]
 pub(crate) mod texture;
 mod tiled;
@@ -17,6 +18,7 @@ use std::sync::Arc;
 pub(crate) use document::CODE_HANDLER;
 
 use crate::import::Handler;
+use crate::model::{Scan, Settings};
 
 /// The handlers that a feature adds and that find references, each with its extensions. In a build
 /// without the feature such files must not pass for documents that refer to nothing.
@@ -47,6 +49,15 @@ pub(crate) fn common() -> Vec<Arc<dyn Handler>> {
     #[cfg(feature = "shaders")]
     all.extend(shader::handlers());
     all
+}
+
+/// Whether the texture handler shrinks the source of `scan`. `settings` are the effective ones.
+#[cfg_attr(not(feature = "textures"), allow(unused_variables))]
+pub(crate) fn is_shrunk(scan: &Scan, settings: &Settings) -> bool {
+    #[cfg(feature = "textures")]
+    return texture::roles::is_shrunk(scan, settings);
+    #[cfg(not(feature = "textures"))]
+    false
 }
 
 #[cfg(all(test, feature = "default"))]

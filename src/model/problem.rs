@@ -57,6 +57,8 @@ named_enum! {
         StaleUid = "stale-uid",
         /// A Godot reference has a path that is not that of the file with its id.
         StalePath = "stale-path",
+        /// A texture is cooked in a way that does not suit one of its users.
+        ConflictingUse = "conflicting-use",
     }
 }
 
@@ -76,6 +78,7 @@ impl ProblemCode {
         match self {
             Self::OrphanSidecar | Self::Unsupported | Self::LfsPointer | Self::ExternalReference => Severity::Warning,
             Self::StaleOverride | Self::StaleUid | Self::StalePath => Severity::Warning,
+            Self::ConflictingUse => Severity::Warning,
             _ => Severity::Error,
         }
     }

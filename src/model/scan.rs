@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{EdgeKind, FilePattern, Guid, PathHint, ProblemCode, scan_v1};
+use super::{EdgeKind, FilePattern, Guid, PathHint, ProblemCode, TextureRole, scan_v1};
 
 /// How a path is escaped where it is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -35,17 +35,6 @@ pub struct Span {
     pub end: u64,
     /// How a replacement must be escaped.
     pub escaping: Escaping,
-}
-
-/// What a referenced image is used for, which decides how it must be cooked.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) enum TextureRole {
-    /// Base colour, emission and the like, in sRGB.
-    Color,
-    /// Roughness, occlusion, height and the like, which are linear.
-    Data,
-    /// A tangent-space normal map.
-    Normal,
 }
 
 /// A reference as a source writes it. A GUID that names an asset outranks the paths.
@@ -145,6 +134,8 @@ pub struct Scan {
     pub(crate) is_opaque: bool,
     /// For a file that others know by its file name after a prefix, as a shader graph is, that prefix.
     pub(crate) name_prefix: Option<String>,
+    /// Whether it holds coordinates, in pixels, into the images that it refers to.
+    pub(crate) addresses_pixels: bool,
     #[serde(skip)]
     seen: HashSet<(Guid, Option<i64>, bool)>,
 }

@@ -39,6 +39,9 @@ pub(super) fn link(
     for (references, in_sidecar) in [(written.in_source, false), (written.in_sidecar, true)] {
         for reference in references {
             if let Some(link) = linker.resolve(reference)? {
+                if let (Some(texture), Some(role)) = (link.to, reference.role) {
+ writer.add_texture_use(asset.id, texture, role)?;
+}
                 add(Link { in_sidecar, ..link });
             }
         }

@@ -24,7 +24,9 @@ const STARTER: &str = r#"
 # labels = ["ui"]
 
 # A platform or quality level, cooked by `assetdb sync --variant mobile`.
-# [variants.mobile]
+# [variants.mobile.defaults]
+# format = "ASTC_6x6"
+# [variants.mobile.caps]
 # maxSize = 1024
 "#;
 
