@@ -100,10 +100,12 @@ impl Problem {
 impl fmt::Display for Problem {
     /// `path:line: cause`, with the further lines of the message indented.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.path)?;
-        if let Some(line) = self.line {
-            write!(f, ":{line}")?;
+        let message = self.message.replace('\n', "\n  ");
+        match self.line {
+            Some(line) => write!(f, "{}:{line}: {message}", self.path),
+            // A compiler's message starts with a file and a line of its own.
+            None if message.starts_with(&format!("{}:", self.path)) => f.write_str(&message),
+            None => write!(f, "{}: {message}", self.path),
         }
-        write!(f, ": {}", self.message.replace('\n', "\n  "))
     }
 }
