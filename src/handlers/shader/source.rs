@@ -65,16 +65,21 @@ impl Source {
         })
     }
 
-    /// Whether it is a program, and not only something for others to include.
-    pub fn has_entry_point(&self) -> bool {
+    /// How many functions it has that start a stage. Without one it is only for others to include.
+    pub fn entry_points(&self) -> usize {
         let mut previous = "";
-        tokens(&self.text).filter(|token| !token.trim().is_empty()).any(|token| {
-            let pair = (std::mem::replace(&mut previous, token), token);
+        let starts = tokens(&self.text).filter(|token| !token.trim().is_empty()).filter(|token| {
+            let pair = (std::mem::replace(&mut previous, token), *token);
             match self.language {
                 Language::Wgsl => matches!(pair, ("@", "vertex" | "fragment" | "compute" | "mesh" | "task")),
                 Language::Glsl => pair == ("void", "main"),
             }
-        })
+        });
+        starts.count()
+    }
+
+    pub fn mentions(&self, word: &str) -> bool {
+        self.text.contains(word) && tokens(&self.text).any(|token| token == word)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Evaluates the whole-number expression of an `#if`, once its macros are expanded.
 
-use super::source::split_word;
+use crate::handlers::shader::source::split_word;
 
 const MAX_DEPTH: u32 = 64;
 

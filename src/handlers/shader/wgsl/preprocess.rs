@@ -1,33 +1,24 @@
 //! Joins a shader and its includes into one text, and remembers where each line came from.
 //!
-//! Conditions are settled here, so a file that an inactive branch names is never read. GLSL's
-//! macros are left for naga to expand; WGSL has none of its own, so they are expanded here.
+//! WGSL has no preprocessor of its own. This one has C's conditions, and macros without parameters.
 
 use std::collections::{BTreeMap, HashSet};
 use std::fmt::Display;
 
-use super::source::{Include, Language, Source, directive, split_word, tokens};
-use super::{condition, needs_other_compiler};
+use super::condition;
+use crate::handlers::shader::errors::{include_cycle, missing_include, needs_other_compiler};
+use crate::handlers::shader::limits::{MAX_DEPTH, MAX_INCLUDES, MAX_TEXT, TOO_LARGE, TOO_MANY_INCLUDES};
+use crate::handlers::shader::source::{Include, Language, Source, directive, split_word, tokens};
 use crate::import::{CookContext, ImportError};
 use crate::model::AssetPath;
-
-/// The most text that is read, and the most that it may expand to.
-pub(super) const MAX_TEXT: usize = 8 << 20;
-pub(super) const TOO_LARGE: &str =
-    "with its includes and macros it is larger than 8 MiB, or nests too deep\nSplit it, or add include guards.";
-pub(super) const MAX_DEPTH: usize = 64;
-const MAX_INCLUDES: usize = 10_000;
 
 /// A file, by its position in [`Program::files`], and a line of it.
 type Place = (usize, u32);
 
 pub(super) struct Program {
-    pub language: Language,
     pub lines: Vec<(String, Place)>,
-    /// The macros without parameters that stood at the end.
+    /// The macros that stood at the end.
     pub macros: BTreeMap<String, String>,
-    /// From `#pragma shader_stage(NAME)`.
-    pub stage: Option<String>,
     files: Vec<AssetPath>,
 }
 
@@ -43,21 +34,11 @@ impl Program {
     }
 }
 
-pub(super) fn expand(context: &mut CookContext<'_>, language: Language) -> Result<Program, ImportError> {
+pub(super) fn expand(context: &mut CookContext<'_>) -> Result<Program, ImportError> {
     let files = vec![context.path().clone()];
-    let program = Program { language, lines: Vec::new(), macros: BTreeMap::new(), stage: None, files };
+    let program = Program { lines: Vec::new(), macros: BTreeMap::new(), files };
     let (source, defines) = (context.source(), context.settings().list("defines"));
-    let mut expander = Expander {
-        context,
-        program,
-        functions: HashSet::new(),
-        once: HashSet::new(),
-        chain: Vec::new(),
-        budget: MAX_TEXT,
-    };
-    if language == Language::Glsl {
-        expander.program.lines.push(("#version 460".to_owned(), (0, 0)));
-    }
+    let mut expander = Expander { context, program, once: HashSet::new(), chain: Vec::new(), budget: MAX_TEXT };
     for define in defines {
         let (name, value) = define.split_once('=').unwrap_or((define, "1"));
         expander.define(&format!("{} {}", name.trim(), value.replace(['\n', '\r'], " ")), (0, 0))?;
@@ -78,8 +59,6 @@ enum Branch {
 struct Expander<'a, 'b> {
     context: &'a mut CookContext<'b>,
     program: Program,
-    /// The names of the macros with parameters.
-    functions: HashSet<String>,
     once: HashSet<AssetPath>,
     /// The `#include` lines that led here.
     chain: Vec<Place>,
@@ -95,7 +74,7 @@ impl Expander<'_, '_> {
     fn file(&mut self, file: usize, bytes: &[u8]) -> Result<(), ImportError> {
         self.spend(bytes.len(), (file, 1))?;
         let mut open: Vec<(Branch, Place)> = Vec::new();
-        for line in Source::new(bytes, self.program.language).lines() {
+        for line in Source::new(bytes, Language::Wgsl).lines() {
             let place = (file, line.number);
             let is_active = open.last().is_none_or(|(branch, _)| *branch == Branch::Taking);
             match directive(&line.text) {
@@ -124,7 +103,7 @@ impl Expander<'_, '_> {
     }
 
     fn is_defined(&self, name: &str) -> bool {
-        self.program.macros.contains_key(name) || self.functions.contains(name)
+        self.program.macros.contains_key(name)
     }
 
     fn branch(&mut self, name: &str, argument: &str, place: Place) -> Result<Branch, ImportError> {
@@ -151,10 +130,6 @@ impl Expander<'_, '_> {
                 _ if is_asked && !split_word(token).0.is_empty() => {
                     text.push(if self.is_defined(token) { '1' } else { '0' });
                     is_asked = false;
-                }
-                _ if self.functions.contains(token) => {
-                    let place = self.program.name(place);
-                    return Err(needs_other_compiler(format_args!("{place}: #if cannot call the macro {token}")));
                 }
                 _ => self.substitute(token, &mut text, &mut Vec::new(), place)?,
             }
@@ -189,7 +164,7 @@ impl Expander<'_, '_> {
         let mut previous = "";
         for token in tokens(line) {
             // A define that names an `override` gives it its value, so the declaration must keep the name.
-            if self.program.language == Language::Glsl || previous == "override" {
+            if previous == "override" {
                 text.push_str(token);
             } else {
                 self.substitute(token, &mut text, &mut Vec::new(), place)?;
@@ -201,29 +176,13 @@ impl Expander<'_, '_> {
     }
 
     fn directive(&mut self, name: &str, argument: &str, line: &str, place: Place) -> Result<(), ImportError> {
-        let is_glsl = self.program.language == Language::Glsl;
         match name {
             "include" => self.include(line, place)?,
             "define" => self.define(argument, place)?,
-            "undef" => self.undefine(split_word(argument).0, place),
+            "undef" => drop(self.program.macros.remove(split_word(argument).0)),
             "error" => return Err(self.program.error(place, format_args!("#error {argument}\nChange its defines."))),
             "pragma" if argument == "once" => drop(self.once.insert(self.program.files[place.0].clone())),
-            "pragma" => {
-                if let Some(stage) = argument.strip_prefix("shader_stage") {
-                    self.program.stage = Some(stage.trim_matches(['(', ')', ' ']).to_owned());
-                }
-            }
-            "version" if is_glsl => {
-                let version = split_word(argument).0;
-                // Older versions leave locations and bindings to the driver, which SPIR-V cannot.
-                if !matches!(version.parse(), Ok(310 | 320 | 400..=460)) {
-                    let place = self.program.name(place);
-                    return Err(needs_other_compiler(format_args!("{place}: GLSL {version} is not Vulkan's GLSL")));
-                }
-                self.program.macros.insert("__VERSION__".to_owned(), version.to_owned());
-                self.program.macros.insert("VULKAN".to_owned(), "100".to_owned());
-            }
-            "" | "line" | "extension" => {}
+            "" | "pragma" | "line" | "extension" => {}
             "import" | "define_import_path" => {
                 return Err(needs_other_compiler(format_args!(
                     "{}: #{name} is not built in",
@@ -242,25 +201,11 @@ impl Expander<'_, '_> {
                 .program
                 .error(place, format_args!("`{definition}` does not start with a name\nCorrect it.")));
         }
-        self.undefine(name, place);
-        if !value.starts_with('(') {
-            self.program.macros.insert(name.to_owned(), value.trim().to_owned());
-        } else if self.program.language == Language::Glsl {
-            self.functions.insert(name.to_owned());
-        } else {
+        if value.starts_with('(') {
             return Err(self.program.error(place, "a WGSL macro cannot have parameters\nMake it a function."));
         }
-        if self.program.language == Language::Glsl {
-            self.program.lines.push((format!("#define {definition}"), place));
-        }
+        self.program.macros.insert(name.to_owned(), value.trim().to_owned());
         Ok(())
-    }
-
-    fn undefine(&mut self, name: &str, place: Place) {
-        let was_defined = self.program.macros.remove(name).is_some() | self.functions.remove(name);
-        if was_defined && self.program.language == Language::Glsl {
-            self.program.lines.push((format!("#undef {name}"), place));
-        }
     }
 
     fn include(&mut self, line: &str, place: Place) -> Result<(), ImportError> {
@@ -269,17 +214,13 @@ impl Expander<'_, '_> {
         // An include guard stops a second visit before it gets here, so reaching one line twice is endless.
         let files = &self.program.files;
         if self.chain.iter().any(|&(file, line)| line == place.1 && files[file] == files[place.0]) {
-            let chain: Vec<_> = self.chain.iter().chain([&place]).map(|&(file, _)| files[file].as_str()).collect();
-            return Err(error(&format_args!("includes form a cycle: {}\nRemove one of them.", chain.join(" -> "))));
+            return Err(error(&include_cycle(self.chain.iter().chain([&place]).map(|&(file, _)| &files[file]))));
         }
         if self.chain.len() >= MAX_DEPTH || files.len() > MAX_INCLUDES {
-            return Err(error(&"includes nest more than 64 deep, or number more than 10,000\nFlatten them."));
+            return Err(error(&TOO_MANY_INCLUDES));
         }
         let Some(input) = self.context.read(&files[place.0], &include.hints())? else {
-            return Err(error(&format_args!(
-                "the include {} does not exist\nAdd it, or correct the path.",
-                include.path
-            )));
+            return Err(error(&missing_include(include.path)));
         };
         let is_wanted = !self.once.contains(&input.path);
         self.program.files.push(input.path);
