@@ -38,6 +38,9 @@ pub(crate) fn common() -> Vec<Arc<dyn Handler>> {
 /// The handlers for an engine's own formats, which outrank the common ones.
 pub(crate) fn of_engine(kind: ProjectKind) -> Vec<Arc<dyn Handler>> {
     match kind {
+        #[cfg(feature = "shaders")]
+        ProjectKind::Native => shader::native_handlers(),
+        #[cfg(not(feature = "shaders"))]
         ProjectKind::Native => Vec::new(),
         ProjectKind::Unity => unity::handlers(),
         ProjectKind::Godot => godot::handlers(),
