@@ -36,8 +36,10 @@ impl PayloadType {
     pub const DDS: Self = Self::new("dds");
     /// A binary glTF model.
     pub const GLB: Self = Self::new("glb");
-    /// PCM sound in a WAV file.
+    /// PCM audio in a WAV file.
     pub const WAV: Self = Self::new("wav");
+    /// Compressed audio in an Ogg file: Vorbis, unless the source was kept for streaming.
+    pub const OGG: Self = Self::new("ogg");
     /// A SPIR-V module.
     pub const SPIRV: Self = Self::new("spv");
 

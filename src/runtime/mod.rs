@@ -48,8 +48,9 @@ pub use bytes::Bytes;
 pub use handle::{AssetHandle, LoadState};
 pub use loader::{LoadContext, LoadError, LoaderError};
 pub use pack::Pack;
-pub use payloads::{DdsTexture, Model, Shader, Sound, Texture};
+pub use payloads::{DdsTexture, Model, Shader, Sound, Texture, VorbisSound};
 pub use source::Source;
 pub use vfs::Vfs;
 
+pub use crate::format::audio::markers::{AudioCue, AudioLoop, LoopDirection};
 pub use crate::format::index::{AssetSource, Compression, Entry, PackId, Record, Variant};

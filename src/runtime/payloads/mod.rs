@@ -9,7 +9,7 @@ mod texture;
 
 pub use model::Model;
 pub use shader::Shader;
-pub use sound::Sound;
+pub use sound::{Sound, VorbisSound};
 pub use texture::{DdsTexture, Texture};
 
 use super::loader::Loaders;
@@ -25,6 +25,8 @@ pub(super) fn loaders() -> Loaders {
     loaders.add(&[PayloadType::DDS], |context| DdsTexture::parse(context.bytes));
     loaders.add(&[PayloadType::GLB], |context| Model::parse(context.bytes));
     loaders.add(&[PayloadType::WAV], |context| Sound::parse(context.bytes));
+    // An Ogg file may hold another codec, so as a dependency it is loaded as bytes.
+    loaders.add(&[], |context| VorbisSound::parse(context.bytes));
     loaders.add(&[PayloadType::SPIRV], |context| Shader::parse(&context.bytes));
     loaders
 }
