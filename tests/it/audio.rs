@@ -1,4 +1,9 @@
-//! Sound: decoding, resampling, mixing down and streaming.
+//! Audio: decoding, resampling, mixing down and streaming.
+
+mod files;
+mod markers;
+mod readers;
+mod vorbis;
 
 use std::f64::consts::TAU;
 
@@ -8,10 +13,8 @@ use assetdb::{AssetType, Status};
 
 use crate::cooking::{assert_no_panics, assert_problem, damage, judge};
 use crate::support::TestProject;
+use files::{FLOAT, MU_LAW, PCM, chunk, cook, data, shorts, sine, wav};
 
-const PCM: u16 = 1;
-const FLOAT: u16 = 3;
-const MU_LAW: u16 = 7;
 /// One compressed file of each kind in the corpus.
 const COMPRESSED: [&str; 3] = [
     "Assets/Audio/OGG/Audio/footstep06.ogg",
@@ -19,40 +22,9 @@ const COMPRESSED: [&str; 3] = [
     "Assets/Audio/MP3/Sounds/wolf_monster.mp3",
 ];
 
-fn chunk(name: &str, body: &[u8]) -> Vec<u8> {
-    [name.as_bytes(), &(body.len() as u32).to_le_bytes(), body, &vec![0; body.len() % 2]].concat()
-}
-
-fn wav(tag: u16, bits: u16, channels: u16, rate: u32, chunks: &[Vec<u8>]) -> Vec<u8> {
-    let frame = channels * (bits / 8);
-    let format = [
-        [tag, channels].map(u16::to_le_bytes).concat(),
-        [rate, rate * u32::from(frame)].map(u32::to_le_bytes).concat(),
-        [frame, bits, 0].map(u16::to_le_bytes).concat(),
-    ];
-    chunk("RIFF", &[b"WAVE".to_vec(), chunk("fmt ", &format.concat()), chunk("note", b"odd"), chunks.concat()].concat())
-}
-
-fn data(samples: impl IntoIterator<Item = i16>) -> Vec<u8> {
-    chunk("data", &samples.into_iter().flat_map(i16::to_le_bytes).collect::<Vec<_>>())
-}
-
-fn sine(pitch: f64, rate: u32, frames: u32) -> impl Iterator<Item = i16> {
-    (0..frames).map(move |at| (16_000.0 * (TAU * pitch * f64::from(at) / f64::from(rate)).sin()) as i16)
-}
-
 /// A quarter of a second of one note.
 pub fn tone(pitch: f64) -> Vec<u8> {
     wav(PCM, 16, 1, 44_100, &[data(sine(pitch, 44_100, 11_025))])
-}
-
-fn cook(project: &TestProject, source: &[u8], settings: &str) -> Sound {
-    Sound::parse(project.cook("Assets/a.wav", source, settings).into()).unwrap()
-}
-
-fn shorts(sound: &Sound) -> Vec<i16> {
-    assert_eq!(sound.bits_per_sample, 16);
-    sound.samples.as_chunks().0.iter().copied().map(i16::from_le_bytes).collect()
 }
 
 #[test]
@@ -191,7 +163,7 @@ fn every_sound_of_the_corpus_decodes_as_libsndfile_has_it() {
         let (path, cooked) = (sound.path.as_str(), project.path(&format!("out/{}.wav", sound.guid)));
         project.db().extract(sound, None, &cooked).unwrap();
         let duration = Sound::parse(project.cooked(path).into()).unwrap().duration().as_secs_f64();
-        assert!((project.property(path, "duration") - duration).abs() < 0.06, "{path} lasts {duration} s");
+        assert!((project.property(path, "duration") - duration).abs() < 1e-6, "{path} lasts {duration} s");
         [project.path(path), cooked]
     });
     judge("audio/judge.py", files);

@@ -1,8 +1,17 @@
-//! Sound in; PCM in a WAV file out, or the compressed file itself for streaming.
+//! Audio in; PCM in a WAV file out, or Ogg Vorbis, or the compressed file itself for streaming.
 
+mod adpcm;
+mod compressed;
 mod convert;
 mod decode;
-mod wav;
+mod errors;
+mod kind;
+mod metadata;
+mod pcm;
+mod spec;
+mod vorbis;
+mod wav_reader;
+mod wav_writer;
 mod waveform;
 
 use std::sync::Arc;
@@ -10,38 +19,11 @@ use std::sync::Arc;
 use crate::format::PayloadType;
 use crate::import::{CookContext, Cooked, Handler, ImportError, ScanContext};
 use crate::model::{AssetType, Scan, Setting, SettingKind};
-use decode::Kind;
-
-/// The most samples that are held decoded, over all channels: 93 minutes of 48 kHz stereo.
-const MAX_SAMPLES: usize = 1 << 29;
-const MAX_RATE: u32 = 768_000;
-const MAX_CHANNELS: usize = 64;
+use kind::Kind;
+use spec::{MAX_RATE, MAX_SAMPLES};
 
 pub(super) fn handlers() -> Vec<Arc<dyn Handler>> {
     vec![Arc::new(AudioHandler)]
-}
-
-/// What a sound's samples are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct Spec {
-    rate: u32,
-    channels: usize,
-    /// The speakers that the channels feed, as WAV's channel mask; zero if the file does not say.
-    speakers: u32,
-    /// Sixteen for a lossy codec.
-    bits: u32,
-}
-
-impl Spec {
-    fn checked(self) -> Result<Self, ImportError> {
-        if (1..=MAX_RATE).contains(&self.rate) && (1..=MAX_CHANNELS).contains(&self.channels) {
-            return Ok(self);
-        }
-        Err(damaged(format_args!(
-            "its header claims {} channels at {} Hz, and the limit is 64 at 768,000 Hz",
-            self.channels, self.rate
-        )))
-    }
 }
 
 struct AudioHandler;
@@ -51,8 +33,12 @@ impl Handler for AudioHandler {
         "AudioAssetHandler"
     }
 
+    fn version(&self) -> u32 {
+        2
+    }
+
     fn configuration(&self) -> String {
-        "symphonia 0.6, rubato 5".to_owned()
+        "symphonia 0.6, rubato 5, vorbis_rs 0.5".to_owned()
     }
 
     fn extensions(&self) -> Vec<&str> {
@@ -67,6 +53,8 @@ impl Handler for AudioHandler {
         let rates = SettingKind::Integer(0, MAX_RATE.into());
         let formats = ["Auto", "S16", "S24", "F32"];
         vec![
+            Setting::choice("compression", &["PCM", "Vorbis"], "PCM", "PCM in a WAV file, or Vorbis in an Ogg file."),
+            Setting::new("quality", SettingKind::Number(-1.0, 10.0), 4.0, "Vorbis quality, on the scale of oggenc."),
             Setting::new("sampleRate", rates, 0, "The rate to resample to, in Hz; 0 keeps the source's."),
             Setting::new("mono", SettingKind::Bool, false, "Whether to mix all channels into one."),
             Setting::choice("sampleFormat", &formats, "Auto", "Auto is S24 for a source above 16 bits, else S16."),
@@ -83,7 +71,7 @@ impl Handler for AudioHandler {
                 scan.set_property("sample_rate", spec.rate);
             }
             Err(error @ ImportError::Transient(_)) => return Err(error),
-            // A sound refers to nothing, so the catalog is whole without it. The cook says what is wrong.
+            // Audio refers to nothing, so the catalog is whole without it. The cook says what is wrong.
             Err(_) => {}
         }
         Ok(scan)
@@ -97,21 +85,29 @@ impl Handler for AudioHandler {
         let property = |name| scan.property(name).unwrap_or_default();
         let samples = property("duration") * property("channels") * property("sample_rate").max(48_000.0);
         // Decoded, resampled and written, at up to four bytes each.
-        source_size.saturating_add((samples as u64).min(MAX_SAMPLES as u64) * 12)
+        source_size.saturating_add((samples as u64).min(MAX_SAMPLES) * 12)
     }
 
     fn cook(&self, context: &mut CookContext<'_>) -> Result<Cooked, ImportError> {
-        let (source, extension) = (context.source(), context.path().extension());
+        let (source, settings, extension) = (context.source(), context.settings(), context.path().extension());
         let kind = Kind::of(&extension, source)?;
         kind.check_name(&extension)?;
-        if kind == Kind::Wav || !context.settings().bool("streaming") {
+        let is_streamed = kind != Kind::Wav && settings.bool("streaming");
+        let unchanged = || Cooked::new(PayloadType::new(kind.extension()), source.to_vec());
+
+        if settings.text("compression") == "Vorbis" {
+            return match convert::to_vorbis(kind, context) {
+                Ok(file) => Ok(Cooked::new(PayloadType::OGG, file)),
+                Err(ImportError::Unsupported(_)) if is_streamed => Ok(unchanged()),
+                Err(error) => Err(error),
+            };
+        }
+        if !is_streamed {
             return Ok(Cooked::new(PayloadType::WAV, convert::to_wav(kind, context)?));
         }
         // A game finds a damaged stream only in the middle of play. Opus has no decoder here to ask.
         match decode::samples(kind, source, &mut |_, _| context.check_cancelled()) {
-            Ok(_) | Err(ImportError::Unsupported(_)) => {
-                Ok(Cooked::new(PayloadType::new(kind.extension()), source.to_vec()))
-            }
+            Ok(_) | Err(ImportError::Unsupported(_)) => Ok(unchanged()),
             Err(error) => Err(error),
         }
     }
@@ -123,12 +119,4 @@ impl Handler for AudioHandler {
     fn thumbnail(&self, context: &mut CookContext<'_>, size: u32) -> Result<Option<Vec<u8>>, ImportError> {
         waveform::draw(Kind::of(&context.path().extension(), context.source())?, context.source(), size).map(Some)
     }
-}
-
-fn damaged(cause: impl std::fmt::Display) -> ImportError {
-    ImportError::failed(format!("{cause}\nExport or copy the file again."))
-}
-
-fn cut_short() -> ImportError {
-    damaged("the file is cut short")
 }

@@ -3,7 +3,8 @@
 use image::codecs::png::PngEncoder;
 use image::{ExtendedColorType, ImageEncoder};
 
-use super::decode::{self, Kind};
+use super::decode;
+use super::kind::Kind;
 use crate::import::ImportError;
 
 const BACKGROUND: [u8; 3] = [0x20, 0x24, 0x2B];
