@@ -22,6 +22,7 @@ mod catalog;
 mod packs;
 mod scale;
 mod service;
+mod shaders;
 mod textures;
 mod unity;
 mod watching;
@@ -36,11 +37,12 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 type Section = (&'static str, fn(&mut Bench));
 
-const SECTIONS: [Section; 7] = [
+const SECTIONS: [Section; 8] = [
     ("catalog", catalog::run),
     ("watching", watching::run),
     ("unity", unity::run),
     ("textures", textures::run),
+    ("shaders", shaders::run),
     ("packs", packs::run),
     ("service", service::run),
     ("scale", scale::run),
