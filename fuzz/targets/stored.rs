@@ -7,7 +7,7 @@ use tempfile::TempDir;
 
 use crate::format::artifact::{Artifact, ArtifactHeader};
 use crate::format::index::{Checksum, DATA_FILE, DataHeader, Header, INDEX_FILE};
-use crate::runtime::{Bytes, DdsTexture, Model, Pack, Shader, Sound, Source, Texture};
+use crate::runtime::{Bytes, DdsTexture, Model, Pack, Shader, Sound, Source, Texture, VorbisSound};
 
 const MAX_DATA: u64 = 16 << 20;
 
@@ -27,6 +27,7 @@ pub(super) fn payload(bytes: &[u8]) {
         let _ = Texture::parse(bytes.clone()).map(|texture| texture.metadata("KTXwriter").is_some());
         let _ = DdsTexture::parse(bytes.clone());
         let _ = Sound::parse(bytes.clone()).map(|sound| sound.duration());
+        let _ = VorbisSound::parse(bytes.clone()).map(|sound| sound.duration());
         let _ = Shader::parse(&bytes);
         let _ = Model::parse(bytes);
     }
