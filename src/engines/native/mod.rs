@@ -68,7 +68,7 @@ impl Engine for Native {
     }
 
     fn handlers(&self) -> Vec<Arc<dyn Handler>> {
-        Vec::new()
+        crate::handlers::native()
     }
 
     fn writes_sidecars(&self) -> bool {
