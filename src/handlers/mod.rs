@@ -29,8 +29,8 @@ pub(crate) const OPTIONAL: [(&str, &[&str]); 3] = [
         "ShaderAssetHandler",
         &[
             "wgsl", "glsl", "vert", "vs", "vsh", "frag", "fs", "fsh", "comp", "geom", "tesc", "tese", "rgen", "rchit",
-            "rahit", "rmiss", "rint", "glsli", "glslh", "glslinc", "wgsli", "inc", "hlsl", "hlsli", "fx", "fxh",
-            "cginc", "slang", "metal", "usf",
+            "rahit", "rmiss", "rint", "rcall", "glsli", "glslh", "glslinc", "wgsli", "inc", "hlsl", "hlsli", "fx",
+            "fxh", "cginc", "slang", "metal", "usf",
         ],
     ),
 ];
@@ -70,13 +70,15 @@ pub(crate) fn is_shrunk(scan: &Scan, settings: &Settings) -> bool {
 
 #[cfg(all(test, feature = "default"))]
 mod tests {
+    use std::collections::BTreeSet;
+
     use super::*;
 
     #[test]
     fn the_list_of_optional_handlers_has_their_real_extensions() {
         for (name, extensions) in OPTIONAL {
             let handler = common().into_iter().find(|handler| handler.name() == name).unwrap();
-            assert_eq!(handler.extensions(), extensions);
+            assert_eq!(BTreeSet::from_iter(handler.extensions()), BTreeSet::from_iter(extensions.iter().copied()));
         }
     }
 }

@@ -40,8 +40,8 @@ pub(super) fn link(
         for reference in references {
             if let Some(link) = linker.resolve(reference)? {
                 if let (Some(texture), Some(role)) = (link.to, reference.role) {
- writer.add_texture_use(asset.id, texture, role)?;
-}
+                    writer.add_texture_use(asset.id, texture, role)?;
+                }
                 add(Link { in_sidecar, ..link });
             }
         }

@@ -25,6 +25,7 @@ mod models;
 mod packs;
 mod panics;
 mod queries;
+mod references;
 mod releases;
 mod runtime;
 mod scale;

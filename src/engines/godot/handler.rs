@@ -55,7 +55,7 @@ impl Handler for GodotHandler {
             "godot" | "cfg" | "gdextension" if is_small => scan_settings(source.bytes()?, &mut scan),
             _ if is_small && SCRIPTS.contains(&extension) => {
                 scan_script(source.bytes()?, extension, &mut scan);
-documents::scan_paths(source, &mut scan)?;
+                documents::scan_paths(source, &mut scan)?;
             }
             _ => {
                 let is_resource = scan_binary(&mut source.reader()?, &mut scan)? || scan_if_text(source, &mut scan)?;

@@ -16,8 +16,7 @@ mod wgsl;
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use crate::import::{CookContext, Handler, ImportError, ScanContext};
-use crate::model::Scan;
+use crate::import::{CookContext, Handler, ImportError};
 use handler::ShaderHandler;
 use mesh_handler::MeshShaderHandler;
 use source::{Include, Language, Source};

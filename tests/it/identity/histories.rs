@@ -31,7 +31,7 @@ impl History {
             "obj" => {
                 format!("mtllib {up}m.mtl\nusemtl m\nv 0 0 0\nv {seed}.5 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n").into()
             }
-            "scene" => format!("uses: {guid}\nseed: {seed}\n").into(),
+            "scene" => format!("uses: {guid}\nseed: {seed}\nimage: {up}two.png\nmodel: /c/n.obj\n").into(),
             _ => seed.to_string().into(),
         }
     }

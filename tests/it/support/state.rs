@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use assetdb::{AssetDb, Guid, Hash, Status};
+use assetdb::{AssetDb, AssetPath, Hash, Status};
 
 use super::TestProject;
 
@@ -11,7 +11,7 @@ impl TestProject {
     /// the tree builds with no library.
     pub fn assert_equals_fresh_rebuild(&self) {
         let files = self.snapshot();
-        let remembered = remembered_guids(self.db());
+        let remembered = remembered_breaks(self.db());
         let before = state(self.db(), &remembered);
         let again = self.sync();
         let work = [again.added, again.modified, again.moved, again.removed, again.sidecars_written];
@@ -26,14 +26,15 @@ impl TestProject {
     }
 }
 
-/// The missing GUIDs that history knows. Any mention of one is a break, which a rebuilt catalog cannot know.
-fn remembered_guids(db: &AssetDb) -> BTreeSet<Guid> {
+/// The missing references whose targets history knows. Any mention of such a GUID or path is a
+/// break, which a rebuilt catalog cannot know.
+fn remembered_breaks(db: &AssetDb) -> BTreeSet<(AssetPath, String)> {
     let missing = db.missing_references().unwrap().into_iter();
-    missing.filter(|missing| missing.was.is_some()).filter_map(|missing| missing.guid).collect()
+    missing.filter(|missing| missing.was.is_some()).map(|missing| (missing.from, missing.written)).collect()
 }
 
 /// One line for each fact that is not history.
-fn state(db: &AssetDb, remembered: &BTreeSet<Guid>) -> BTreeSet<String> {
+fn state(db: &AssetDb, remembered: &BTreeSet<(AssetPath, String)>) -> BTreeSet<String> {
     let mut facts = BTreeSet::new();
     for asset in db.assets().unwrap() {
         let info = db.info(&asset).unwrap();
@@ -43,7 +44,7 @@ fn state(db: &AssetDb, remembered: &BTreeSet<Guid>) -> BTreeSet<String> {
     }
     facts.extend(db.edges().unwrap().iter().map(|edge| format!("{edge:?}")));
     let mut missing = db.missing_references().unwrap();
-    missing.retain(|missing| !missing.guid.is_some_and(|guid| remembered.contains(&guid)));
+    missing.retain(|missing| !remembered.contains(&(missing.from.clone(), missing.written.clone())));
     facts.extend(missing.iter().map(|missing| format!("{} lacks {}", missing.from, missing.written)));
     let problems =
         db.problems().unwrap().into_iter().filter(|problem| problem.code != assetdb::ProblemCode::MissingReference);
