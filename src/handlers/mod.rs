@@ -15,6 +15,8 @@ mod tiled;
 
 use std::sync::Arc;
 
+pub(crate) use document::CODE_HANDLER;
+
 use crate::import::Handler;
 use crate::model::{Scan, Settings};
 
