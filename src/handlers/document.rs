@@ -11,7 +11,7 @@ pub(super) fn handlers() -> Vec<Arc<dyn Handler>> {
     vec![Arc::new(CodeHandler), Arc::new(DocumentHandler)]
 }
 
-struct DocumentHandler;
+pub(super) struct DocumentHandler;
 
 impl Handler for DocumentHandler {
     fn name(&self) -> &str {

@@ -51,6 +51,14 @@ pub(crate) fn common() -> Vec<Arc<dyn Handler>> {
     all
 }
 
+/// The handlers for extensions that mean something else to other engines.
+pub(crate) fn native() -> Vec<Arc<dyn Handler>> {
+    #[cfg(feature = "shaders")]
+    return shader::native_handlers();
+    #[cfg(not(feature = "shaders"))]
+    Vec::new()
+}
+
 /// Whether the texture handler shrinks the source of `scan`. `settings` are the effective ones.
 #[cfg_attr(not(feature = "textures"), allow(unused_variables))]
 pub(crate) fn is_shrunk(scan: &Scan, settings: &Settings) -> bool {

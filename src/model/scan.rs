@@ -132,6 +132,8 @@ pub struct Scan {
     pub(crate) patterns: Vec<FilePattern>,
     /// Set for a file that may hold references, in a format that nothing here reads.
     pub(crate) is_opaque: bool,
+    /// For a file that others know by its file name after a prefix, as a shader graph is, that prefix.
+    pub(crate) name_prefix: Option<String>,
     /// Whether it holds coordinates, in pixels, into the images that it refers to.
     pub(crate) addresses_pixels: bool,
     #[serde(skip)]

@@ -40,8 +40,8 @@ pub(super) fn link(
         for reference in references {
             if let Some(link) = linker.resolve(reference)? {
                 if let (Some(texture), Some(role)) = (link.to, reference.role) {
-                    writer.add_texture_use(asset.id, texture, role)?;
-                }
+ writer.add_texture_use(asset.id, texture, role)?;
+}
                 add(Link { in_sidecar, ..link });
             }
         }
@@ -121,7 +121,9 @@ impl Linker<'_> {
         // not wait at all: the users of an asset are linked again when a namesake arrives.
         let waits_by_name = matches!(hint, PathHint::Anywhere(_));
         let starts = hint.starts(self.asset.path.folder(), &self.pass.setup.layout.sources);
-        for candidate in starts.into_iter().filter_map(|start| hint.from(start)) {
+        let mut candidates: Vec<_> = starts.into_iter().filter_map(|start| hint.from(start)).collect();
+        self.pass.workspace.engine.add_mapped_paths(self.writer, &mut candidates, &mut self.waits)?;
+        for candidate in candidates {
             let found = self.locator.locate(self.writer, &candidate)?;
             let is_exact = found.is_some_and(|found| found.is_exact);
             if !is_exact && !waits_by_name {

@@ -54,7 +54,9 @@ pub(crate) fn target_of(snapshot: &Snapshot, reference: &Reference, folder: &str
     {
         return Ok(Some(id));
     }
-    for candidate in PathHint::candidates(&reference.paths, folder, &snapshot.setup()?.layout.sources) {
+    let mut candidates = PathHint::candidates(&reference.paths, folder, &snapshot.setup()?.layout.sources);
+    snapshot.engine.add_mapped_paths(snapshot.catalog, &mut candidates, &mut Vec::new())?;
+    for candidate in candidates {
         if let Some(found) = snapshot.catalog.locate(&candidate)? {
             return Ok(Some(found.id));
         }
