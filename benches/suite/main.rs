@@ -11,6 +11,7 @@
 //! |---|---|
 //! | `ASSETDB_BENCH_ASSETS` | The size of the main project; the targets are set for the default, 100,000 |
 //! | `ASSETDB_BIN` | The binary to time, in place of the one Cargo built |
+//! | `ASSETDB_RELEASE_BIN` | The binary of the first release, which `references` compares with |
 //! | `TMPDIR` | Where the projects are made |
 
 mod bench;
@@ -20,6 +21,7 @@ mod tree;
 
 mod catalog;
 mod packs;
+mod references;
 mod scale;
 mod service;
 mod shaders;
@@ -37,8 +39,9 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 type Section = (&'static str, fn(&mut Bench));
 
-const SECTIONS: [Section; 8] = [
+const SECTIONS: [Section; 9] = [
     ("catalog", catalog::run),
+    ("references", references::run),
     ("watching", watching::run),
     ("unity", unity::run),
     ("textures", textures::run),

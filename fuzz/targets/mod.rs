@@ -13,6 +13,7 @@ pub type Target = Box<dyn Fn(&[u8]) + Send + Sync>;
 pub fn target(name: &str) -> Option<Target> {
     Some(match name.split_once('.')? {
         ("scan", extension) => sources::scan(ProjectKind::Native, extension)?,
+        ("outline", extension) => sources::outline(extension),
         ("unity", "meta") => text::engine_sidecar(SidecarFormat::Unity),
         ("unity", extension) => sources::scan(ProjectKind::Unity, extension)?,
         ("objects", _) => Box::new(crate::engines::fuzz_unity_objects),

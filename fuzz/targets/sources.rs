@@ -8,7 +8,7 @@ use crate::format::PayloadType;
 use crate::import::{CookContext, Handler, ImportError, Input, Inputs, ScanContext};
 use crate::model::{AssetPath, Guid, PathHint, ProjectKind, Settings};
 use crate::runtime::Model;
-use crate::{engines, handlers};
+use crate::{documents, engines, handlers};
 
 /// A cook that asks for more is refused or run alone, and here it would only be slow.
 const MAX_COOK_MEMORY: u64 = 64 << 20;
@@ -23,9 +23,8 @@ pub(super) fn scan(kind: ProjectKind, extension: &str) -> Option<Target> {
     let (handler, extension) = (handler_for(kind, extension)?, extension.to_owned());
     let (keys, sources) = (["model".to_owned()], ["Assets".to_owned()]);
     Some(Box::new(move |bytes| {
-        let Ok(scan) = handler.scan(&mut ScanContext::new(&extension, bytes).with_reference_keys(&keys)) else {
-            return;
-        };
+        let mut source = ScanContext::new(&extension, bytes).with_reference_keys(&keys).with_every_site();
+        let Ok(scan) = handler.scan(&mut source) else { return };
         for reference in scan.references() {
             // `mv` rewrites these bytes.
             assert!(reference.span.is_none_or(|span| span.start <= span.end && span.end <= bytes.len() as u64));
@@ -34,6 +33,19 @@ pub(super) fn scan(kind: ProjectKind, extension: &str) -> Option<Target> {
             }
         }
     }))
+}
+
+/// The keys and values of a document, which sites and `[[references]]` rules use.
+pub(super) fn outline(extension: &str) -> Target {
+    let extension = extension.to_owned();
+    Box::new(move |bytes| {
+        assert_eq!(documents::without_comments(bytes, &extension).len(), bytes.len());
+        let mut end = 0;
+        documents::outline::each_value(bytes, &extension, |value| {
+            assert!(end <= value.range.start && value.range.end <= bytes.len());
+            end = value.range.end;
+        });
+    })
 }
 
 pub(super) fn cook(extension: &str) -> Option<Target> {

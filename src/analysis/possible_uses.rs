@@ -9,7 +9,7 @@ use crate::catalog::{AssetSet, ProjectGraph};
 use crate::config::Pattern;
 use crate::documents::{is_notice, without_comments};
 use crate::engines::Engine;
-use crate::model::{AssetId, AssetPath, AssetType, Direction, Problem, ProblemCode, Reason, Result, text};
+use crate::model::{AssetId, AssetPath, AssetType, Direction, Problem, ProblemCode, Reason, Result, join, text};
 use crate::snapshot::Snapshot;
 use crate::snapshot::names::{Match, Names};
 use crate::snapshot::problems::{missing_references, suggested_repair};
@@ -100,6 +100,7 @@ impl<'a> PossibleUses<'a> {
             return Ok(());
         }
         let files = &*snapshot.files;
+        let layout = &snapshot.setup()?.layout;
         let names = Names::new(snapshot, graph.files().filter(|node| !self.kept.contains(node.id)))?;
         let mut rivals_of: HashMap<_, Vec<_>> = HashMap::new();
         for (path, _, keeper) in catalog.duplicate_guids()? {
@@ -110,6 +111,8 @@ impl<'a> PossibleUses<'a> {
         while !self.unexamined.is_empty() && graph.files().any(|node| !self.kept.contains(node.id)) {
             let mut batch: Vec<_> = self.unexamined.drain(..).map(|id| graph.node(id)).collect();
             batch.sort_unstable_by_key(|node| &node.path);
+            // Among code, other files configure tools. Their globs say what to compile, not what to load.
+            batch.retain(|node| node.asset_type == AssetType::Script || !layout.is_code(node.path.as_str()));
             let named: Vec<_> = batch.par_iter().map(|node| strings_of(node, engine, files, &names)).collect();
             let mut uses = Vec::new();
             for (node, named) in batch.into_iter().zip(named) {
@@ -120,6 +123,12 @@ impl<'a> PossibleUses<'a> {
                     Vec::new()
                 });
                 for Match { id, line, text, is_strong } in named {
+                    // Data that names a file beside it does not mean a namesake elsewhere.
+                    let beside = join(node.path.folder(), &text).and_then(|path| graph.at(&path));
+                    let is_other_file = |file: &Node| file.id != id && file.asset_type != AssetType::Folder;
+                    if node.asset_type != AssetType::Script && beside.is_some_and(is_other_file) {
+                        continue;
+                    }
                     let (list, reason) =
                         if is_strong { (&mut uses, Reason::NamedInCode) } else { (&mut self.weak, Reason::WeakMatch) };
                     list.push(PossibleUse { line: Some(line), text: Some(text), ..possible(id, reason) });
@@ -181,7 +190,7 @@ fn strings_of(node: &Node, engine: &dyn Engine, files: &dyn Files, names: &Names
     let holds_strings = match node.asset_type {
         AssetType::Script => !matches!(extension.as_str(), "dll" | "asmdef" | "asmref"),
         AssetType::Texture | AssetType::Model | AssetType::Audio | AssetType::Folder => false,
-        _ if is_notice(node.path.file_name()) => false,
+        _ if is_notice(node.path.file_name()) || engine.is_build_setting(&node.path) => false,
         AssetType::Scene | AssetType::Prefab => true,
         _ => engine.is_game_data(&extension) || matches!(extension.as_str(), "asset" | "tres" | "godot"),
     };

@@ -10,6 +10,7 @@ use super::planner::Planner;
 use super::removing::add_file;
 use super::replacing::{Replaced, Replacement, replace_all, unknown_uses};
 use crate::documents::is_notice;
+use crate::model::listing::CONFIG_FILE;
 use crate::model::record::{Identity, Record};
 use crate::model::{AssetId, AssetType, Direction, Problem, ProblemCode, Result, Severity};
 use crate::snapshot::Snapshot;
@@ -23,7 +24,7 @@ pub(crate) fn plan_merge(snapshot: &Snapshot, force: bool) -> Result<Plan> {
     let mut groups = groups(planner, &mut problems)?;
     let mut pinned = BTreeMap::new();
     for (id, problem) in unknown_uses(planner, &Vec::from_iter(groups.iter().flatten()))? {
-        if !force || problem.path == crate::model::listing::CONFIG_FILE {
+        if !force || problem.path == CONFIG_FILE {
             pinned.entry(id).or_insert(problem);
         }
     }
@@ -117,5 +118,5 @@ fn meaning(planner: &Planner, asset: &Record) -> Result<String> {
     let mut deps = planner.catalog.neighbors(asset.id, Direction::Deps)?;
     deps.sort_unstable();
     let labels: BTreeSet<_> = asset.labels.iter().collect();
-    Ok(format!("{:?}", (asset.path.extension(), &asset.handler, settings, labels, deps)))
+    Ok(format!("{:?}", (asset.path.extension(), &asset.handler, asset.role, settings, labels, deps)))
 }

@@ -128,6 +128,11 @@ pub(crate) trait Engine: TreeRules {
         false
     }
 
+    /// Whether a file only says how the game is built, so that its strings load nothing.
+    fn is_build_setting(&self, _path: &AssetPath) -> bool {
+        false
+    }
+
     /// Whether a file that is no script holds data which the game's own code reads.
     fn is_game_data(&self, extension: &str) -> bool {
         // The engine's own scenes and resources have been scanned in full.

@@ -6,8 +6,8 @@ use super::context::Pass;
 use super::locator::Locator;
 use super::patterns::matching;
 use crate::catalog::{ANY_PATH, Link, Wait, Writer, guid_key, name_key, path_key};
-use crate::model::record::Record;
-use crate::model::{FilePattern, Guid, LookupKey, PathHint, Reference, Result};
+use crate::model::record::{FormerAsset, Record};
+use crate::model::{AssetId, FilePattern, Guid, LookupKey, PathHint, Reference, Result};
 
 /// All that names other assets on behalf of one.
 pub(super) struct Written<'a> {
@@ -130,9 +130,8 @@ impl Linker<'_> {
                 self.waits.push(path_key(&candidate));
             }
             if let Some(found) = found {
-                // A link to itself is not stored, so nothing else would bring it back here.
-                if waits_by_name && found.id == self.asset.id {
-                    self.waits.push(name_key(hint.file_name()));
+                if waits_by_name && self.is_copy_of(found.id, &candidate)? {
+                    return Ok(Some(Link { to: Some(self.asset.id), ..unresolved(reference) }));
                 }
                 let written = (!is_exact).then(|| reference.written.clone());
                 return Ok(Some(Link { to: Some(found.id), written, ..unresolved(reference) }));
@@ -144,10 +143,23 @@ impl Linker<'_> {
         Ok(None)
     }
 
+    /// Whether the asset has the name and the bytes of the one at `path`. A file that holds its own
+    /// path needs nothing by that, and nor does its copy.
+    fn is_copy_of(&mut self, id: AssetId, path: &str) -> Result<bool> {
+        if path.rsplit('/').next() != Some(self.asset.path.file_name()) {
+            return Ok(false);
+        }
+        // A link to itself is not stored, so nothing else would bring it back here.
+        self.waits.extend([path_key(path), name_key(self.asset.path.file_name())]);
+        Ok(self.writer.record(id)?.is_some_and(|other| other.content == self.asset.content))
+    }
+
     /// Any dotted word might be a path. It is a reference once we know that it named an asset.
     fn first_vacated(&self, candidates: Vec<String>) -> Result<Option<String>> {
         for candidate in candidates {
-            if self.writer.was_vacated(&candidate)? {
+            let was_original = |former: FormerAsset| former.content == self.asset.content;
+            if self.writer.was_vacated(&candidate)? && !self.writer.tombstone_at(&candidate)?.is_some_and(was_original)
+            {
                 return Ok(Some(candidate));
             }
         }

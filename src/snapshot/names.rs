@@ -118,7 +118,9 @@ impl<'a> Names<'a> {
         }
         let (first, folded) = (pieces[0], pieces.iter().map(|piece| fold(piece)).collect::<Vec<_>>());
         let is_source = |source: &String| *source == folded[0].trim_end_matches('/');
-        if first.len() < SHORTEST || self.sources.iter().any(is_source) && folded[1..].concat().is_empty() {
+        if first.len() < SHORTEST
+            || self.sources.iter().any(is_source) && folded[1..].concat().trim_matches('/').is_empty()
+        {
             return Vec::new();
         }
 

@@ -75,11 +75,9 @@ pub(super) fn adopt(root: &Path) -> Adopted {
     let default = Config::default().source_directories;
     let mut sources: BTreeSet<_> = files.iter().filter_map(asset_folder).collect();
     sources.extend(default.iter().filter(|folder| has_entry(root, folder)).cloned());
-    // Deeper folders of such names are a game's own only where none lies at the top, or beside its code.
-    let at_top: BTreeSet<_> = sources.iter().filter(|folder| !folder.contains('/')).cloned().collect();
-    let has_code_at_top = files.iter().any(|file| is_program(file) && matches!(file.folder(), "" | "src" | "source"));
-    if !at_top.is_empty() && (has_code_at_top || at_top.contains(&default[0])) {
-        sources = at_top;
+    // Where the usual folder lies at the top, deeper ones belong to examples and tools.
+    if sources.iter().any(|folder| folder.eq_ignore_ascii_case(&default[0])) {
+        sources.retain(|folder| !folder.contains('/'));
     }
     let sources = if sources.is_empty() { default } else { sources.into_iter().collect() };
 

@@ -70,7 +70,9 @@ impl Studio {
         assert_eq!([&again["imported"], &again["from_cache"]], [0, 0]);
         let clone = self.allowed_clone();
         clone.json(&["sync"]);
-        assert_eq!(self.json(&["export"]), clone.json(&["export"]));
+        // Which optional references are missing depends on history.
+        let (ours, theirs) = (self.json(&["export"]), clone.json(&["export"]));
+        assert_eq!([&ours["assets"], &ours["edges"]], [&theirs["assets"], &theirs["edges"]]);
     }
 
     fn allowed_clone(&self) -> Self {

@@ -304,8 +304,9 @@ fn mv_lists_the_paths_it_cannot_repair_and_leaves_their_files_alone() {
     let edited = project.db().mv("Assets/Textures/wood.png", "Assets/Textures/a.b #c.png").unwrap();
 
     let listed: Vec<_> = edited.problems.iter().map(|problem| problem.path.as_str()).collect();
-    assert_eq!(listed, ["Assets.toml", "Assets/Maps/wood.tsx", "Assets/Models/crate.mtl", "Assets/Models/fence.gltf"]);
-    assert_eq!((project.read("Assets/Maps/wood.tsx"), project.text("Assets/Models/crate.mtl")), (wide, MTL.to_owned()));
+    assert_eq!(listed, ["Assets.toml", "Assets/Models/crate.mtl", "Assets/Models/fence.gltf"]);
+    assert_eq!(project.text("Assets/Models/crate.mtl"), MTL);
+    assert_eq!(deps(&project, "Assets/Maps/wood.tsx"), ["Assets/Textures/a.b #c.png"]);
     assert_eq!(deps(&project, "Assets/Maps/wood.tsj"), ["Assets/Textures/a.b #c.png"]);
 }
 

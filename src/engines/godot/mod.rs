@@ -90,6 +90,10 @@ impl Engine for Godot {
         scan.aliases.extend(class.map(|entry| Guid::of_engine_type(entry.value)));
     }
 
+    fn is_build_setting(&self, path: &AssetPath) -> bool {
+        *path == "export_presets.cfg"
+    }
+
     fn loads_skipped_files(&self) -> bool {
         true
     }

@@ -38,7 +38,7 @@ pub(super) async fn problems(
     let page = service.run(Lane::Query, move |db| {
         let mut all = db.problems()?;
         all.retain(|problem| code.is_none_or(|code| problem.code == code));
-        // Hundreds of references into absent packages are usual, and must not add_tombstone the few real breaks.
+        // Hundreds of references into absent packages are usual, and must not bury the few real breaks.
         all.sort_by_key(|problem| (Reverse(problem.severity), problem.code == ProblemCode::ExternalReference));
         let total = all.len();
         let listed = paging.select(all).map(|problem| {

@@ -59,12 +59,12 @@ fn a_thumbnail_runs_no_program_that_is_not_allowed() {
 
 #[test]
 fn a_models_parts_and_references_come_from_the_output() {
-    // The source is in capitals, so that only the output is an OBJ with a library.
+    // The source is in capitals and has a `!` for each dot, so that only the output is an OBJ with a library.
     let studio = Studio::allowed(
-        r#"tr A-Z a-z < "$1" > "$2""#,
+        r#"tr 'A-Z!' 'a-z.' < "$1" > "$2""#,
         &format!("{TO_FILE}\noutput = 'obj'\nthen = 'ModelAssetHandler'"),
     );
-    let source = |name: &str| format!("mtllib rock.mtl\no {name}\n{TRIANGLE}").to_uppercase();
+    let source = |name: &str| format!("mtllib rock!mtl\no {name}\n{TRIANGLE}").to_uppercase();
     studio.write("Assets/a.lvl", source("rock")).write("Assets/rock.mtl", "newmtl stone\nmap_Kd stone.png\n");
     studio.write("Assets/stone.png", png(4, 4, 1));
     assert_eq!(studio.complaints(), "[]");

@@ -69,7 +69,7 @@ fn a_meta_that_git_ignores_is_not_missing() {
 #[test]
 fn after_a_move_without_its_meta_all_advice_is_to_bring_the_meta_along() {
     let project = TestProject::unity();
-    project.leaves(&["Assets/a.txt"]).asset("Assets/Main.unity", using(&["Assets/a.txt"])).commit();
+    project.asset("Assets/a.txt", "text").asset("Assets/Main.unity", using(&["Assets/a.txt"])).commit();
 
     project.rename("Assets/a.txt", "Assets/b.txt");
 

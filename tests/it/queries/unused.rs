@@ -201,7 +201,7 @@ fn a_texture_that_godot_extracted_from_a_model_in_use_is_not_unused() {
 #[test]
 fn a_file_name_in_a_document_counts_only_while_the_document_is_needed() {
     let project = TestProject::with(["Assets/UI/a.png", "Assets/UI/b.png"]);
-    project.write("Assets/main.scene", "icon: UI/a.png\n").write("Assets/old.json", r#"{"icon": "b.png"}"#);
+    project.write("Assets/main.scene", "icon: a.png\n").write("Assets/old.json", r#"{"icon": "b.png"}"#);
 
     let answer = project.fresh().unused(&["Assets/main.scene".into()]).unwrap();
 

@@ -135,7 +135,7 @@ fn a_textures_event_names_the_obj_that_uses_it_through_an_mtl() {
     project.write("Assets/s.scene", "model: m.obj\n").sync();
     let seq = project.db().last_seq().unwrap();
     project.write("Assets/wood.png", png(4, 4, 9)).sync();
-    let events = project.db().events_since(seq).unwrap();
+    let events = project.db().events_since(seq, 100).unwrap();
     let modified = events.iter().find(|event| event.kind == EventKind::Modified).unwrap();
     let mut wanted = [project.guid("Assets/m.mtl"), project.guid("Assets/m.obj")];
     wanted.sort_unstable();

@@ -20,8 +20,8 @@ fn every_occurrence_has_its_line_column_and_keys() {
     });
     let wanted = [
         "a.json:1:14 é.x",
-        "a.json:1:71 list.y",
-        "a.json:1:81 list",
+        "a.json:1:70 list.y",
+        "a.json:1:80 list",
         "b.yaml:4:13 wall.maps.albedo",
         "b.yaml:6:6 sky",
         "c.xml:2:28 level.sky.src",
