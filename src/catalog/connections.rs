@@ -6,7 +6,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 use r2d2_sqlite::SqliteConnectionManager;
@@ -28,6 +28,8 @@ const WRITER: &str =
 const LOG_STEP: u64 = 32 << 20;
 /// How long it then waits for readers. One that takes longer leaves the log as it is.
 const LOG_PATIENCE: Duration = Duration::from_millis(250);
+/// How long the writer keeps the pages that it has touched.
+const CACHE_LIFETIME: Duration = Duration::from_secs(5);
 
 pub(super) struct Connections {
     file: PathBuf,
@@ -38,6 +40,7 @@ pub(super) struct Connections {
     writer: Mutex<Option<Connection>>,
     /// The size of the log after the last try at emptying it, or its least size since.
     log_floor: AtomicU64,
+    cache_emptied: Mutex<Instant>,
 }
 
 impl Connections {
@@ -49,7 +52,8 @@ impl Connections {
         first.execute_batch(READER)?;
         let (file, flags) = (file.to_owned(), flags - OpenFlags::SQLITE_OPEN_CREATE);
         let (pool, writer, log_floor) = Default::default();
-        Ok((Self { file, flags, pool, first: Mutex::new(first), writer, log_floor }, checked))
+        let cache_emptied = Mutex::new(Instant::now());
+        Ok((Self { file, flags, pool, first: Mutex::new(first), writer, log_floor, cache_emptied }, checked))
     }
 
     pub fn with_reader<T>(&self, ask: impl FnOnce(&mut Connection) -> Result<T>) -> Result<T> {
@@ -84,6 +88,16 @@ impl Connections {
             let _ = writer.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)");
             let _ = writer.busy_timeout(PATIENCE);
             self.log_floor.store(size(), Relaxed);
+        }
+    }
+
+    /// The writer's cache is sized for a first index. Left alone, it would fill with pages that a
+    /// service touched once, long ago.
+    pub fn trim_cache(&self, writer: &Connection) {
+        let mut emptied = self.cache_emptied.lock();
+        if emptied.elapsed() >= CACHE_LIFETIME {
+            *emptied = Instant::now();
+            let _ = writer.execute_batch("PRAGMA shrink_memory");
         }
     }
 

@@ -21,6 +21,7 @@ mod open;
 pub(crate) mod packing;
 mod problems;
 mod project_graph;
+mod pruning;
 mod records;
 pub(crate) mod search;
 
@@ -110,6 +111,7 @@ impl Catalog {
             writer.update_text_index()?;
             transaction.commit()?;
             self.connections.trim_log(&connection);
+            self.connections.trim_cache(&connection);
         }
         Ok(result)
     }

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use parking_lot::Mutex;
+use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use rusqlite::OpenFlags;
 use rusqlite_migration::{M, Migrations};
 
@@ -24,6 +25,21 @@ impl Opened {
     /// Opens `file`, creating it empty if it is absent.
     pub fn file(file: &Path) -> Result<Self> {
         Self::at(file, OpenFlags::default() - OpenFlags::SQLITE_OPEN_URI)
+    }
+
+    /// As [`file`](Self::file), also in a folder that cannot be written, where SQLite cannot make
+    /// the files that readers share. Nothing may change the database while it is open that way.
+    pub fn file_even_if_read_only(file: &Path) -> Result<Self> {
+        match Self::file(file) {
+            // A log holds commits that the file lacks, and cannot be read this way.
+            Err(Error::Catalog(_)) if !has_log(file) => {
+                let path = percent_encode(file.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC);
+                let flags =
+                    OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+                Self::at(Path::new(&format!("file:{path}?immutable=1")), flags)
+            }
+            outcome => outcome,
+        }
     }
 
     /// An empty database that lives as long as its [`Catalog`].
@@ -64,6 +80,10 @@ impl Opened {
     pub fn into_catalog(self, id_format: IdFormat) -> Catalog {
         Catalog { id_format, connections: self.connections, graph: Mutex::default() }
     }
+}
+
+fn has_log(file: &Path) -> bool {
+    file.with_file_name(format!("{FILE}-wal")).metadata().is_ok_and(|log| log.len() > 0)
 }
 
 #[cfg(test)]

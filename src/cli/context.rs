@@ -6,9 +6,10 @@ use std::time::{Duration, Instant};
 
 use super::human::counted;
 use super::interrupt::Interrupt;
-use super::output::Output;
+use super::output::{Output, note_from_any_thread};
 use super::{Exit, advice};
 use crate::model::{Asset, AssetPath, ProblemCode, Result, join};
+use crate::workspace::LockWait;
 use crate::{AssetDb, OpenOptions, Storage, SyncOptions};
 
 #[derive(clap::Args)]
@@ -67,7 +68,8 @@ impl Context {
 
     /// Opens the project with another kind of storage, for commands that must write nothing.
     pub fn open_with(&self, storage: Storage) -> Result<AssetDb> {
-        let mut options = self.options.clone().storage(storage);
+        let mut options = self.options.clone().storage(storage).allow_read_only(self.cached);
+        options = options.lock_wait(LockWait { cancel: Interrupt::token(), announce: Some(note_from_any_thread) });
         if let Some(library) = &self.library {
             options = options.library(library);
         }

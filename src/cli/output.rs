@@ -13,6 +13,7 @@ use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 
 use super::human::{counted, duration, grouped, harmless};
+use super::interrupt::Interrupt;
 use super::progress::Bar;
 use super::{Exit, advice};
 use crate::model::{Asset, Error, Problem, Report, Severity};
@@ -221,11 +222,17 @@ impl Output {
     }
 
     fn without_bar(&self, print: impl FnOnce()) {
-        match &self.bar {
+        Interrupt::while_printing(|| match &self.bar {
             Some(bar) => bar.aside(print),
             None => print(),
-        }
+        });
     }
+}
+
+/// Says something on stderr from any thread.
+pub(super) fn note_from_any_thread(text: &str) {
+    // With stderr closed, there is nowhere left to say so.
+    let _ = anstream::stderr().write_all(message(Style::new(), "", text).as_bytes());
 }
 
 fn marking(severity: Severity) -> (Style, &'static str) {

@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use crossbeam_channel::select_biased;
 
 use super::interrupt::Interrupt;
-use super::watch::Watch;
+use super::watch::{Watch, exit_after_stop};
 use super::{Context, Exit};
 use crate::http::{Server, ServerOptions};
 use crate::model::Result;
@@ -43,7 +43,7 @@ impl Serve {
                 recv(Interrupt::catch().signal()) -> _ => return Ok(Exit::Done),
                 recv(server.notices()) -> notice => match notice {
                     Ok(notice) => out.warn(notice),
-                    Err(_) => return Ok(Exit::CannotRun),
+                    Err(_) => return Ok(exit_after_stop()),
                 },
             }
         }

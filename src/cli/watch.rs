@@ -22,6 +22,9 @@ pub(super) struct Watch {
     /// Keep the catalog current, but cook nothing
     #[arg(long)]
     no_import: bool,
+    /// Write no sidecars, and leave that to an explicit `sync`
+    #[arg(long)]
+    no_sidecars: bool,
     #[command(flatten)]
     import: ImportOptions,
 }
@@ -29,7 +32,9 @@ pub(super) struct Watch {
 impl Watch {
     /// The options of a watcher that Ctrl-C stops.
     pub fn options(&self, context: &Context) -> WatchOptions {
-        let options = WatchOptions::new().sync(self.import.apply(context.sync_options().import(!self.no_import)));
+        Interrupt::catch().expect_signal();
+        let sync = self.import.apply(context.sync_options().import(!self.no_import));
+        let options = WatchOptions::new().sync(sync).sidecars(!self.no_sidecars);
         match self.poll_interval.or(self.poll.then_some(1000)) {
             Some(milliseconds) => options.poll(Duration::from_millis(milliseconds)),
             None => options,
@@ -45,16 +50,24 @@ impl Watch {
                 recv(Interrupt::catch().signal()) -> _ => break,
                 recv(watcher.notices()) -> notice => match notice {
                     Ok(notice) => context.out.warn(notice),
-                    Err(_) => return Ok(Exit::CannotRun),
+                    Err(_) => return Ok(exit_after_stop()),
                 },
                 recv(watcher.events()) -> event => match event {
                     Ok(event) => print(context, &db, event),
-                    Err(_) => return Ok(Exit::CannotRun),
+                    Err(_) => {
+                        watcher.notices().try_iter().for_each(|notice| context.out.warn(notice));
+                        return Ok(exit_after_stop());
+                    }
                 },
             }
         }
         Ok(Exit::Done)
     }
+}
+
+/// The exit code for a watcher that has ended by itself, which it also does on a signal.
+pub(super) fn exit_after_stop() -> Exit {
+    if Interrupt::token().is_cancelled() { Exit::Done } else { Exit::CannotRun }
 }
 
 fn print(context: &Context, db: &AssetDb, event: Event) {

@@ -2,8 +2,6 @@
 //!
 //! A result counts only if the catalog would still give the answers that its cook was given.
 
-use std::fs;
-
 use super::attempt::{Attempt, Ended, Finished, Staged, unwritable};
 use super::job::Task;
 use super::run::Run;
@@ -138,7 +136,7 @@ fn put_in_place(attempt: &Attempt, file: Temporary) -> Result<(), ImportError> {
     match path.metadata() {
         Ok(_) => artifacts.keep_in_store(&path),
         Err(error) if is_absent(&error) => {
-            fs::create_dir_all(artifacts.folder()).map_err(|error| unwritable(&error))?
+            attempt.run.workspace.create_library_folder(&artifacts.folder()).map_err(|error| unwritable(&error))?
         }
         Err(_) => {}
     }

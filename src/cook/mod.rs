@@ -69,7 +69,7 @@ pub(crate) fn cook_alone(workspace: &Workspace, id: AssetId, variant: &str) -> R
 pub(crate) fn sweep_leftovers(workspace: &Workspace) {
     if workspace.engine.writes_sidecars() {
         // The registry is written there.
-        write::sweep(&workspace.root);
+        write::sweep_abandoned(&workspace.root);
     }
     let temporary = workspace.artifacts.temporary_folder();
     write::sweep(workspace.library.folder());

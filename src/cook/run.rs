@@ -1,6 +1,5 @@
 //! What the jobs of one run share.
 
-use std::fs;
 use std::num::NonZeroUsize;
 use std::sync::{Arc, OnceLock};
 
@@ -43,7 +42,7 @@ impl<'a> Run<'a> {
     ) -> Result<Self> {
         workspace.require_on_disk()?;
         let temporary = workspace.artifacts.temporary_folder();
-        fs::create_dir_all(&temporary).map_err(Error::io("create", &temporary))?;
+        workspace.create_library_folder(&temporary).map_err(Error::io("create", &temporary))?;
         let cores = || std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
         Ok(Self {
             workspace,

@@ -67,8 +67,7 @@ pub(crate) fn thumbnail(workspace: &Workspace, asset: &Record) -> Result<Option<
     };
     // The file may have been saved again since it was catalogued, so the key is of the bytes drawn.
     let origin = Origin { key: key(Fingerprint::of(&source)), inputs: context.into_recorded(), image: Hash::of(&png) };
-    save(&with_origin(&png, &origin), &workspace.artifacts.temporary_folder(), &path)
-        .map_err(Error::io("write", &path))?;
+    save(workspace, &with_origin(&png, &origin), &path).map_err(Error::io("write", &path))?;
     Ok(Some(path))
 }
 
@@ -83,8 +82,11 @@ fn draw(handler: &dyn Handler, context: &mut CookContext<'_>) -> Result<Option<V
     }
 }
 
-fn save(png: &[u8], temporary_folder: &Path, path: &Path) -> std::io::Result<()> {
-    [temporary_folder].into_iter().chain(path.parent()).try_for_each(fs::create_dir_all)?;
+fn save(workspace: &Workspace, png: &[u8], path: &Path) -> std::io::Result<()> {
+    let temporary_folder = &*workspace.artifacts.temporary_folder();
+    for folder in [temporary_folder].into_iter().chain(path.parent()) {
+        workspace.create_library_folder(folder)?;
+    }
     let (temporary, _) = Temporary::holding(temporary_folder, png)?;
     temporary.replace(path)
 }

@@ -14,21 +14,29 @@ impl AssetDb {
         self.inventory.read(&self.workspace, query)
     }
 
+    /// Fails rather than answer from a catalog that is empty because it is being built.
+    fn with_indexed_inventory<T>(&self, query: impl FnOnce(&Snapshot, &Inventory) -> Result<T>) -> Result<T> {
+        self.with_inventory(|snapshot, inventory| {
+            snapshot.catalog.check_indexed()?;
+            query(snapshot, inventory)
+        })
+    }
+
     pub(crate) fn exact_asset(&self, text: &str) -> Result<Option<Asset>> {
         lookup::exact_asset(&self.workspace, text)
     }
 
     pub(crate) fn browse(&self, folder: &str, order: Order, range: Range<usize>) -> Result<(Vec<Asset>, usize)> {
-        self.with_inventory(|snapshot, inventory| browse::page(snapshot, inventory, folder, order, range))
+        self.with_indexed_inventory(|snapshot, inventory| browse::page(snapshot, inventory, folder, order, range))
     }
 
     /// The folders directly in `parent` that have an asset somewhere below them.
     pub(crate) fn folders(&self, parent: &str) -> Result<Vec<Folder>> {
-        self.with_inventory(|_, inventory| Ok(inventory.subtree(parent).folders()))
+        self.with_indexed_inventory(|_, inventory| Ok(inventory.subtree(parent).folders()))
     }
 
     pub(crate) fn sizes(&self, folder: &str) -> Result<SizeNode> {
-        self.with_inventory(|snapshot, inventory| browse::sizes(snapshot, inventory, folder))
+        self.with_indexed_inventory(|snapshot, inventory| browse::sizes(snapshot, inventory, folder))
     }
 
     pub(crate) fn neighbors(

@@ -44,6 +44,18 @@ impl OpenOptions {
         Self(workspace::Options { isolate: command, ..self.0 })
     }
 
+    /// Chooses how to wait for another process's pass or edit.
+    #[cfg(feature = "cli")]
+    pub(crate) fn lock_wait(self, lock_wait: workspace::LockWait) -> Self {
+        Self(workspace::Options { lock_wait, ..self.0 })
+    }
+
+    /// Opens a library that cannot be written too, for a caller that will run no pass.
+    #[cfg(feature = "cli")]
+    pub(crate) fn allow_read_only(self, allows_read_only: bool) -> Self {
+        Self(workspace::Options { allows_read_only, ..self.0 })
+    }
+
     /// Opens the project that `folder` lies in. A damaged catalog is set aside, and the next
     /// pass's report says so.
     ///

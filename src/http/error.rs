@@ -60,7 +60,7 @@ impl From<Error> for ApiError {
     fn from(error: Error) -> Self {
         let mut failure = Failure::from(&error);
         if failure.code == ErrorCode::NotIndexed {
-            failure.message = "the project is being indexed for the first time; ask again".to_owned();
+            failure.message = "the project is being indexed; ask again".to_owned();
         }
         let status = match failure.code {
             ErrorCode::NotFound | ErrorCode::FileGone => StatusCode::NOT_FOUND,

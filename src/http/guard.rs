@@ -37,10 +37,10 @@ impl Guard {
                 "the Host header does not name this service; use the address that it printed, or --allow-host";
             ApiError::new(StatusCode::FORBIDDEN, message)
         })?;
-        let is_same_origin = |origin: &HeaderValue| {
-            let parts = origin.to_str().ok().and_then(|origin| origin.split_once("://"));
-            matches!(parts, Some(("http" | "https", authority)) if authority.eq_ignore_ascii_case(host))
-        };
+        // The service has no TLS of its own, but a proxy may. No page can make a browser send this header.
+        let is_behind_tls = text(headers, HeaderName::from_static("x-forwarded-proto")) == Some("https");
+        let own_origin = format!("{}://{host}", if is_behind_tls { "https" } else { "http" });
+        let is_same_origin = |origin: &HeaderValue| origin.as_bytes().eq_ignore_ascii_case(own_origin.as_bytes());
         if !headers.get_all(header::ORIGIN).iter().all(is_same_origin) {
             return Err(ApiError::new(StatusCode::FORBIDDEN, "pages from other origins may not call this service"));
         }

@@ -16,6 +16,7 @@
 //! runtime. Routes turn requests into calls on [`AssetDb`], and decide nothing about assets.
 
 mod access;
+mod connections;
 mod embedded;
 mod error;
 mod guard;
@@ -31,11 +32,10 @@ use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use axum::Router;
-use axum::serve::ListenerExt;
 use crossbeam_channel::{Receiver, Sender, select};
 pub use options::ServerOptions;
 
-use self::access::AccessFile;
+use self::access::{AccessFile, Claim};
 use self::guard::Guard;
 use self::service::Service;
 use crate::model::{Error, EventKind, Result};
@@ -63,9 +63,11 @@ impl Server {
     /// While it runs, `service.json` in the library folder holds its address and token.
     ///
     /// # Errors
-    /// If the address is taken, the library folder cannot be written, or the watcher cannot start.
+    /// [`Error::Refused`] if the project has a service already; the message says where.
+    /// Also if the address is taken, the library folder cannot be written, or the watcher cannot start.
     pub fn start(db: &AssetDb, options: ServerOptions) -> Result<Self> {
         let token = options.checked_token()?.unwrap_or_else(access::new_token);
+        let claim = Claim::take(db.library())?;
         let listener = options.listen()?;
         let unusable = || Error::io("serve on", options.host.to_string());
         let address = listener.local_addr().map_err(unusable())?;
@@ -85,8 +87,8 @@ impl Server {
                 .and_then(|()| tokio::net::TcpListener::from_std(listener))
                 .map_err(unusable())?
         };
-        let service = Service::new(db.clone(), options.watch.sync.clone())?;
-        let access = AccessFile::create(db.library(), &url, &token)?;
+        let service = Service::new(db.clone(), options.watch.sync.clone());
+        let mut access = AccessFile::create(claim, &url, &token)?;
         let watcher = db.watch_with(options.watch)?;
         let guard = Guard::new(&token, address.ip(), options.allowed_hosts);
         let serving = runtime.spawn(serve(listener, service.clone(), guard));
@@ -94,7 +96,7 @@ impl Server {
         let notices = watcher.notices().clone();
         let (stop, stopped) = crossbeam_channel::bounded(1);
         let thread = thread::spawn(move || {
-            relay(&watcher, &service, &access, &stopped);
+            relay(&watcher, &service, &mut access, &stopped);
             service.stop();
             drop(access);
             // A client that never reads its answer must not keep the process alive.
@@ -145,19 +147,17 @@ fn reachable(mut address: SocketAddr) -> SocketAddr {
     address
 }
 
-async fn serve(listener: tokio::net::TcpListener, service: Service, guard: Guard) -> std::io::Result<()> {
+async fn serve(listener: tokio::net::TcpListener, service: Service, guard: Guard) {
     let routes = routes::router().with_state(service.clone()).merge(embedded::router());
     // Around the router rather than in it, so that unknown paths are guarded too.
     let guarded = Router::new()
         .fallback_service(routes)
         .layer(axum::middleware::from_fn_with_state(Arc::new(guard), guard::check));
-    // Without this an event can wait for the previous one's acknowledgement. It is only a hint.
-    let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-    axum::serve(listener, guarded).with_graceful_shutdown(async move { service.stopped().await }).await
+    connections::serve(listener, guarded, service).await;
 }
 
 /// Wakes the event streams whenever the watcher has news, until told to stop.
-fn relay(watcher: &Watcher, service: &Service, access: &AccessFile, stop: &Receiver<()>) {
+fn relay(watcher: &Watcher, service: &Service, access: &mut AccessFile, stop: &Receiver<()>) {
     loop {
         select! {
             recv(stop) -> _ => return,

@@ -1,7 +1,6 @@
 //! What every route shares: the project, the way off the async threads, and news of changes.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use axum::http::StatusCode;
@@ -39,33 +38,31 @@ struct Shared {
     /// The watcher's, so that a sync that is asked for cooks as it would.
     sync: SyncOptions,
     cancel: Cancel,
-    has_been_indexed: AtomicBool,
     news: watch::Sender<()>,
     stopping: watch::Sender<bool>,
 }
 
 impl Service {
-    pub fn new(db: AssetDb, sync: SyncOptions) -> Result<Self> {
+    pub fn new(db: AssetDb, sync: SyncOptions) -> Self {
         let width = std::thread::available_parallelism().map_or(1, usize::from).clamp(2, 16);
-        Ok(Self(Arc::new(Shared {
-            has_been_indexed: db.is_indexed()?.into(),
+        Self(Arc::new(Shared {
             db,
             lanes: [width.max(4), width, 4, 1].map(|permits| Arc::new(Semaphore::new(permits))),
             sync,
             cancel: Cancel::new(),
             news: watch::Sender::new(()),
             stopping: watch::Sender::new(false),
-        })))
+        }))
     }
 
     /// The project, for calls that take microseconds. All others go through [`run`](Self::run).
     pub async fn indexed(&self) -> Answer<&AssetDb> {
-        let Shared { db, has_been_indexed, .. } = &*self.0;
-        if !has_been_indexed.load(Ordering::Relaxed) {
+        let db = &self.0.db;
+        // Asked each time, since a catalog that is deleted or damaged starts again empty.
+        if !db.is_indexed()? {
             let mut news = self.news();
             let first_pass = news.wait_for(|()| db.is_indexed().unwrap_or(false));
             let _ = tokio::time::timeout(FIRST_PASS_PATIENCE, first_pass).await.map_err(|_| Error::NotIndexed)?;
-            has_been_indexed.store(true, Ordering::Relaxed);
         }
         Ok(db)
     }

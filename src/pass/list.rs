@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::context::Pass;
+use super::postpone::Postponed;
 use super::request::Mode;
 use crate::catalog::Catalog;
 use crate::model::listing::{EntryKind, Listing, child, is_within, parent, up_to_root};
@@ -31,8 +32,8 @@ type Folders = BTreeMap<String, Folder>;
 pub(super) struct ListedFolders {
     /// Those whose stored state must change.
     pub changed: Folders,
-    /// Our own temporary files that a dead process left.
-    pub stale_temporaries: Vec<String>,
+    /// Our own temporary files, which a dead process may have left.
+    pub temporaries: Vec<String>,
     pub files_visited: u64,
     pub folders_visited: u64,
 }
@@ -90,19 +91,25 @@ pub(super) fn list(pass: &Pass) -> Result<(ListedFolders, Vec<ChangedPath>)> {
         return Err(Error::Config { path: pass.workspace.on_disk(path), message });
     }
     let mut changed = Folders::new();
-    for folder in walked.changed {
+    let mut postponed = Postponed::new(&pass.setup.layout);
+    for mut folder in walked.changed {
+        if !pass.request.busy.is_empty() && !pass.visits_everything() {
+            let old = stored.get(&folder.path).unwrap_or_default();
+            postponed.hold_back(&pass.request.busy, &folder.path, &old, &mut folder.listing);
+        }
         changed.insert(folder.path, Folder { listing: Some(folder.listing), problems: folder.problems });
     }
     add_removed_folders(pass, &stored, &mut changed)?;
 
-    let paths = changed_paths(pass, &stored, &changed, unsettled)?;
+    let mut paths = changed_paths(pass, &stored, &changed, unsettled)?;
+    paths.retain(|changed| !postponed.contains(changed.path.as_str()));
     drop_unchanged(pass, &stored, &mut changed)?;
     if let Some(error) = stored.failure.into_inner() {
         return Err(error);
     }
     let folders = ListedFolders {
         changed,
-        stale_temporaries: walked.stale_temporaries,
+        temporaries: walked.temporaries,
         files_visited: walked.files,
         folders_visited: walked.folders,
     };

@@ -13,6 +13,7 @@ mod events;
 mod history;
 mod link;
 mod list;
+mod postpone;
 mod read;
 mod request;
 mod save;
@@ -119,8 +120,8 @@ fn run_steps(pass: &Pass, may_restart: bool) -> Result<Outcome> {
         }
     }
     if pass.request.mode == Mode::Sync && pass.workspace.engine.writes_sidecars() {
-        for path in &folders.stale_temporaries {
-            let _ = write::remove(&pass.workspace.on_disk(path));
+        for path in &folders.temporaries {
+            write::remove_if_abandoned(&pass.workspace.on_disk(path));
         }
     }
     result.report.files_visited = folders.files_visited;

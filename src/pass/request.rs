@@ -27,6 +27,8 @@ pub(crate) struct Request<'a> {
     pub rehash: bool,
     /// Read these sources, whatever their stamps say.
     pub reread: Vec<AssetPath>,
+    /// Files that are still being written, and are left for a later pass.
+    pub busy: Vec<String>,
     /// The variants, besides the default, whose imports should be keyed.
     pub variants: Vec<String>,
     /// Change nothing if a sidecar would have to be written, since it may be about to arrive.
@@ -48,6 +50,7 @@ impl Request<'_> {
             scope: None,
             rehash: options.rehash,
             reread: Vec::new(),
+            busy: Vec::new(),
             variants: options.variants.clone(),
             defers_writes: false,
             preview: None,

@@ -32,7 +32,7 @@ pub(crate) fn import(
             cancel: options.cancel.clone(),
             ..Request::scoped(Mode::Refresh, changed)
         };
-        report.absorb(passes::run(workspace, &workspace.lock()?, &request)?.report);
+        report.absorb(passes::run(workspace, &workspace.lock_or_cancel(&options.cancel)?, &request)?.report);
         if let Wanted::Again(ids) = wanted {
             wanted = Wanted::Only(ids);
         }

@@ -33,10 +33,11 @@ pub(crate) fn sync(workspace: &Workspace, options: &SyncOptions) -> Result<Repor
 fn sync_once(workspace: &Workspace, options: &SyncOptions) -> Result<Report> {
     let mut report = passes::check_options(workspace, options)?;
     let request = Request::with_options(Mode::Sync, options);
-    let first = passes::run(workspace, &workspace.lock()?, &request)?;
+    let first = passes::run(workspace, &workspace.lock_or_cancel(&options.cancel)?, &request)?;
     report.absorb(first.report);
     if first.writes == Writes::WaitingForGit && passes::wait_for_git(workspace) {
-        report.absorb(passes::run(workspace, &workspace.lock()?, &Request { rehash: false, ..request })?.report);
+        let lock = workspace.lock_or_cancel(&options.cancel)?;
+        report.absorb(passes::run(workspace, &lock, &Request { rehash: false, ..request })?.report);
     }
     if options.skips_imports {
         workspace.artifacts.trim_store_if_grown(workspace.setup()?.config.store_limit);

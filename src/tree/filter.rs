@@ -13,6 +13,8 @@ use crate::model::listing::{child, is_within, parent};
 use crate::model::{SidecarFormat, text};
 
 const MAX_IGNORE_FILE: u64 = 4 << 20;
+/// Where the Finder keeps a folder's custom icon.
+const FINDER_ICON: &str = "Icon\r";
 
 /// An engine's rules for which files and folders are catalogued.
 pub(crate) trait TreeRules: Send + Sync {
@@ -145,7 +147,7 @@ impl<'a> Filter<'a> {
                 verdict => return verdict.is_ignore(),
             }
         }
-        self.layout.rules.is_hidden(name, is_folder)
+        name == FINDER_ICON || self.layout.rules.is_hidden(name, is_folder)
     }
 }
 

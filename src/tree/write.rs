@@ -1,6 +1,6 @@
 //! Atomic changes to files. Only [`replace`] and [`rename_over`] can overwrite.
 
-use std::fs::{self, File};
+use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -9,7 +9,7 @@ use super::os;
 const TEMPORARY_PREFIX: &str = ".assetdb-";
 const TEMPORARY_SUFFIX: &str = ".tmp";
 
-/// How old a temporary file must be before it is taken for a dead process's.
+/// How old a temporary file must be to be taken for a dead process's, where no lock can tell.
 pub(crate) const TEMPORARY_LIFETIME: std::time::Duration = std::time::Duration::from_secs(60);
 
 /// Whether `name` is one that [`Temporary`] gives out.
@@ -21,21 +21,32 @@ pub(crate) fn is_temporary(name: &str) -> bool {
 pub(crate) struct Temporary(Option<PathBuf>);
 
 impl Temporary {
-    /// Creates an empty file in `folder`, with the permissions that any new file gets.
+    /// Creates an empty file in `folder`, with the permissions that any new file gets. It is
+    /// locked for as long as it is open, which shows that its process is alive.
     pub fn create(folder: &Path) -> io::Result<(Self, File)> {
         use std::sync::atomic::{AtomicU64, Ordering};
         static RUN: std::sync::LazyLock<u64> = std::sync::LazyLock::new(|| uuid::Uuid::new_v4().as_u64_pair().1);
         static NEXT: AtomicU64 = AtomicU64::new(0);
-        let number = NEXT.fetch_add(1, Ordering::Relaxed);
-        let path = folder.join(format!("{TEMPORARY_PREFIX}{:x}-{number:x}{TEMPORARY_SUFFIX}", *RUN));
-        let file = File::create_new(&path)?;
-        Ok((Self(Some(path)), file))
+        loop {
+            let number = NEXT.fetch_add(1, Ordering::Relaxed);
+            let path = folder.join(format!("{TEMPORARY_PREFIX}{:x}-{number:x}{TEMPORARY_SUFFIX}", *RUN));
+            let file = File::create_new(&path).map_err(name_full_disk)?;
+            // Until it is locked, another process may take it for abandoned and remove it.
+            let is_lost = match file.try_lock() {
+                Ok(()) => path.symlink_metadata().is_err_and(|error| super::is_absent(&error)),
+                Err(TryLockError::WouldBlock) => true,
+                Err(TryLockError::Error(_)) => false,
+            };
+            if !is_lost {
+                return Ok((Self(Some(path)), file));
+            }
+        }
     }
 
     /// A file in `folder` that holds `bytes`, not yet flushed.
     pub fn holding(folder: &Path, bytes: &[u8]) -> io::Result<(Self, File)> {
         let (temporary, mut file) = Self::create(folder)?;
-        file.write_all(bytes)?;
+        file.write_all(bytes).map_err(name_full_disk)?;
         Ok((temporary, file))
     }
 
@@ -50,7 +61,7 @@ impl Temporary {
     }
 
     fn finish(mut self, rename: impl FnOnce(&Path) -> io::Result<()>) -> io::Result<()> {
-        self.0.as_deref().map_or(Ok(()), rename)?;
+        self.0.as_deref().map_or(Ok(()), rename).map_err(name_full_disk)?;
         self.0 = None;
         Ok(())
     }
@@ -64,6 +75,27 @@ impl Drop for Temporary {
     }
 }
 
+/// Whether there is no room left on the disk, or in the user's share of it.
+pub(crate) fn is_disk_full(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded)
+}
+
+fn name_full_disk(error: io::Error) -> io::Error {
+    if is_disk_full(&error) {
+        return io::Error::new(error.kind(), format!("the disk is full: {error}; free some space"));
+    }
+    error
+}
+
+/// Keeps a temporary file open, and so locked, through its rename. On Windows the lock would keep
+/// readers out, so there it is closed first.
+fn rename_while_locked(file: File, rename: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
+    if cfg!(windows) {
+        drop(file);
+    }
+    rename()
+}
+
 fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
@@ -71,22 +103,22 @@ fn folder_of(path: &Path) -> &Path {
 /// Creates `path`, durably. Fails with [`io::ErrorKind::AlreadyExists`] rather than overwrite.
 pub(crate) fn create(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let (temporary, file) = Temporary::holding(folder_of(path), bytes)?;
-    file.sync_data()?;
-    drop(file);
-    temporary.become_new(path)
+    file.sync_data().map_err(name_full_disk)?;
+    rename_while_locked(file, || temporary.become_new(path))
 }
 
 /// As [`create`], for many files: the caller ends with one [`flush_all`].
 pub(crate) fn create_unflushed(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let (temporary, _) = Temporary::holding(folder_of(path), bytes)?;
-    temporary.become_new(path)
+    let (temporary, file) = Temporary::holding(folder_of(path), bytes)?;
+    rename_while_locked(file, || temporary.become_new(path))
 }
 
 pub(crate) fn flush_all(files: &[PathBuf]) -> io::Result<()> {
-    os::flush_all(files)
+    os::flush_all(files).map_err(name_full_disk)
 }
 
-/// Gives `path` new content, durably, and keeps its permissions. It is created if absent.
+/// Gives `path` new content, durably, and keeps its permissions, and where it can its owner and
+/// extended attributes. It is created if absent.
 pub(crate) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let permissions = path.metadata().ok().map(|old| old.permissions());
     // Perforce and Git LFS mark what is not checked out or locked this way.
@@ -98,22 +130,22 @@ pub(crate) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     }
     let (temporary, file) = Temporary::holding(folder_of(path), bytes)?;
     if let Some(permissions) = permissions {
+        // First, since a change of owner clears some permission bits.
+        os::copy_attributes(path, &file);
         file.set_permissions(permissions)?;
     }
-    file.sync_data()?;
-    drop(file);
-    temporary.replace(path)
+    file.sync_data().map_err(name_full_disk)?;
+    rename_while_locked(file, || temporary.replace(path))
 }
 
 /// Creates `to` with the content and permissions of `from`, durably. Fails rather than overwrite.
 pub(crate) fn copy(from: &Path, to: &Path) -> io::Result<()> {
     let mut source = os::open_file(from)?;
     let (temporary, mut file) = Temporary::create(folder_of(to))?;
-    io::copy(&mut source, &mut file)?;
+    io::copy(&mut source, &mut file).map_err(name_full_disk)?;
     file.set_permissions(source.metadata()?.permissions())?;
-    file.sync_data()?;
-    drop(file);
-    temporary.become_new(to)
+    file.sync_data().map_err(name_full_disk)?;
+    rename_while_locked(file, || temporary.become_new(to))
 }
 
 /// Renames a file or folder. Fails with [`io::ErrorKind::AlreadyExists`] rather than overwrite.
@@ -146,12 +178,38 @@ pub(crate) fn remove(path: &Path) -> io::Result<()> {
     }
 }
 
-/// Removes the temporary files in `folder` that a dead process left behind.
-pub(crate) fn sweep(folder: &Path) {
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
-        if is_temporary(&entry.file_name().to_string_lossy()) && age().is_some_and(|age| age >= TEMPORARY_LIFETIME) {
-            let _ = fs::remove_file(entry.path());
-        }
+/// Removes a temporary file among the project's own, unless the process that writes it is alive.
+pub(crate) fn remove_if_abandoned(path: &Path) {
+    let file = os::open_file(path);
+    let is_abandoned = match file.as_ref().map(File::try_lock_shared) {
+        Ok(Ok(())) => true,
+        Ok(Err(TryLockError::WouldBlock)) => false,
+        Ok(Err(TryLockError::Error(_))) | Err(_) => is_old(path),
+    };
+    if is_abandoned {
+        let _ = fs::remove_file(path);
     }
+}
+
+/// As [`remove_if_abandoned`], for each temporary file in `folder`.
+pub(crate) fn sweep_abandoned(folder: &Path) {
+    temporaries_in(folder).for_each(|path| remove_if_abandoned(&path));
+}
+
+/// Removes the old temporary files in a folder of the library. There a closed file may still be
+/// waiting for its commit, so its lock says nothing.
+pub(crate) fn sweep(folder: &Path) {
+    for path in temporaries_in(folder).filter(|path| is_old(path)) {
+        let _ = fs::remove_file(path);
+    }
+}
+
+fn temporaries_in(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.filter(|entry| is_temporary(&entry.file_name().to_string_lossy())).map(|entry| entry.path())
+}
+
+fn is_old(path: &Path) -> bool {
+    let modified = path.symlink_metadata().and_then(|found| found.modified());
+    modified.is_ok_and(|modified| modified.elapsed().is_ok_and(|age| age >= TEMPORARY_LIFETIME))
 }

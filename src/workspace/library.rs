@@ -10,8 +10,9 @@ use std::sync::Arc;
 use crossbeam_channel::{Sender, TrySendError};
 use parking_lot::{Mutex, MutexGuard, RwLock};
 
+use super::lock_wait::{CANCEL_INTERVAL, LockWait};
 use crate::catalog::{self, Catalog, Ending, Opened};
-use crate::model::{Error, Event, IdFormat, Result};
+use crate::model::{Cancel, Error, Event, IdFormat, Result};
 use crate::tree::{os, write};
 
 const LOCK: &str = "AssetDB.lock";
@@ -47,6 +48,7 @@ pub(crate) struct Library {
     /// With the id of the file that it has open.
     catalog: RwLock<(Arc<Catalog>, u64)>,
     turn: Mutex<()>,
+    lock_wait: LockWait,
     notes: Mutex<Vec<String>>,
     listeners: Mutex<Vec<Sender<()>>>,
 }
@@ -58,20 +60,32 @@ pub(crate) struct TreeLock<'a> {
 }
 
 impl Library {
-    pub fn lock(&self) -> Result<TreeLock<'_>> {
-        let turn = self.turn.lock();
-        let file = if self.is_on_disk { Some(lock(&self.folder)?) } else { None };
+    pub fn lock(&self, cancel: &Cancel) -> Result<TreeLock<'_>> {
+        let turn = loop {
+            match self.turn.try_lock_for(CANCEL_INTERVAL) {
+                Some(turn) => break turn,
+                None => self.lock_wait.check(cancel)?,
+            }
+        };
+        let file = if self.is_on_disk { Some(lock(&self.folder, &self.lock_wait, cancel)?) } else { None };
         let lock = TreeLock { _file: file, _turn: turn };
         self.reopen_if_replaced(&lock)?;
         Ok(lock)
     }
 
-    pub fn open(folder: PathBuf, id_format: IdFormat, storage: Storage) -> Result<Self> {
+    pub fn open(
+        folder: PathBuf,
+        id_format: IdFormat,
+        storage: Storage,
+        allows_read_only: bool,
+        lock_wait: LockWait,
+    ) -> Result<Self> {
         let file = folder.join(catalog::FILE);
         let mut notes = Vec::new();
         let mut ready = None;
         if storage != Storage::Memory && file.exists() {
-            match Opened::file(&file) {
+            let opened = if allows_read_only { Opened::file_even_if_read_only(&file) } else { Opened::file(&file) };
+            match opened {
                 Ok(opened) if opened.is_current() => ready = Some(opened),
                 Err(error) if !catalog::is_damage(&error) => return Err(error),
                 // It is migrated or set aside below, under the lock.
@@ -82,7 +96,7 @@ impl Library {
         let opened = match ready {
             Some(opened) => opened,
             None if is_on_disk => {
-                let _lock = lock(&folder)?;
+                let _lock = lock(&folder, &lock_wait, &Cancel::new())?;
                 create(&folder, &mut notes)?
             }
             None => migrated(Opened::in_memory())?,
@@ -93,6 +107,7 @@ impl Library {
             id_format,
             is_on_disk,
             turn: Mutex::default(),
+            lock_wait,
             notes: Mutex::new(notes),
             listeners: Mutex::default(),
         })
@@ -192,19 +207,16 @@ fn migrated(opened: Result<Opened>) -> Result<Opened> {
     Ok(opened)
 }
 
-fn lock(folder: &Path) -> Result<File> {
+fn lock(folder: &Path, wait: &LockWait, cancel: &Cancel) -> Result<File> {
     let path = folder.join(LOCK);
     let open = || File::options().append(true).create(true).read(true).open(&path);
     let file = open().or_else(|_| fs::create_dir_all(folder).and_then(|()| open())).map_err(|source| {
+        let remedy = if write::is_disk_full(&source) { "free some space" } else { "make it writable" };
         let source =
-            std::io::Error::new(source.kind(), format!("{source}; make it writable, or choose another library folder"));
+            std::io::Error::new(source.kind(), format!("{source}; {remedy}, or choose another library folder"));
         Error::Io { action: "write to", path: folder.to_owned(), source }
     })?;
-    match file.lock() {
-        // Some network file systems have no locks. Sidecars are still never overwritten.
-        Err(error) if error.kind() != std::io::ErrorKind::Unsupported => Err(Error::io("lock", &path)(error)),
-        _ => Ok(file),
-    }
+    wait.lock(file, &path, cancel)
 }
 
 /// Opens the catalog in `folder`, making it if it is absent or damaged. The caller holds the lock.

@@ -11,10 +11,12 @@ pub(crate) mod import_keys;
 pub(crate) mod init;
 mod library;
 mod locate;
+mod lock_wait;
 mod setup;
 pub(crate) mod trust;
 
 use std::ffi::OsString;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -23,6 +25,7 @@ pub(crate) use cook_state::Claim;
 pub(crate) use handlers::{Origin, Registered};
 pub use library::Storage;
 pub(crate) use library::TreeLock;
+pub(crate) use lock_wait::LockWait;
 use parking_lot::{Mutex, RwLock};
 pub(crate) use setup::{MAX_CONFIG, Setup};
 
@@ -33,8 +36,8 @@ use self::setup::SetupSource;
 use crate::catalog::{Ending, Reader, Writer};
 use crate::engines::Engine;
 use crate::import::Handler;
-use crate::model::{Error, Result};
-use crate::tree::{Disk, Files, os};
+use crate::model::{Cancel, Error, Result};
+use crate::tree::{Disk, Files, is_absent, os};
 
 /// How to open a workspace.
 #[derive(Clone, Default)]
@@ -46,6 +49,9 @@ pub(crate) struct Options {
     pub handlers: Vec<Arc<dyn Handler>>,
     /// The command that cooks one asset in a child process; empty if there is none.
     pub isolate: Vec<OsString>,
+    pub lock_wait: LockWait,
+    /// Whether a catalog that cannot be written is opened all the same, for queries.
+    pub allows_read_only: bool,
 }
 
 pub(crate) struct Workspace {
@@ -88,7 +94,13 @@ impl Workspace {
                 "{folder} holds sources, so it cannot be the library; choose a folder of its own"
             )));
         }
-        let library = Library::open(folder, engine.id_format(), options.storage)?;
+        let library = Library::open(
+            folder,
+            engine.id_format(),
+            options.storage,
+            options.allows_read_only,
+            options.lock_wait.clone(),
+        )?;
         library.claim_for(&root)?;
         Ok(Self {
             artifacts: Artifacts::new(library.folder(), library.is_on_disk()),
@@ -119,7 +131,33 @@ impl Workspace {
 
     /// Waits for other passes and edits, here or in other processes, to finish.
     pub fn lock(&self) -> Result<TreeLock<'_>> {
-        self.library.lock()
+        self.lock_or_cancel(&Cancel::new())
+    }
+
+    /// As [`lock`](Self::lock), but `cancel` ends the wait.
+    pub fn lock_or_cancel(&self, cancel: &Cancel) -> Result<TreeLock<'_>> {
+        // Locking makes a missing library again, and with it every folder above.
+        self.require_root().map_err(Error::io("open", &self.root))?;
+        self.library.lock(cancel)
+    }
+
+    /// Whether the project's folder has been moved or deleted since it was opened.
+    pub fn is_gone(&self) -> bool {
+        self.root.metadata().is_err_and(|error| is_absent(&error))
+    }
+
+    fn require_root(&self) -> io::Result<()> {
+        if self.is_gone() {
+            let message = "the project was moved or deleted; open it where it is now";
+            return Err(io::Error::new(io::ErrorKind::NotFound, message));
+        }
+        Ok(())
+    }
+
+    /// Makes a folder in the library, and those above it, but never the folder of a project that is gone.
+    pub fn create_library_folder(&self, folder: &Path) -> io::Result<()> {
+        self.require_root()?;
+        std::fs::create_dir_all(folder)
     }
 
     /// The configuration as of the last pass.

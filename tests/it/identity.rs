@@ -372,13 +372,13 @@ fn a_path_longer_than_windows_once_allowed_is_an_ordinary_asset() {
 }
 
 #[test]
-fn our_own_temporary_files_are_removed_once_they_are_old() {
+fn our_own_temporary_files_are_removed_unless_their_writer_is_alive() {
     let project = TestProject::with(["Assets/.assetdb-1-1.tmp", "Assets/.assetdb-1-2.tmp", "Assets/theirs.tmp"]);
-    for old in ["Assets/.assetdb-1-1.tmp", "Assets/theirs.tmp"] {
-        let file = std::fs::File::options().write(true).open(project.path(old)).unwrap();
-        file.set_modified(std::time::SystemTime::now() - std::time::Duration::from_secs(61)).unwrap();
-    }
+    project.write(".assetdb-1-3.tmp", "half a registry");
+    let being_written = std::fs::File::open(project.path("Assets/.assetdb-1-2.tmp")).unwrap();
+    being_written.lock().unwrap();
     project.sync();
+    drop(being_written);
     assert_eq!(Vec::from_iter(project.snapshot().into_keys()), ["Assets/.assetdb-1-2.tmp", "Assets/theirs.tmp"]);
 }
 

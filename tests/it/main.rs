@@ -21,6 +21,7 @@ mod identity;
 mod imports;
 mod layering;
 mod library;
+mod long_running;
 mod models;
 mod packs;
 mod panics;

@@ -55,6 +55,7 @@ pub(super) fn apply(
         folders::store_listings(&transaction, folders.changed, &distrusted)?;
         folders::store_non_assets(&mut transaction, &non_assets)?;
 
+        let tombstone_mark = writer.tombstone_mark()?;
         // Every asset gets its row before any reference is resolved.
         let first_new = writer.last_id()?.plus(1);
         let new_ids = first_new..first_new.plus(added.len());
@@ -76,6 +77,7 @@ pub(super) fn apply(
         writer.without_indexes(if_bulk_load(&[Table::Dependencies]), || {
             links::link_and_key(&mut transaction, &updated, new_ids.clone())
         })?;
+        writer.prune_tombstones_if_due(tombstone_mark)?;
         tidy_artifacts(&transaction)?;
         finish(transaction)
     })?;

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use super::busy::BusyFiles;
 use super::shared::{RETRY_AFTER, Shared, Woken};
 use super::subscriptions::{Pending, Subscriptions};
 use crate::model::Result;
@@ -46,7 +47,7 @@ pub(super) fn follow(shared: &Shared) {
     };
     while !shared.is_stopping() {
         if let Err(error) = changes.step() {
-            shared.notify(error.to_string());
+            shared.report(&error);
             changes.wait_for_changes(Some(RETRY_AFTER));
         }
     }
@@ -65,17 +66,19 @@ impl Changes<'_> {
     /// Waits until something has changed and the tree is quiet again, or at most `retry`.
     fn wait_for_changes(&mut self, retry: Option<Duration>) {
         let shared = self.shared;
-        let limit = [self.poll, retry, self.waits_for_git.then_some(GIT_INTERVAL)].into_iter().flatten().min();
+        let busy_file_is_due = self.busy_files().and_then(|busy| busy.time_until_due(Instant::now()));
+        let limits = [self.poll, retry, self.waits_for_git.then_some(GIT_INTERVAL), busy_file_is_due];
+        let limit = limits.into_iter().flatten().min();
         match shared.wait(&shared.changes, limit) {
             Woken::Stopping => return,
             Woken::Signalled => {}
             Woken::TimedOut => {
                 self.pending.everything |= self.poll.is_some();
-                self.pending.anything |= self.waits_for_git && self.git().is_none_or(|git| !git.activity().is_busy());
                 shared.events.wake();
             }
         }
-        if self.collect() {
+        self.pending.anything |= self.waits_for_git && self.git().is_none_or(|git| !git.activity().is_busy());
+        if self.collect(QUIET) {
             self.wait_for_quiet(QUIET);
         }
         if std::mem::take(&mut self.pending.library_is_going) {
@@ -84,7 +87,7 @@ impl Changes<'_> {
         if !self.pending.is_empty() && !shared.is_stopping() {
             let timeout = if self.git_is_stuck { Duration::ZERO } else { GIT_TIMEOUT };
             self.git_is_stuck = self.git().is_some_and(|git| !git.wait_until_unlocked(timeout));
-            self.collect();
+            self.collect(QUIET);
         }
     }
 
@@ -95,7 +98,7 @@ impl Changes<'_> {
     fn renew(&mut self) -> Result<()> {
         let Some(subscriptions) = &mut self.subscriptions else { return Ok(()) };
         // A library that was removed is made again here, before it is watched.
-        drop(self.shared.workspace.lock()?);
+        drop(self.shared.workspace.lock_or_cancel(&self.shared.options.sync.cancel)?);
         subscriptions.renew(self.shared, &mut self.pending)?;
         if subscriptions.is_exhausted {
             let notice = "the system has no more file watches to give, so the project is polled instead\n\
@@ -108,11 +111,16 @@ impl Changes<'_> {
         Ok(())
     }
 
-    fn collect(&mut self) -> bool {
-        self.subscriptions.as_mut().is_some_and(|subscriptions| subscriptions.collect(self.shared, &mut self.pending))
+    fn collect(&mut self, quiet: Duration) -> bool {
+        let Some(subscriptions) = &mut self.subscriptions else { return false };
+        subscriptions.collect(self.shared, &mut self.pending, quiet)
     }
 
-    /// Waits until nothing that matters has changed for `quiet`.
+    fn busy_files(&mut self) -> Option<&mut BusyFiles> {
+        Some(&mut self.subscriptions.as_mut()?.busy)
+    }
+
+    /// Waits until nothing that matters has changed for `quiet`. A busy file does not matter.
     fn wait_for_quiet(&mut self, quiet: Duration) {
         let start = Instant::now();
         let mut last_change = start;
@@ -121,7 +129,7 @@ impl Changes<'_> {
         {
             match self.shared.wait(&self.shared.changes, Some(left)) {
                 Woken::Stopping => return,
-                Woken::Signalled if self.collect() => last_change = Instant::now(),
+                Woken::Signalled if self.collect(quiet) => last_change = Instant::now(),
                 _ => {}
             }
         }
@@ -138,6 +146,9 @@ impl Changes<'_> {
         }
         self.pending = Pending::default();
         self.is_first = false;
+        if let Some(busy) = self.busy_files() {
+            busy.note_pass();
+        }
         self.shared.last_notice.lock().clear();
         self.shared.imports.wake();
         Ok(())
@@ -145,10 +156,13 @@ impl Changes<'_> {
 
     fn pass(&mut self, defers_writes: bool) -> Result<Writes> {
         let Shared { workspace, options, urgent, .. } = self.shared;
-        let whole = Request::with_options(Mode::Sync, &options.sync);
-        let scope = (!self.pending.everything).then(|| Vec::from_iter(self.pending.paths.iter().cloned()));
-        let request = Request { scope, defers_writes, rehash: whole.rehash && self.is_first, ..whole };
-        let result = passes::run(workspace, &workspace.lock()?, &request)?;
+        let mode = if options.skips_sidecars { Mode::Refresh } else { Mode::Sync };
+        let whole = Request::with_options(mode, &options.sync);
+        let busy = self.busy_files().map_or_else(Vec::new, |busy| busy.paths().cloned().collect());
+        // Busy files are in the scope too, since one may have been moved to a path that is.
+        let scope = (!self.pending.everything).then(|| self.pending.paths.iter().chain(&busy).cloned().collect());
+        let request = Request { scope, busy, defers_writes, rehash: whole.rehash && self.is_first, ..whole };
+        let result = passes::run(workspace, &workspace.lock_or_cancel(&request.cancel)?, &request)?;
         self.waits_for_git = result.writes == Writes::WaitingForGit;
         for note in result.report.notes {
             self.shared.notify(note);

@@ -3,6 +3,7 @@
 //! Three threads, so that none waits for another: one runs diff passes, one cooks, and one copies
 //! stored events to the listener. The catalog is the only queue between them.
 
+mod busy;
 mod changes;
 mod options;
 mod shared;
@@ -93,7 +94,7 @@ fn run_imports(shared: &Shared) {
     while shared.wait(&shared.imports, retry) != Woken::Stopping {
         retry = None;
         if let Err(error) = import_once(shared) {
-            shared.notify(error.to_string());
+            shared.report(&error);
             retry = Some(RETRY_AFTER);
         }
     }

@@ -9,6 +9,7 @@ use crate::model::SyncOptions;
 pub struct WatchOptions {
     pub(crate) sync: SyncOptions,
     pub(super) poll: Option<Duration>,
+    pub(super) skips_sidecars: bool,
 }
 
 impl WatchOptions {
@@ -25,6 +26,12 @@ impl WatchOptions {
     /// Looks at the whole tree at this interval, for network drives that report no changes.
     pub fn poll(self, interval: Duration) -> Self {
         Self { poll: Some(interval), ..self }
+    }
+
+    /// With `false`, the watcher writes only in the library: no sidecar, and no registry. A new
+    /// file's GUID waits in the catalog for an explicit sync or edit to save it.
+    pub fn sidecars(self, sidecars: bool) -> Self {
+        Self { skips_sidecars: !sidecars, ..self }
     }
 }
 

@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 
 use super::options::{Notice, WatchOptions};
 use crate::catalog::StaleImport;
-use crate::model::panic_message;
+use crate::model::{Error, panic_message};
 use crate::workspace::Workspace;
 
 /// The most notices that wait to be read. One more place is kept for the notice that the watcher has stopped.
@@ -85,14 +85,30 @@ impl Shared {
         self.options.sync.cancel.is_cancelled()
     }
 
-    /// Runs the work of one thread. If that panics, the listeners are told and the other threads
-    /// end too, which disconnects both channels.
+    /// Runs the work of one thread. If that panics, the watcher stops.
     pub fn supervise(&self, work: impl FnOnce(&Self)) {
         let Err(panic) = catch_unwind(AssertUnwindSafe(|| work(self))) else { return };
         let cause = panic_message(&*panic);
-        let message = format!(
+        self.stop(format!(
             "the watcher has stopped after a panic: {cause}\nChanges are not followed until it is started again."
-        );
+        ));
+    }
+
+    /// Tells of an error. The watcher tries again, unless the project itself is gone.
+    pub fn report(&self, error: &Error) {
+        if !self.workspace.is_gone() {
+            return self.notify(error.to_string());
+        }
+        if !self.is_stopping() {
+            self.stop(format!(
+                "the watcher has stopped, because {} was moved or deleted\nStart it again where the project is now.",
+                self.workspace.root.display()
+            ));
+        }
+    }
+
+    /// Gives the listeners a last notice and ends every thread, which disconnects both channels.
+    fn stop(&self, message: String) {
         let _ = self.notices.try_send(Notice { message });
         self.options.sync.cancel.cancel();
         for signal in [&self.changes, &self.imports, &self.events] {

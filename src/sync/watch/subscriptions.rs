@@ -3,9 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
+use super::busy::BusyFiles;
 use super::shared::Shared;
 use crate::model::listing::CONFIG_FILE;
 use crate::model::listing::{is_within, up_to_root};
@@ -47,6 +49,7 @@ pub(super) struct Subscriptions {
     /// The library, and the folders of inputs that are not assets.
     others: Group,
     pub is_exhausted: bool,
+    pub busy: BusyFiles,
 }
 
 impl Subscriptions {
@@ -79,8 +82,9 @@ impl Subscriptions {
         Ok(())
     }
 
-    /// Moves what the system has reported into `pending`. Returns whether any of it matters.
-    pub fn collect(&mut self, shared: &Shared, pending: &mut Pending) -> bool {
+    /// Moves what the system has reported into `pending`. Returns whether a pass should wait for
+    /// `quiet` after it.
+    pub fn collect(&mut self, shared: &Shared, pending: &mut Pending, quiet: Duration) -> bool {
         let dirty = std::mem::take(&mut *self.dirty.lock());
         self.is_exhausted |= dirty.exhausted;
         if dirty.overflowed {
@@ -89,17 +93,19 @@ impl Subscriptions {
             pending.everything = true;
         }
         let Ok(setup) = shared.workspace.setup() else {
+            self.busy = BusyFiles::default();
             pending.everything = true;
             return true;
         };
         let mut matters = dirty.overflowed;
         for path in dirty.paths {
-            matters |= self.note(shared, &setup, &path, pending);
+            matters |= self.note(shared, &setup, &path, pending, quiet);
         }
+        pending.paths.extend(self.busy.take_due(Instant::now()));
         matters
     }
 
-    fn note(&mut self, shared: &Shared, setup: &Setup, path: &Path, pending: &mut Pending) -> bool {
+    fn note(&mut self, shared: &Shared, setup: &Setup, path: &Path, pending: &mut Pending, quiet: Duration) -> bool {
         let workspace = &shared.workspace;
         let is_target = |group: &Group| group.targets.iter().any(|target| target.path().starts_with(path));
         if path.starts_with(workspace.library.folder())
@@ -131,6 +137,9 @@ impl Subscriptions {
         {
             pending.anything = true;
         } else if is_in_sources {
+            if !self.busy.note_change(&inside, quiet, Instant::now()) {
+                return false;
+            }
             pending.paths.insert(inside);
         } else if self.others.targets.iter().any(|target| path.parent() == Some(target.path()) || path == target.path())
         {

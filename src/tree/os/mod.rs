@@ -46,6 +46,24 @@ pub(super) fn flush_all(files: &[PathBuf]) -> io::Result<()> {
     dispatch!(flush_all(files))
 }
 
+/// Gives `new` the owner, group and extended attributes of the file at `old`, as far as this
+/// system and this user can.
+pub(super) fn copy_attributes(old: &Path, new: &File) {
+    #[cfg(any(target_os = "linux", target_os = "macos"))]
+    unix::copy_attributes(old, new);
+    #[cfg(not(any(target_os = "linux", target_os = "macos")))]
+    let _ = (old, new);
+}
+
+/// How many files and sockets this process may have open; `None` if there is no such limit.
+#[cfg(feature = "server")]
+pub(crate) fn open_file_limit() -> Option<u64> {
+    #[cfg(unix)]
+    return rustix::process::getrlimit(rustix::process::Resource::Nofile).current;
+    #[cfg(not(unix))]
+    None
+}
+
 /// The absolute path with links resolved, in the spelling that other programs accept.
 pub(crate) fn canonical(path: &Path) -> io::Result<PathBuf> {
     let path = path.canonicalize()?;

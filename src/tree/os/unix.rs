@@ -5,11 +5,12 @@ use std::fs::File;
 use std::io;
 use std::os::fd::OwnedFd;
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{MetadataExt, fchown};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use rustix::fs::{self, AtFlags, CWD, Mode, OFlags, RenameFlags, Stat};
+use rustix::fs::{self, AtFlags, CWD, Mode, OFlags, RenameFlags, Stat, XattrFlags};
 use rustix::io::Errno;
 
 use super::portable;
@@ -94,4 +95,27 @@ pub(super) fn flush_all(files: &[PathBuf]) -> io::Result<()> {
         return portable::flush_all(std::slice::from_ref(last));
     }
     portable::flush_all(files)
+}
+
+pub(super) fn copy_attributes(old: &Path, new: &File) {
+    if let Ok(found) = old.metadata()
+        && fchown(new, Some(found.uid()), Some(found.gid())).is_err()
+    {
+        // Only root may give a file away, but any member of a group may give it to that group.
+        let _ = fchown(new, None, Some(found.gid()));
+    }
+    let names = read_sized(|buffer| fs::listxattr(old, buffer)).unwrap_or_default();
+    for name in names.split(|&byte| byte == 0).filter(|name| !name.is_empty()) {
+        if let Some(value) = read_sized(|buffer| fs::getxattr(old, name, buffer)) {
+            let _ = fs::fsetxattr(new, name, &value, XattrFlags::empty());
+        }
+    }
+}
+
+/// Makes a call that fills a buffer, and that gives the size it needs when the buffer is empty.
+fn read_sized(read: impl Fn(&mut [u8]) -> rustix::io::Result<usize>) -> Option<Vec<u8>> {
+    let mut buffer = vec![0; read(&mut []).ok()?];
+    let length = read(&mut buffer).ok()?;
+    buffer.truncate(length);
+    Some(buffer)
 }

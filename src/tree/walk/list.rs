@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::{CHUNK, Walk};
 use crate::model::listing::{Entry, EntryKind, Listing, Stamp, child, parent, up_to_root};
 use crate::model::{Problem, ProblemCode, fold};
-use crate::tree::write::{TEMPORARY_LIFETIME, is_temporary};
+use crate::tree::write::is_temporary;
 use crate::tree::{FileType, Folder, FolderRule, IGNORE_FILE, Layout, Metadata, is_absent, windows_objection};
 
 const MAX_DEPTH: usize = 256;
@@ -78,9 +78,7 @@ impl Walk<'_> {
                 Err(error) => return Err(io::Error::new(error.kind(), format!("{name}: {error}"))),
             };
             if is_temporary(name) {
-                if stat.as_ref().is_ok_and(|found| found.modified + TEMPORARY_LIFETIME <= self.now) {
-                    self.found.lock().stale_temporaries.push(child(path, name));
-                }
+                self.found.lock().temporaries.push(child(path, name));
                 entries.push(Entry { name, kind: EntryKind::Temporary, stamp: Stamp::CONSTANT });
                 continue;
             }

@@ -46,7 +46,7 @@ pub(crate) struct Changed {
 pub(crate) struct Walked {
     /// By path.
     pub changed: Vec<Changed>,
-    pub stale_temporaries: Vec<String>,
+    pub temporaries: Vec<String>,
     pub files: u64,
     pub folders: u64,
     /// An ignore file that cannot be used, and why.

@@ -88,6 +88,19 @@ fn a_page_from_another_origin_changes_nothing() {
 }
 
 #[test]
+fn an_origin_with_another_scheme_is_foreign() {
+    let project = game();
+    let (_server, client) = serve(&project);
+    let status = |scheme: &str, forwarded: &str| {
+        let origin = format!("{scheme}://{}", client.address);
+        client.request("GET", "health", &[("Origin", &origin), ("X-Forwarded-Proto", forwarded)], "").status
+    };
+
+    assert_eq!([status("http", ""), status("https", "")], [200, 403]);
+    assert_eq!([status("http", "https"), status("https", "https")], [403, 200]);
+}
+
+#[test]
 fn a_long_body_is_refused_whether_or_not_its_length_is_declared() {
     let project = game();
     let (_server, client) = serve(&project);

@@ -82,6 +82,69 @@ fn a_project_that_was_never_indexed_says_so_and_not_that_the_asset_is_missing() 
     assert_eq!((early.failure().as_str(), early.header("retry-after")), ("503 not-indexed", Some("1")));
 }
 
+#[cfg(unix)]
+#[test]
+fn a_catalog_that_is_being_rebuilt_never_answers_with_an_empty_list() {
+    let project = game();
+    let (db, arrivals, keeper) = Gated::open(&project);
+    let (_server, client) = start(&db);
+    let keeper = keeper;
+    client.follow("since=0", &[]).until("ready");
+    assert_eq!(client.get("assets").json().as_array().unwrap().len(), 4);
+    project.write("Assets/slow.scan", "slow");
+    arrivals.recv().unwrap();
+    project.write("Library/AssetDB.damaged", "").write("Assets/later.txt", "starts the next pass");
+    while db.is_indexed().unwrap() {
+        keeper.send(()).unwrap();
+        arrivals.recv().unwrap();
+    }
+
+    assert_eq!(client.get("assets").failure(), "503 not-indexed");
+
+    drop(keeper);
+    assert_eq!(client.get("assets").json().as_array().unwrap().len(), 6);
+}
+
+#[test]
+fn a_second_service_is_refused_and_told_where_the_first_is() {
+    let project = game();
+    let (first, _) = serve(&project);
+    let access = project.text("Library/service.json");
+    let same_port = first.url().rsplit(':').next().unwrap();
+
+    let second = project.cli(&["serve", "--port", same_port]).assert().code(1);
+
+    assert!(String::from_utf8_lossy(&second.get_output().stderr).contains(first.url()));
+    assert_eq!(project.text("Library/service.json"), access);
+    drop(first);
+    project.write("Library/service.json", access);
+    assert_eq!(serve(&project).1.get("health").status, 200);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn idle_connections_starve_neither_the_watcher_nor_other_clients() {
+    let project = game();
+    let mut limited = Command::new("sh");
+    limited.args(["-c", "ulimit -n 128 && exec \"$0\" serve --json --port 0", env!("CARGO_BIN_EXE_assetdb")]);
+    let mut child = limited.current_dir(project.root()).stdout(Stdio::piped()).spawn().unwrap();
+    let line = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+    let printed: Value = serde_json::from_str(&line).unwrap();
+    let client = Client::new(printed["url"].as_str().unwrap(), printed["token"].as_str().unwrap());
+
+    let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+        let mut events = client.follow("since=0", &[]);
+        events.until("ready");
+        let _idle: Vec<_> = (0..125).map(|_| client.write("")).collect();
+        project.write("Assets/new.txt", "new");
+        events.until("added");
+        assert_eq!(client.get("assets/Assets%2Fnew.txt").status, 200);
+    }));
+
+    child.kill().and_then(|()| child.wait()).unwrap();
+    outcome.unwrap();
+}
+
 #[test]
 fn progress_is_streamed_and_edits_go_on_during_a_long_cook() {
     let project = game();
