@@ -19,11 +19,13 @@ mod imports;
 mod listings;
 mod open;
 pub(crate) mod packing;
+mod paths;
 mod problems;
 mod project_graph;
 mod pruning;
 mod records;
 pub(crate) mod search;
+mod texture_uses;
 
 use std::cell::RefCell;
 use std::ops::Deref;
@@ -32,7 +34,7 @@ use std::sync::Arc;
 
 pub(crate) use assets::Located;
 pub(crate) use bulk::Table;
-pub(crate) use columns::{guid_key, path_key};
+pub(crate) use columns::{ANY_PATH, guid_key, name_key, path_key};
 pub(crate) use edges::{FlawedLink, Link, Wait};
 pub(crate) use events::EVENTS_KEPT;
 pub(crate) use imports::{Attempt, Import, Outcome, StaleImport};
@@ -41,6 +43,7 @@ use parking_lot::Mutex;
 pub(crate) use project_graph::{AssetSet, ProjectGraph};
 use rusqlite::types::FromSql;
 use rusqlite::{Connection, ErrorCode, OptionalExtension, Params, Row, ToSql, TransactionBehavior, TransactionState};
+pub(crate) use texture_uses::TextureUse;
 
 use crate::model::graph::Graph;
 use crate::model::{Error, IdFormat, Result};

@@ -7,22 +7,28 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::field::{Field, line_at};
-use super::names::same_name;
-use super::{CommandSpec, Config, Mint, Pattern, Rule};
+use super::names::{near_miss, same_name};
+use super::{CommandSpec, Config, Mint, ReferenceRule, Rule, Variant};
 use crate::model::text::{NO_BREAK_SPACE, conflict_line, decode};
-use crate::model::{AssetPath, AssetType, DEFAULT_VARIANT, ProblemCode, Settings, Severity, SidecarFormat, fold, join};
+use crate::model::{
+    AssetPath, AssetType, DEFAULT_VARIANT, ProblemCode, Settings, Severity, SidecarFormat, fold, join, stored_variant,
+};
 
 const MAX_BYTES: usize = 4 << 20;
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
 
 const KEYS: &[&str] = &[
     "source_directories",
+    "code_directories",
     "follow_links",
     "mint",
     "namespace",
     "sidecar_format",
     "reference_keys",
     "roots",
+    "references",
+    "keep",
+    "own_packages",
     "store_limit",
     "memory_budget",
     "rules",
@@ -30,7 +36,7 @@ const KEYS: &[&str] = &[
     "commands",
     "check",
 ];
-const RULE_KEYS: &[&str] = &["glob", "settings", "labels", "handler"];
+const RULE_KEYS: &[&str] = &["glob", "settings", "labels", "handler", "variant"];
 const COMMAND_KEYS: &[&str] =
     &["name", "extensions", "command", "version", "timeout", "output", "then", "type", "settings"];
 /// The keys of a `command` that differs by operating system.
@@ -50,6 +56,7 @@ pub(super) fn config(bytes: &[u8]) -> Result<Config, String> {
     let root = Spanned::new(0..0, DeValue::Table(table.into_inner()));
     let mut config = Config::default();
     let mut rules = Vec::new();
+    let (mut references, mut keep, mut own_packages) = (Vec::new(), Vec::new(), Vec::new());
     for field in (Field { key: "", node: &root, source: &source }).entries()? {
         match known_key(field, KEYS)? {
             "source_directories" => config.source_directories = source_directories(field)?,
@@ -67,6 +74,10 @@ pub(super) fn config(bytes: &[u8]) -> Result<Config, String> {
             }
             "reference_keys" => config.reference_keys = field.texts()?,
             "roots" => config.roots = field.texts()?,
+            "code_directories" => config.code_directories = Some(code_directories(field)?),
+            "references" => references = field.items(),
+            "keep" => keep = field.items(),
+            "own_packages" => own_packages = field.items(),
             "store_limit" => config.store_limit = field.size()?,
             "memory_budget" => config.memory_budget = Some(field.size()?),
             "rules" => rules = field.items(),
@@ -75,7 +86,16 @@ pub(super) fn config(bytes: &[u8]) -> Result<Config, String> {
             _ => config.severities = severities(field)?,
         }
     }
-    config.rules = rules.into_iter().map(|field| rule(field, &config.source_directories)).collect::<Result<_, _>>()?;
+    for table in rules {
+        let rule = rule(table, &config.source_directories, &mut config.variants)?;
+        config.rules.push(rule);
+    }
+    let sources = &config.source_directories;
+    for table in references {
+        config.references.push(ReferenceRule::read(table, sources, known_key)?);
+    }
+    config.keep = keep.into_iter().map(|field| field.glob(sources)).collect::<Result<_, _>>()?;
+    config.own_packages = own_packages.into_iter().map(|field| field.glob(sources)).collect::<Result<_, _>>()?;
     Ok(config)
 }
 
@@ -134,58 +154,103 @@ fn source_directories(field: Field<'_>) -> Result<Vec<String>, String> {
     Ok(all.iter().enumerate().filter(|(index, path)| !is_covered(*index, path)).map(|(_, path)| path.clone()).collect())
 }
 
-fn rule(table: Field<'_>, source_directories: &[String]) -> Result<Rule, String> {
+fn code_directories(field: Field<'_>) -> Result<Vec<String>, String> {
+    let directory = |item: Field<'_>| {
+        let written = item.text()?;
+        join("", written.trim()).ok_or_else(|| {
+            item.error(format_args!(
+                "the code directory `{written}` is outside the project\nName a folder such as \"src\", or \".\" for the root."
+            ))
+        })
+    };
+    field.items().into_iter().map(directory).collect()
+}
+
+fn rule(
+    table: Field<'_>,
+    source_directories: &[String],
+    variants: &mut BTreeMap<String, Variant>,
+) -> Result<Rule, String> {
     let mut rule = Rule::default();
     for field in table.entries()? {
         match known_key(field, RULE_KEYS)? {
             "glob" => {
                 rule.glob = field.text()?.to_owned();
-                rule.pattern = Pattern::new(&rule.glob, source_directories)
-                    .map_err(|cause| field.error(format_args!("{cause}\nWrite one like \"Assets/UI/**/*.png\".")))?;
+                rule.pattern = field.glob(source_directories)?;
             }
             "settings" => rule.settings = field.settings()?,
             "labels" => {
                 let labels = field.texts()?;
                 rule.labels = labels.iter().map(|label| label.trim().to_owned()).filter(|l| !l.is_empty()).collect();
             }
+            "variant" => rule.variant = Some(rule_variant(field, variants)?),
             _ => rule.handler = Some(field.text()?.to_owned()),
         }
     }
     if rule.glob.is_empty() {
         return Err(table.error("this rule has no `glob`\nAdd one, such as glob = \"Assets/UI/**\"."));
     }
+    if rule.variant.is_some() && (rule.handler.is_some() || !rule.labels.is_empty()) {
+        return Err(table.error(
+            "an asset has the same labels and handler in every variant\nMove them to a rule without `variant`.",
+        ));
+    }
     Ok(rule)
 }
 
-fn variants(table: Field<'_>) -> Result<BTreeMap<String, Settings>, String> {
-    let mut variants = BTreeMap::<String, Settings>::new();
-    for variant in table.entries()? {
-        // The name becomes part of a file name, on systems that ignore letter case too.
-        let name = variant.key;
-        let is_portable = name.len() <= 64
-            && name.starts_with(|first: char| first.is_ascii_alphanumeric())
-            && name.chars().all(|letter| letter.is_ascii_alphanumeric() || matches!(letter, '_' | '-'));
-        if !is_portable || variants.keys().any(|other| other.eq_ignore_ascii_case(name)) {
-            return Err(variant.error(format_args!(
-                "`{name}` cannot name a variant\nUse up to 64 letters, digits, `-` and `_`, unlike any other name."
-            )));
-        }
-        if name.eq_ignore_ascii_case(DEFAULT_VARIANT) {
-            return Err(variant.error(format_args!(
-                "`{name}` names the variant that no table changes\nChoose another name, or use a [[rules]] table."
-            )));
-        }
-        let mut settings = Settings::default();
-        for field in variant.entries()? {
-            match field.key {
-                "settings" if field.is_table() => settings.0.extend(field.settings()?.0),
-                key if KEYS.contains(&key) => return Err(misplaced(field)),
-                key => settings.insert(key, field.value()?),
+/// The catalog's name for a rule's variant. The rule is enough to declare it, unless it looks like a slip.
+fn rule_variant(field: Field<'_>, variants: &mut BTreeMap<String, Variant>) -> Result<String, String> {
+    let name = field.text()?.trim();
+    let known = || variants.keys().map(String::as_str).chain([DEFAULT_VARIANT]);
+    if let Some(same) = known().find(|known| known.eq_ignore_ascii_case(name)) {
+        return Ok(stored_variant(same).to_owned());
+    }
+    if let Some(meant) = near_miss(name, known()) {
+        return Err(field.error(format_args!(
+            "there is no variant `{name}`; did you mean `{meant}`?\nCorrect it, or add a [variants.{name}] table."
+        )));
+    }
+    check_variant_name(field, name, variants)?;
+    variants.insert(name.to_owned(), Variant::default());
+    Ok(name.to_owned())
+}
+
+fn variants(all: Field<'_>) -> Result<BTreeMap<String, Variant>, String> {
+    let mut variants = BTreeMap::new();
+    for table in all.entries()? {
+        check_variant_name(table, table.key, &variants)?;
+        let mut variant = Variant::default();
+        for field in table.entries()? {
+            let mut inner = Vec::new();
+            if field.is_table() && (same_name(field.key, "defaults") || same_name(field.key, "caps")) {
+                inner = field.entries()?;
             }
+            if let Some(stray) = inner.into_iter().chain([field]).find(|entry| KEYS.contains(&entry.key)) {
+                return Err(misplaced(stray));
+            }
+            variant.read(field)?;
         }
-        variants.insert(name.to_owned(), settings);
+        variants.insert(table.key.to_owned(), variant);
     }
     Ok(variants)
+}
+
+/// The name becomes part of a file name, on systems that ignore letter case too.
+fn check_variant_name(field: Field<'_>, name: &str, others: &BTreeMap<String, Variant>) -> Result<(), String> {
+    let is_portable = name.len() <= 64
+        && name.starts_with(|first: char| first.is_ascii_alphanumeric())
+        && name.chars().all(|letter| letter.is_ascii_alphanumeric() || matches!(letter, '_' | '-'));
+    if !is_portable || others.keys().any(|other| other.eq_ignore_ascii_case(name)) {
+        return Err(field.error(format_args!(
+            "`{name}` cannot name a variant\nUse up to 64 letters, digits, `-` and `_`, unlike any other name."
+        )));
+    }
+    if name.eq_ignore_ascii_case(DEFAULT_VARIANT) {
+        return Err(field.error(format_args!(
+            "`{name}` names the variant that no table changes\nChoose another name, or use a [[rules]] table."
+        )));
+    }
+    Ok(())
 }
 
 fn commands(list: Field<'_>) -> Result<Vec<CommandSpec>, String> {

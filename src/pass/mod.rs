@@ -13,11 +13,14 @@ mod events;
 mod history;
 mod link;
 mod list;
+mod locator;
+mod patterns;
 mod postpone;
 mod read;
 mod request;
 mod save;
 mod scan;
+mod use_problems;
 
 use std::sync::LazyLock;
 

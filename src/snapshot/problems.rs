@@ -21,8 +21,12 @@ pub(crate) fn problems_of(snapshot: &Snapshot, asset: &Record) -> Result<Vec<Pro
 }
 
 /// Adds to the `stored` problems of one asset, or of all, those that follow from other rows.
-fn with_derived(snapshot: &Snapshot, stored: Vec<Problem>, only: Option<&Record>) -> Result<Vec<Problem>> {
+fn with_derived(snapshot: &Snapshot, mut stored: Vec<Problem>, only: Option<&Record>) -> Result<Vec<Problem>> {
     let catalog = snapshot.catalog;
+    let lacks_sidecar = |problem: &Problem| problem.code == ProblemCode::MissingSidecar;
+    if stored.iter().any(lacks_sidecar) && !snapshot.engine.has_ids(&*snapshot.files) {
+        stored.retain(|problem| !lacks_sidecar(problem));
+    }
     let is_wanted = |path: &AssetPath| only.is_none_or(|asset| asset.path == *path);
     let links = catalog.flawed_links(only.map(|asset| asset.id))?;
     let mut problems: Vec<_> = links.iter().filter_map(wrong_case).collect();
@@ -92,7 +96,8 @@ fn missing_among(snapshot: &Snapshot, links: Vec<FlawedLink>) -> Result<Vec<Miss
     for FlawedLink { mut reference, kind, to_path, .. } in links.into_iter().filter(|link| link.found.is_none()) {
         // An input need not be an asset, and a path may name a folder.
         let on_disk = to_path.as_ref().and_then(|path| snapshot.files.stat(path).ok());
-        if on_disk.is_some_and(|found| kind == EdgeKind::Input || found.file_type == FileType::Folder) {
+        let needs_no_asset = kind == EdgeKind::Input || snapshot.engine.loads_skipped_files();
+        if on_disk.is_some_and(|found| needs_no_asset || found.file_type == FileType::Folder) {
             continue;
         }
         add_history(snapshot.catalog, &mut reference, to_path.as_deref())?;
@@ -116,7 +121,14 @@ fn add_history(catalog: &Reader, reference: &mut MissingReference, to_path: Opti
         former = Some(asset);
     }
     if let (None, Some(path)) = (&former, to_path) {
-        former = catalog.tombstone_at(path)?;
+        reference.now = catalog.moved_from(path)?;
+        if reference.now.is_none() {
+            former = catalog.tombstone_at(path)?;
+        }
+        if former.is_none() && catalog.was_vacated(path)? {
+            reference.was = Some(AssetPath::trusted(path));
+            return Ok(());
+        }
     }
     if let Some(former) = former {
         if former.content.size > 0 {
@@ -164,6 +176,11 @@ fn remedy(catalog: &Reader, reference: &MissingReference) -> Result<String> {
         Some(now) => format!("It was {was}, and {now} now has that content. Point the reference there."),
         None => format!("It was {was}. Restore that file, or correct the reference."),
     })
+}
+
+/// The asset that the problem of `reference` tells the user to point it at.
+pub(crate) fn suggested_repair(catalog: &Reader, reference: &MissingReference) -> Result<Option<AssetPath>> {
+    if reference.was.is_some() { Ok(reference.now.clone()) } else { similarly_named(catalog, reference) }
 }
 
 /// The nearest asset with the file name that `reference` gives, or with that name's stem.

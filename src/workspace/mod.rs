@@ -2,6 +2,7 @@
 //!
 //! A [`Workspace`] holds state and gives access to it. It runs no pass, cook or edit.
 
+mod adopt;
 pub(crate) mod artifacts;
 mod as_is;
 mod asset_config;
@@ -12,7 +13,9 @@ pub(crate) mod init;
 mod library;
 mod locate;
 mod lock_wait;
+mod scanner;
 mod setup;
+pub(crate) mod survey;
 pub(crate) mod trust;
 
 use std::ffi::OsString;
@@ -27,6 +30,7 @@ pub use library::Storage;
 pub(crate) use library::TreeLock;
 pub(crate) use lock_wait::LockWait;
 use parking_lot::{Mutex, RwLock};
+pub(crate) use scanner::Scanner;
 pub(crate) use setup::{MAX_CONFIG, Setup};
 
 use self::artifacts::Artifacts;
