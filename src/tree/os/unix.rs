@@ -112,10 +112,20 @@ pub(super) fn copy_attributes(old: &Path, new: &File) {
     }
 }
 
-/// Makes a call that fills a buffer, and that gives the size it needs when the buffer is empty.
+/// Makes a call that fills a buffer, with larger ones until its answer fits.
 fn read_sized(read: impl Fn(&mut [u8]) -> rustix::io::Result<usize>) -> Option<Vec<u8>> {
-    let mut buffer = vec![0; read(&mut []).ok()?];
-    let length = read(&mut buffer).ok()?;
-    buffer.truncate(length);
-    Some(buffer)
+    // Only a resource fork on macOS needs the last.
+    for size in [1 << 10, 64 << 10, 16 << 20] {
+        let mut buffer = vec![0; size];
+        match read(&mut buffer) {
+            // macOS cuts a resource fork short and reports no error.
+            Ok(length) if length < size => {
+                buffer.truncate(length);
+                return Some(buffer);
+            }
+            Ok(_) | Err(Errno::RANGE) => {}
+            Err(_) => return None,
+        }
+    }
+    None
 }
