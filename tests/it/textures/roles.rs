@@ -260,3 +260,8 @@ fn sheets_that_name_their_image_by_guid_are_told_from_other_documents() {
     project.write("Assets/t.png.gmeta", format!("guid: {guid}\n"));
     assert_only_sheets_are_reported(&project, &guid.to_string());
 }
+
+#[test]
+fn sheets_that_name_their_image_by_path_are_told_from_other_documents() {
+    assert_only_sheets_are_reported(&with_wide_image(), "t.png");
+}
