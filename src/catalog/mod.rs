@@ -22,6 +22,7 @@ pub(crate) mod packing;
 mod paths;
 mod problems;
 mod project_graph;
+mod pruning;
 mod records;
 pub(crate) mod search;
 mod texture_uses;
@@ -113,6 +114,7 @@ impl Catalog {
             writer.update_text_index()?;
             transaction.commit()?;
             self.connections.trim_log(&connection);
+            self.connections.trim_cache(&connection);
         }
         Ok(result)
     }

@@ -15,6 +15,7 @@ mod link;
 mod list;
 mod locator;
 mod patterns;
+mod postpone;
 mod read;
 mod request;
 mod save;
@@ -122,8 +123,8 @@ fn run_steps(pass: &Pass, may_restart: bool) -> Result<Outcome> {
         }
     }
     if pass.request.mode == Mode::Sync && pass.workspace.engine.writes_sidecars() {
-        for path in &folders.stale_temporaries {
-            let _ = write::remove(&pass.workspace.on_disk(path));
+        for path in &folders.temporaries {
+            write::remove_if_abandoned(&pass.workspace.on_disk(path));
         }
     }
     result.report.files_visited = folders.files_visited;

@@ -13,6 +13,8 @@ use crate::model::listing::{child, is_within, parent};
 use crate::model::{SidecarFormat, text};
 
 const MAX_IGNORE_FILE: u64 = 4 << 20;
+/// Where the Finder keeps a folder's custom icon.
+const FINDER_ICON: &str = "Icon\r";
 /// Files that build tools put in the folders that they fill.
 const BUILD_MARKERS: [&str; 5] = ["CACHEDIR.TAG", "CMakeCache.txt", "pyvenv.cfg", "project.assets.json", "build.ninja"];
 
@@ -175,7 +177,7 @@ impl<'a> Filter<'a> {
                 verdict => return verdict.is_ignore(),
             }
         }
-        self.layout.rules.is_hidden(name, is_folder)
+        name == FINDER_ICON || self.layout.rules.is_hidden(name, is_folder)
     }
 }
 
