@@ -1,6 +1,7 @@
 //! What edits and the registry ask of the catalog.
 
 use super::{Reader, Writer, columns};
+use crate::model::guess::{Guess, GuessKind};
 use crate::model::record::{Identity, Record};
 use crate::model::{AssetPath, Fingerprint, Guid, ProblemCode, Result};
 
@@ -30,16 +31,21 @@ impl Reader<'_> {
 }
 
 impl Writer<'_> {
-    /// Forgets that the asset with this GUID began as a copy.
+    /// Forgets that the asset with this GUID began as a copy, or may have.
     pub fn forget_original_of(&self, copy: Guid) -> Result<()> {
+        self.forget_guesses(copy)?;
         self.run(
             "UPDATE asset_details SET copied_from = NULL WHERE id = (SELECT id FROM assets WHERE guid = ?1)",
             [copy],
         )
     }
 
-    /// Forgets which assets began as copies of `original`.
+    /// Forgets which assets began as copies of `original`, and lets no new file be taken for it.
     pub fn disown_copies(&self, original: Guid) -> Result<()> {
+        self.forget_guesses(original)?;
+        if let Some(path) = self.path_of(original)? {
+            self.add_guess(&Guess::new(original, &path, GuessKind::Removed, None))?;
+        }
         self.run("UPDATE asset_details SET copied_from = NULL WHERE copied_from = ?1", [original])
     }
 }

@@ -13,6 +13,7 @@ mod connections;
 mod edges;
 pub(crate) mod edits;
 mod events;
+mod guesses;
 mod history;
 mod imports;
 mod listings;

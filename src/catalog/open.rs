@@ -11,7 +11,8 @@ use super::{Catalog, FILE};
 use crate::model::{Error, Guid, IdFormat, Result};
 
 /// Released migrations never change. A new schema is a new one at the end.
-const MIGRATIONS: [&str; 1] = [include_str!("../../migrations/01-catalog/up.sql")];
+const MIGRATIONS: [&str; 2] =
+    [include_str!("../../migrations/01-catalog/up.sql"), include_str!("../../migrations/06-guesses/up.sql")];
 
 /// A database that is open but may still need [`Opened::migrate`].
 pub(crate) struct Opened {

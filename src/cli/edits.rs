@@ -263,6 +263,7 @@ fn describe(step: &Step, mode: Mode) -> String {
         StepKind::Removed => ("removed", "would remove"),
         StepKind::Repaired => ("repaired", "would repair"),
         StepKind::Written => ("wrote", "would write"),
+        StepKind::Kept => ("kept", "would keep"),
     };
     let (verb, path) = (if mode.dry_run { planned } else { done }, &step.path);
     match (step.kind, &step.detail) {

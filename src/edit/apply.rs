@@ -61,6 +61,10 @@ fn make(workspace: &Workspace, change: &FileChange) -> io::Result<()> {
         FileChange::Rename { from, to } => write::rename(&workspace.on_disk(from), &workspace.on_disk(to)),
         FileChange::Remove(path) => write::remove(&workspace.on_disk(path)),
         FileChange::LeaveToPass => Ok(()),
+        FileChange::AcceptGuess(guid) => {
+            workspace.write(|writer| writer.forget_guesses(*guid)).map_err(io::Error::other)
+        }
+        FileChange::InOrder(changes) => changes.iter().try_for_each(|change| make(workspace, change)),
     }
 }
 

@@ -43,6 +43,8 @@ named_enum! {
         Repaired = "repaired",
         /// A sidecar, a new asset or the registry is written.
         Written = "written",
+        /// An asset keeps a GUID that was in doubt. No file changes.
+        Kept = "kept",
     }
 }
 

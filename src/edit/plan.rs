@@ -71,6 +71,10 @@ pub(super) enum FileChange {
     Remove(AssetPath),
     /// A sidecar that the closing pass writes, as any sync would.
     LeaveToPass,
+    /// No file changes: what passes have guessed about this GUID becomes final.
+    AcceptGuess(Guid),
+    /// Each is made only if those before it were.
+    InOrder(Vec<FileChange>),
 }
 
 impl Plan {

@@ -8,6 +8,8 @@ mod event;
 mod fingerprint;
 #[cfg(feature = "catalog")]
 pub(crate) mod graph;
+#[cfg(feature = "catalog")]
+pub(crate) mod guess;
 mod guid;
 #[cfg(feature = "catalog")]
 mod ids;

@@ -47,6 +47,8 @@ named_enum! {
         StaleRegistry = "stale-registry",
         /// A reference leads into a package that is not in the checkout.
         ExternalReference = "external-reference",
+        /// A file may deserve a GUID that a sync gave to another, or that has lost its file.
+        UncertainIdentity = "uncertain-identity",
     }
 }
 

@@ -29,6 +29,11 @@ impl Pass<'_> {
         self.is_reconfigured || self.request.rehash
     }
 
+    /// Whether guesses about identity are recorded and taken back. A first index has no past to be wrong about.
+    pub fn revises_guesses(&self) -> bool {
+        self.is_indexed && self.identity_rules().settles_duplicates
+    }
+
     pub fn identity_rules(&self) -> Rules {
         let config = &self.setup.config;
         let engine = self.workspace.engine;

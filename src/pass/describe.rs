@@ -189,7 +189,7 @@ fn identity_problem(pass: &Pass, path: &AssetPath, decision: &Decision, has_side
             "a change of branch took its sidecar away\nIt keeps its GUID, and nothing is written, so that git can switch back. To keep it on this branch, run `assetdb fix`.",
         ),
         Identity::Provisional => missing(&format!(
-            "it has no sidecar, and the orphan {} may be its own\nNo GUID is minted. Run `assetdb fix` to reunite them, or delete the orphan.",
+            "it has no sidecar, and the orphan {} may be its own\nNo GUID is minted. Run `assetdb fix` to reunite them. Delete the orphan only if it was another file's.",
             decision.held_by.as_ref()?
         )),
         Identity::Derived if !has_sidecar => missing(pass.workspace.engine.missing_sidecar_message(path)?),

@@ -9,8 +9,9 @@ use super::context::Pass;
 use super::read::ReadFiles;
 use crate::catalog::Reader;
 use crate::engines::parse_sidecar;
-use crate::model::record::{FormerAsset, Orphan, Record};
-use crate::model::{AssetPath, Fingerprint, Guid, Result, Scan};
+use crate::model::guess::{Guess, GuessKind};
+use crate::model::record::{FormerAsset, Orphan, SidecarText};
+use crate::model::{AssetPath, Fingerprint, Guid, Result, Scan, SidecarFormat};
 use crate::reconcile::History;
 use crate::snapshot::registry;
 use crate::tree::os;
@@ -20,6 +21,9 @@ pub(super) struct ProjectHistory<'a> {
     reader: &'a Reader<'a>,
     read: &'a ReadFiles,
     has_tombstones: bool,
+    has_guesses: bool,
+    /// The orphans that are nobody's work: see [`History::is_leftover`]. By path.
+    pub leftovers: Vec<(Orphan, SidecarText)>,
     registry: OnceCell<Registry>,
     /// The GUIDs that the files of this pass refer to.
     arriving: OnceCell<HashSet<Guid>>,
@@ -47,7 +51,58 @@ pub(super) fn registered(pass: &Pass) -> Vec<FormerAsset> {
 impl<'a> ProjectHistory<'a> {
     pub fn new(pass: &'a Pass, reader: &'a Reader, read: &'a ReadFiles) -> Result<Self> {
         let has_tombstones = !read.live.is_empty() && reader.has_tombstones()?;
-        Ok(Self { pass, reader, read, has_tombstones, registry: OnceCell::new(), arriving: OnceCell::new() })
+        let has_changes = !read.live.is_empty() || !read.non_assets.is_empty();
+        let has_guesses = has_changes && pass.revises_guesses() && reader.has_guesses()?;
+        let mut history = Self {
+            pass,
+            reader,
+            read,
+            has_tombstones,
+            has_guesses,
+            leftovers: Vec::new(),
+            registry: OnceCell::new(),
+            arriving: OnceCell::new(),
+        };
+        if has_guesses {
+            history.leftovers = history.find_leftovers()?;
+        }
+        Ok(history)
+    }
+
+    pub fn has_guesses(&self) -> bool {
+        self.has_guesses
+    }
+
+    /// A sidecar that left was the first half of a move or a deletion, if its file has followed it.
+    fn find_leftovers(&self) -> Result<Vec<(Orphan, SidecarText)>> {
+        let mut leftovers = Vec::new();
+        let mut minted = Vec::new();
+        for orphan in self.read.non_assets.iter().filter_map(|non_asset| non_asset.orphan.as_ref()) {
+            let is_replacement = |guess: &Guess| {
+                guess.path == orphan.path
+                    && matches!(guess.kind, GuessKind::Restored | GuessKind::Minted { gave_up: Some(_), .. })
+            };
+            let Some(guess) = self.reader.guesses_about(orphan.guid)?.into_iter().find(is_replacement) else {
+                continue;
+            };
+            let path = orphan.format.path_for(&orphan.path);
+            let Ok(bytes) = self.pass.files.read(path.as_str(), SidecarFormat::MAX_SIZE) else { continue };
+            let text = SidecarText { format: orphan.format, bytes };
+            if !guess.is_revisable(Some(&text)) || self.is_on_disk(&orphan.path) {
+                continue;
+            }
+            // A restored sidecar may be in use and in git from before it left. A minted one cannot.
+            if guess.kind != GuessKind::Restored {
+                if self.is_named(orphan.guid)? {
+                    continue;
+                }
+                minted.push(path);
+            }
+            leftovers.push((orphan.clone(), text));
+        }
+        let tracked = self.tracked(&minted);
+        leftovers.retain(|(orphan, _)| !tracked.contains(&orphan.format.path_for(&orphan.path)));
+        Ok(leftovers)
     }
 
     /// The asset with `guid`, if this pass did not look at it.
@@ -82,7 +137,7 @@ impl History for ProjectHistory<'_> {
         Ok(self.reader.path_with(content)?.is_some())
     }
 
-    fn is_named(&self, asset: &Record) -> Result<bool> {
+    fn is_named(&self, guid: Guid) -> Result<bool> {
         // A reference may be arriving in this very pass.
         let arriving = self.arriving.get_or_init(|| {
             let scans = self.read.details.iter().flat_map(|details| Scan::decode(&details.scanned.scan).references);
@@ -92,7 +147,7 @@ impl History for ProjectHistory<'_> {
                 .filter_map(|reference| reference.guid)
                 .collect()
         });
-        Ok(arriving.contains(&asset.guid) || self.reader.is_named(asset.id)?)
+        Ok(arriving.contains(&guid) || self.reader.is_guid_named(guid)?)
     }
 
     fn last_path(&self, guid: Guid) -> Result<Option<AssetPath>> {
@@ -115,11 +170,35 @@ impl History for ProjectHistory<'_> {
         if self.has_tombstones { self.reader.tombstone_at(path.as_str()) } else { Ok(None) }
     }
 
+    fn tombstone(&self, guid: Guid) -> Result<Option<FormerAsset>> {
+        Ok(self.reader.tombstone(guid)?.map(|(former, _)| former))
+    }
+
+    fn just_vanished_from(&self, path: &AssetPath) -> Result<Option<FormerAsset>> {
+        // A tombstone without a sidecar is the registry's, or is of a GUID that was never saved.
+        match self.tombstone_at(path)?.filter(|old| old.sidecar.is_some() && self.pass.revises_guesses()) {
+            Some(old) if self.reader.has_just_vanished(old.guid, path)? => Ok(Some(old)),
+            _ => Ok(None),
+        }
+    }
+
+    fn guesses_about(&self, guid: Guid) -> Result<Vec<Guess>> {
+        if self.has_guesses { self.reader.guesses_about(guid) } else { Ok(Vec::new()) }
+    }
+
+    fn move_from(&self, path: &AssetPath) -> Result<Option<Guess>> {
+        if self.has_guesses { self.reader.move_from(path) } else { Ok(None) }
+    }
+
+    fn is_leftover(&self, orphan: &Orphan) -> bool {
+        self.leftovers.binary_search_by(|(leftover, _)| leftover.path.cmp(&orphan.path)).is_ok()
+    }
+
     fn orphaned(&self, guid: Guid) -> Result<Option<FormerAsset>> {
         if self.reader.orphan_with(guid)?.is_none() {
             return Ok(None);
         }
-        Ok(self.reader.tombstone(guid)?.map(|(former, _)| former))
+        self.tombstone(guid)
     }
 
     fn is_on_disk(&self, path: &AssetPath) -> bool {

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::context::Pass;
+use super::guesses;
 use super::request::Mode;
 use crate::catalog::Catalog;
 use crate::model::listing::{EntryKind, Listing, child, is_within, parent, up_to_root};
@@ -206,8 +207,12 @@ fn changed_paths(
     // Some files must be looked at although they have not changed.
     let mut extra = pass.request.reread.clone();
     extra.extend(copies_of_vanished(pass, &paths)?);
+    extra.extend(pass.catalog.peek(|reader| guesses::affected_files(reader, &paths))?);
     // What an earlier pass could not settle may be settled by any change, or by permission to write.
     if !paths.is_empty() || pass.request.mode != Mode::Refresh {
+        if !unsettled.is_empty() {
+            extra.extend(pass.catalog.peek(|reader| reader.replacement_orphans())?);
+        }
         extra.extend(unsettled);
     }
     let mut by_folder: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();

@@ -10,6 +10,7 @@ mod apply;
 mod context;
 mod describe;
 mod events;
+mod guesses;
 mod history;
 mod link;
 mod list;
@@ -23,11 +24,14 @@ use std::sync::LazyLock;
 pub(crate) use request::{Mode, PassResult, Request, Writes};
 
 use self::context::Pass;
+use self::guesses::GuessChanges;
 use self::history::ProjectHistory;
 use self::read::ReadFiles;
 use crate::catalog::{self, Fact};
 use crate::model::Result;
-use crate::reconcile::{self, Decision, Write};
+use crate::model::guess::Doubt;
+use crate::model::record::{Orphan, SidecarText};
+use crate::reconcile::{self, Decision, Revisions, Write};
 use crate::registry;
 use crate::tree::git::Git;
 use crate::tree::write;
@@ -95,18 +99,12 @@ fn run_steps(pass: &Pass, may_restart: bool) -> Result<Outcome> {
     let git_before = pass.git.map(Git::activity);
     let (folders, changed_paths) = list::list(pass)?;
     let mut read = read::read(pass, changed_paths)?;
-    let (mut decisions, must_restart) = pass.catalog.read(|reader| {
-        let history = ProjectHistory::new(pass, reader, &read)?;
-        let decisions = reconcile::plan(&read.live, &read.gone, &history, pass.identity_rules())?;
-        let must_restart = may_restart && may_be_half_a_move(pass, &decisions, &history)?;
-        Ok((decisions, must_restart))
-    })?;
-    if must_restart {
+    let Some(Decided { mut decisions, doubts, leftovers }) = decide(pass, &mut read, may_restart)? else {
         return Ok(Outcome::NeedsFullScan);
-    }
+    };
 
     let mut result = PassResult::default();
-    let has_writes = decisions.iter().any(|decision| decision.write.is_some());
+    let has_writes = !leftovers.is_empty() || decisions.iter().any(|decision| decision.write.is_some());
     if pass.request.mode != Mode::Refresh && (has_writes || may_change_registry(pass, &read)) {
         if has_writes && pass.request.defers_writes {
             return Ok(Outcome::Done(Box::new(PassResult { writes: Writes::Deferred, ..result })));
@@ -116,6 +114,7 @@ fn run_steps(pass: &Pass, may_restart: bool) -> Result<Outcome> {
             result.writes = Writes::WaitingForGit;
         } else {
             save::save(pass, &mut read, &mut decisions, &mut result.report)?;
+            save::remove_leftovers(pass, &mut read, &leftovers);
         }
     }
     if pass.request.mode == Mode::Sync && pass.workspace.engine.writes_sidecars() {
@@ -125,13 +124,47 @@ fn run_steps(pass: &Pass, may_restart: bool) -> Result<Outcome> {
     }
     result.report.files_visited = folders.files_visited;
     result.report.dirs_visited = folders.folders_visited;
-    apply::apply(pass, folders, read, decisions, &mut result)?;
+    let guesses = GuessChanges::new(pass, &read, &decisions, &doubts)?;
+    apply::apply(pass, folders, read, decisions, &guesses, &mut result)?;
     Ok(Outcome::Done(Box::new(result)))
+}
+
+struct Decided {
+    /// One for each live file.
+    decisions: Vec<Decision>,
+    /// Each with the index of its file.
+    doubts: Vec<(usize, Doubt)>,
+    /// The orphans to remove.
+    leftovers: Vec<(Orphan, SidecarText)>,
+}
+
+/// Step three. Gives `None` if it may restart, and what it saw may be half of a move.
+fn decide(pass: &Pass, read: &mut ReadFiles, may_restart: bool) -> Result<Option<Decided>> {
+    pass.catalog.read(|reader| {
+        let history = ProjectHistory::new(pass, reader, read)?;
+        let mut revisions = Revisions::default();
+        if history.has_guesses() {
+            revisions = reconcile::revise(&read.live, &read.gone, &history)?;
+        }
+        let withdrawn = revisions.assume(&mut read.live);
+
+        let history = ProjectHistory::new(pass, reader, read)?;
+        let mut decisions = reconcile::plan(&read.live, &read.gone, &history, pass.identity_rules())?;
+        revisions.complete(withdrawn, &read.live, &mut decisions, &history)?;
+        if may_restart && may_be_half_a_move(pass, &decisions, &history)? {
+            return Ok(None);
+        }
+        let doubts = revisions.doubts(&read.live, &read.gone, &decisions);
+        Ok(Some(Decided { decisions, doubts, leftovers: history.leftovers }))
+    })
 }
 
 /// A file that moves while we look, or outside our scope, seems to be a copy of itself. Giving it
 /// a new GUID would lose the old one, so the original must be seen to be there.
 fn may_be_half_a_move(pass: &Pass, decisions: &[Decision], history: &ProjectHistory) -> Result<bool> {
+    if pass.request.scope.is_some() && decisions.iter().any(|decision| decision.is_revised) {
+        return Ok(true);
+    }
     for copy in decisions.iter().filter(|decision| decision.write == Some(Write::Rewrite)) {
         if pass.request.scope.is_some() {
             return Ok(true);

@@ -16,12 +16,18 @@ use crate::tree::{is_absent, write};
 
 /// Each decision whose sidecar is written becomes `Saved`. A dry run does all but the writing.
 pub(super) fn save(pass: &Pass, read: &mut ReadFiles, decisions: &mut [Decision], report: &mut Report) -> Result<()> {
-    let files = (&mut read.live[..], &mut read.details[..], &mut *decisions).into_par_iter();
-    let tried: Vec<_> = files
-        .enumerate()
-        .filter(|(_, (.., decision))| decision.write.is_some() && !pass.request.cancel.is_cancelled())
-        .map(|(index, (file, details, decision))| (index, save_one(pass, file, details, decision)))
-        .collect();
+    let mut save_where = |is_wanted: fn(&Write) -> bool| -> Vec<_> {
+        let files = (&mut read.live[..], &mut read.details[..], &mut *decisions).into_par_iter();
+        files
+            .enumerate()
+            .filter(|(_, (.., decision))| decision.write.as_ref().is_some_and(is_wanted))
+            .filter(|_| !pass.request.cancel.is_cancelled())
+            .map(|(index, (file, details, decision))| (index, save_one(pass, file, details, decision)))
+            .collect()
+    };
+    // A sidecar that is taken back makes room for the one that its last holder gets.
+    let mut tried = save_where(|write| matches!(write, Write::TakeBack(_)));
+    tried.extend(save_where(|write| !matches!(write, Write::TakeBack(_))));
 
     let mut written = Vec::new();
     for (index, sidecar) in tried {
@@ -33,6 +39,11 @@ pub(super) fn save(pass: &Pass, read: &mut ReadFiles, decisions: &mut [Decision]
                     kind: ChangeKind::Sidecar,
                     detail: None,
                 });
+            }
+            if decisions[index].is_revised && pass.request.mode == Mode::Sync {
+                let Decision { guid, .. } = decisions[index];
+                let path = &read.live[index].path;
+                report.notes.push(format!("{path} now has GUID {guid}: an earlier sync saw only half of the change"));
             }
             if let Some(Write::Follow(orphan)) = &decisions[index].write {
                 read.distrusted.push(orphan.format.path_for(&orphan.path));
@@ -49,16 +60,32 @@ pub(super) fn save(pass: &Pass, read: &mut ReadFiles, decisions: &mut [Decision]
     pass.check_cancelled()
 }
 
+/// Removes the sidecars that a pass wrote for files which have since left. The catalog remembers what they held.
+pub(super) fn remove_leftovers(pass: &Pass, read: &mut ReadFiles, leftovers: &[(Orphan, SidecarText)]) {
+    for (orphan, text) in leftovers {
+        // One that has just followed its file is no longer there. One that cannot be removed stays an orphan.
+        if pass.files.stat(orphan.path.as_str()).is_err() && withdraw(pass, text, &orphan.path).is_ok() {
+            read.distrusted.push(orphan.format.path_for(&orphan.path));
+            read.non_assets.push(NonAsset::at(orphan.path.clone()));
+            read.withdrawn.push(orphan.guid);
+        }
+    }
+}
+
 /// Returns the sidecar's path.
 fn save_one(pass: &Pass, file: &mut LiveFile, details: &mut FileDetails, decision: &mut Decision) -> AssetPath {
-    let (format, saved) = match (&decision.write, &file.sidecar) {
-        (Some(Write::Follow(orphan)), _) => (orphan.format, move_orphan(pass, orphan, &file.path, decision.guid)),
-        (_, Some(old)) => (old.format, rewrite(pass, old, &file.path, decision.guid)),
-        (_, None) => {
-            let format = decision.inherited.as_ref().map_or(pass.setup.config.sidecar_format, |old| old.format);
-            (format, create(pass, format, &file.path, decision, &details.scanned.handler))
-        }
+    let format = match (&decision.write, &file.sidecar) {
+        (Some(Write::Follow(orphan) | Write::TakeBack(orphan)), _) => orphan.format,
+        (_, Some(old)) => old.format,
+        (_, None) => decision.inherited.as_ref().map_or(pass.setup.config.sidecar_format, |old| old.format),
     };
+    let made_room = decision.withdrawn.as_ref().map_or(Ok(()), |minted| withdraw(pass, minted, &file.path));
+    let saved = made_room.and_then(|()| match (&decision.write, &file.sidecar) {
+        (Some(Write::Follow(orphan)), _) => move_orphan(pass, orphan, &file.path, decision.guid),
+        (Some(Write::TakeBack(holder)), _) => take_back(pass, holder, &file.path, decision),
+        (_, Some(old)) => rewrite(pass, old, &file.path, decision.guid),
+        (_, None) => create(pass, format, &file.path, decision, &details.scanned.handler),
+    });
     match saved {
         Ok(bytes) => {
             file.sidecar = Some(SidecarText { format, bytes });
@@ -89,6 +116,31 @@ fn move_orphan(pass: &Pass, orphan: &Orphan, file: &AssetPath, guid: Guid) -> io
         write::rename(&workspace.on_disk(from), &workspace.on_disk(orphan.format.path_for(file)))?;
     }
     Ok(text.bytes)
+}
+
+/// Moves a sidecar back from the file that an earlier pass gave it to.
+fn take_back(pass: &Pass, holder: &Orphan, file: &AssetPath, decision: &Decision) -> io::Result<Vec<u8>> {
+    let from = holder.format.path_for(&holder.path);
+    let bytes = pass.files.read(from.as_str(), SidecarFormat::MAX_SIZE)?;
+    if decision.inherited.as_ref().is_none_or(|seen| seen.bytes != bytes) {
+        return Err(changed_meanwhile());
+    }
+    if pass.request.mode == Mode::Sync {
+        write::rename(&pass.workspace.on_disk(from), &pass.workspace.on_disk(holder.format.path_for(file)))?;
+    }
+    Ok(bytes)
+}
+
+/// Removes the sidecar of `file` that an earlier pass wrote, if it is still as it was `seen`.
+fn withdraw(pass: &Pass, seen: &SidecarText, file: &AssetPath) -> io::Result<()> {
+    let path = seen.format.path_for(file);
+    if pass.files.read(path.as_str(), SidecarFormat::MAX_SIZE)? != seen.bytes {
+        return Err(changed_meanwhile());
+    }
+    if pass.request.mode == Mode::Sync {
+        write::remove(&pass.workspace.on_disk(path))?;
+    }
+    Ok(())
 }
 
 /// Puts another GUID in the sidecar that a file has.

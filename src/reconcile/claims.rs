@@ -1,6 +1,7 @@
 //! Files that have a sidecar: its GUID rules, unless another live file has it too.
 
 use super::{Claim, Decision, LiveFile, Planner, Write};
+use crate::model::guess::GuessKind;
 use crate::model::record::{FormerAsset, Identity};
 use crate::model::{AssetPath, Guid, Result};
 
@@ -111,9 +112,13 @@ impl Planner<'_> {
                 None => self.history.orphaned(original)?,
             };
             // An original that is only ignored now has not gone anywhere.
-            let old =
-                old.filter(|old: &FormerAsset| old.content == file.content && !self.history.is_on_disk(&old.path));
-            if self.decisions[index].is_some() && (is_pending || old.is_some() && !self.history.is_named(known)?) {
+            let mut old = old.filter(|old: &FormerAsset| !self.history.is_on_disk(&old.path));
+            if old.as_ref().is_some_and(|old| old.content != file.content)
+                && !self.was_just_renumbered(file, written)?
+            {
+                old = None;
+            }
+            if self.decisions[index].is_some() && (is_pending || old.is_some() && !self.history.is_named(written)?) {
                 let old_sidecar = old.and_then(|old| Some(old.sidecar?.format.path_for(&old.path)));
                 returns.push((original, index, written, old_sidecar));
             }
@@ -132,12 +137,20 @@ impl Planner<'_> {
             let is_shared = self.sidecar_path(index).is_none_or(|path| tracked.contains(&path))
                 || old_sidecar.as_ref().is_some_and(|path| on_other_branch.contains(path));
             // A sidecar left behind waits for its own file to come back.
-            if !is_shared && self.is_free(original)? && self.orphans()?.with_guid(original).is_none() {
+            let history = self.history;
+            let is_awaited = self.orphans()?.with_guid(original).is_some_and(|orphan| !history.is_leftover(orphan));
+            if !is_shared && !is_awaited && self.is_free(original)? {
                 let rewrite = Decision::writing(original, Write::Rewrite);
                 self.decide(index, Decision { claimed: Some(written), copied_from: Some(original), ..rewrite });
             }
         }
         Ok(())
+    }
+
+    /// Whether the guess that made this file a copy, with `guid`, can still be taken back.
+    fn was_just_renumbered(&self, file: &LiveFile, guid: Guid) -> Result<bool> {
+        let guesses = self.history.guesses_about(guid)?;
+        Ok(guesses.iter().any(|guess| guess.kind == GuessKind::Renumbered && guess.is_revisable(file.sidecar.as_ref())))
     }
 
     /// Gives each copy a new GUID, or reports it where two teammates might each rewrite the other's.

@@ -125,6 +125,19 @@ impl Planner<'_> {
         Ok(())
     }
 
+    /// A tool that empties a folder and fills it again leaves new files at the paths of the old ones.
+    pub(super) fn restore_replaced(&mut self) -> Result<()> {
+        for (index, file) in self.without_sidecar() {
+            if let Some(old) = self.history.just_vanished_from(&file.path)?
+                && file.known.is_none()
+                && self.is_free(old.guid)?
+            {
+                self.restore(index, old)?;
+            }
+        }
+        Ok(())
+    }
+
     fn restore(&mut self, index: usize, old: FormerAsset) -> Result<()> {
         let write =
             self.orphans()?.with_guid(old.guid).map_or(Write::Create, |orphan| Write::Follow(Box::new(orphan.clone())));
@@ -154,7 +167,7 @@ impl Planner<'_> {
 }
 
 /// A tool that saves by moving `a.psd` to `a.psd.old` is about to write `a.psd` again.
-fn is_backup_of(file: &LiveFile, old: &FormerAsset) -> bool {
+pub(super) fn is_backup_of(file: &LiveFile, old: &FormerAsset) -> bool {
     let suffix = file.path.as_str().strip_prefix(old.path.as_str());
     old.path.file_name().contains('.') && suffix.is_some_and(|suffix| !suffix.is_empty() && !suffix.contains('/'))
 }

@@ -27,7 +27,7 @@ impl Planner<'_> {
                     _ => self.mint(file)?,
                 };
                 match held_by {
-                    None => Decision::writing(guid, Write::Create),
+                    None => Decision { is_minted: true, ..Decision::writing(guid, Write::Create) },
                     held_by => Decision { held_by, ..Decision::new(guid, Identity::Provisional) },
                 }
             };

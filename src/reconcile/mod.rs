@@ -1,11 +1,12 @@
 //! Decides what happened to each file since the last pass.
 //!
 //! Pure: no disk, clock or database. Start-up, the watcher, dry runs and `check` all call
-//! [`triage`] and then [`plan`]; what they need to know of the past comes through [`History`].
+//! [`triage`], [`revise`] and [`plan`]; what they need to know of the past comes through [`History`].
 
 mod claims;
 mod lost;
 mod mint;
+mod revise;
 #[cfg(test)]
 mod tests;
 mod triage;
@@ -13,10 +14,12 @@ mod triage;
 use std::collections::HashSet;
 
 pub(crate) use mint::candidates;
+pub(crate) use revise::{Revisions, revise};
 use rustc_hash::{FxHashMap, FxHashSet};
 pub(crate) use triage::{ChangedPath, triage};
 
 use crate::config::Mint;
+use crate::model::guess::Guess;
 use crate::model::record::{FormerAsset, Identity, Orphan, Record, SidecarText};
 use crate::model::{AssetPath, Fingerprint, Guid, IdFormat, Result, SidecarFormat};
 
@@ -57,6 +60,8 @@ pub(crate) enum Write {
     Create,
     /// Move this orphan beside the file.
     Follow(Box<Orphan>),
+    /// Move this sidecar, which an earlier pass gave to another live file, back beside the file.
+    TakeBack(Box<Orphan>),
     /// Change the GUID in the file's sidecar.
     Rewrite,
 }
@@ -74,11 +79,28 @@ pub(crate) struct Decision {
     pub inherited: Option<Box<SidecarText>>,
     /// The orphan sidecar that holds back minting.
     pub held_by: Option<Box<AssetPath>>,
+    /// The sidecar that an earlier pass minted for the file, which must go before the `write`.
+    pub withdrawn: Option<Box<SidecarText>>,
+    /// Whether the file is taken for a new one.
+    pub is_minted: bool,
+    /// Whether this takes back an earlier guess.
+    pub is_revised: bool,
 }
 
 impl Decision {
     fn new(guid: Guid, identity: Identity) -> Self {
-        Self { guid, identity, claimed: None, copied_from: None, write: None, inherited: None, held_by: None }
+        Self {
+            guid,
+            identity,
+            claimed: None,
+            copied_from: None,
+            write: None,
+            inherited: None,
+            held_by: None,
+            withdrawn: None,
+            is_minted: false,
+            is_revised: false,
+        }
     }
 
     fn writing(guid: Guid, write: Write) -> Self {
@@ -96,14 +118,24 @@ pub(crate) trait History {
     fn holder(&self, guid: Guid) -> Result<Option<AssetPath>>;
     /// Whether any catalogued asset has this content.
     fn has_content(&self, content: Fingerprint) -> Result<bool>;
-    /// Whether any asset refers to this one by its GUID.
-    fn is_named(&self, asset: &Record) -> Result<bool>;
+    /// Whether any asset refers to this GUID.
+    fn is_named(&self, guid: Guid) -> Result<bool>;
     /// Where the tombstones or the registry last saw this GUID.
     fn last_path(&self, guid: Guid) -> Result<Option<AssetPath>>;
     /// The tombstones and registry entries with this content, the latest first.
     fn former_assets_with(&self, content: Fingerprint) -> Result<Vec<FormerAsset>>;
     /// The latest tombstone at this path.
     fn tombstone_at(&self, path: &AssetPath) -> Result<Option<FormerAsset>>;
+    /// The tombstone with this GUID.
+    fn tombstone(&self, guid: Guid) -> Result<Option<FormerAsset>>;
+    /// The asset that was at this path until lately, unless a command removed it.
+    fn just_vanished_from(&self, path: &AssetPath) -> Result<Option<FormerAsset>>;
+    /// The latest first.
+    fn guesses_about(&self, guid: Guid) -> Result<Vec<Guess>>;
+    /// The guess that took a sidecar away from this path.
+    fn move_from(&self, path: &AssetPath) -> Result<Option<Guess>>;
+    /// Whether a pass wrote this orphan in place of a sidecar that had left, so that it is nobody's work.
+    fn is_leftover(&self, orphan: &Orphan) -> bool;
     /// The asset with this GUID, if before this pass its file had gone and its sidecar had not.
     fn orphaned(&self, guid: Guid) -> Result<Option<FormerAsset>>;
     /// Whether there is a file at this path, catalogued or not.
@@ -167,6 +199,7 @@ pub(crate) fn plan(files: &[LiveFile], gone: &[Record], history: &dyn History, r
     if rules.writes_sidecars {
         planner.restore_by_path()?;
         planner.recognise_moves()?;
+        planner.restore_replaced()?;
     }
     planner.settle_copies(copies)?;
     planner.mint_the_rest()?;

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::{Claim, Decision, History, LiveFile, Rules, Write, plan};
 use crate::config::Mint;
+use crate::model::guess::Guess;
 use crate::model::record::{FormerAsset, Identity, Orphan, Record, SidecarText};
 use crate::model::{AssetId, AssetPath, AssetType, Fingerprint, Guid, IdFormat, Result, ScanKey, SidecarFormat};
 
@@ -36,8 +37,8 @@ impl History for Past {
     fn has_content(&self, content: Fingerprint) -> Result<bool> {
         Ok(self.catalog.iter().any(|record| record.content == content))
     }
-    fn is_named(&self, asset: &Record) -> Result<bool> {
-        Ok(self.referred_to.contains(&asset.guid))
+    fn is_named(&self, guid: Guid) -> Result<bool> {
+        Ok(self.referred_to.contains(&guid))
     }
     fn last_path(&self, guid: Guid) -> Result<Option<AssetPath>> {
         Ok(self.tombstones.iter().find(|old| old.guid == guid).map(|old| old.path.clone()))
@@ -47,6 +48,21 @@ impl History for Past {
     }
     fn tombstone_at(&self, path: &AssetPath) -> Result<Option<FormerAsset>> {
         Ok(self.tombstones.iter().find(|old| old.path == *path).cloned())
+    }
+    fn tombstone(&self, guid: Guid) -> Result<Option<FormerAsset>> {
+        Ok(self.tombstones.iter().find(|old| old.guid == guid).cloned())
+    }
+    fn just_vanished_from(&self, _: &AssetPath) -> Result<Option<FormerAsset>> {
+        Ok(None)
+    }
+    fn guesses_about(&self, _: Guid) -> Result<Vec<Guess>> {
+        Ok(Vec::new())
+    }
+    fn move_from(&self, _: &AssetPath) -> Result<Option<Guess>> {
+        Ok(None)
+    }
+    fn is_leftover(&self, _: &Orphan) -> bool {
+        false
     }
     fn orphaned(&self, _: Guid) -> Result<Option<FormerAsset>> {
         Ok(None)

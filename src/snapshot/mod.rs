@@ -5,6 +5,7 @@
 
 pub(crate) mod blind_spots;
 pub(crate) mod dependents;
+pub(crate) mod doubts;
 pub(crate) mod lookup;
 pub(crate) mod problems;
 pub(crate) mod registry;

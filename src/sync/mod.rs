@@ -15,7 +15,7 @@ use crate::cook::Wanted;
 use crate::model::{AssetPath, AssetRef, Error, Guid, ProblemCode, Report, Result, SyncOptions};
 use crate::pass::{Mode, Request, Writes};
 use crate::snapshot::blind_spots::lacking_handler;
-use crate::snapshot::{self, problems};
+use crate::snapshot::{self, doubts, problems};
 use crate::workspace::Workspace;
 
 /// A pass that writes sidecars, then the imports that are stale.
@@ -92,7 +92,7 @@ pub(crate) fn ensure_guid(workspace: &Workspace, path: &AssetPath) -> Result<Gui
         Ok(asset)
     })?;
     // A copy takes over the GUID of an original that vanishes, unless its own has been handed out.
-    if asset.copied_from.is_some() {
+    if asset.copied_from.is_some() || workspace.read(|reader| reader.was_minted(asset.guid))? {
         workspace.write(|writer| writer.forget_original_of(asset.guid))?;
     }
     Ok(asset.guid)
@@ -100,6 +100,7 @@ pub(crate) fn ensure_guid(workspace: &Workspace, path: &AssetPath) -> Result<Gui
 
 fn with_problems(workspace: &Workspace, mut report: Report) -> Result<Report> {
     report.problems.extend(snapshot::read(workspace, problems::problems)?);
+    report.problems.extend(snapshot::read(workspace, doubts::problems)?);
     report.problems.sort_unstable();
     report.problems.dedup();
     Ok(report)

@@ -1,5 +1,7 @@
 //! A GUID is never lost, whatever people and tools do to the files.
 
+mod guesses;
+mod half_actions;
 mod histories;
 mod interleavings;
 

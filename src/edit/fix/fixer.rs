@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use crate::catalog::{Reader, Wait, guid_key};
+use crate::catalog::Reader;
 use crate::edit::draft::Draft;
 use crate::edit::outcome::{Step, StepKind};
 use crate::edit::plan::FileChange;
@@ -22,6 +22,8 @@ pub(super) struct Fixer<'a> {
     pub keep: HashSet<AssetPath>,
     /// The GUIDs that repairs have given out.
     pub given: HashSet<Guid>,
+    /// The GUIDs that some file may deserve in place of its own.
+    pub doubted: HashSet<Guid>,
     pub repairs: Vec<(Step, FileChange)>,
     pub undecided: Vec<Problem>,
 }
@@ -42,6 +44,7 @@ impl<'a> Fixer<'a> {
             unsettled,
             keep,
             given: HashSet::new(),
+            doubted: HashSet::new(),
             repairs: Vec::new(),
             undecided: Vec::new(),
         })
@@ -77,10 +80,7 @@ impl<'a> Fixer<'a> {
 
     /// Whether anything in the project refers to `guid`.
     pub fn is_named(&self, guid: Guid) -> Result<bool> {
-        match self.catalog.id_with(guid)? {
-            Some(id) => self.catalog.is_named(id),
-            None => Ok(!self.catalog.waiting(guid_key(guid), Wait::Link)?.is_empty()),
-        }
+        self.catalog.is_guid_named(guid)
     }
 
     /// A new GUID, minted as a sync mints, so that teammates who run `fix` agree.

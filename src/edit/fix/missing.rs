@@ -18,7 +18,7 @@ pub(super) fn restore_missing(fixer: &mut Fixer, removes_orphans: bool) -> Resul
     let orphans = fixer.catalog.orphans()?;
     let mut by_name = BTreeMap::<_, (Vec<_>, Vec<_>)>::new();
     // The orphans that a file is about to get, or may yet.
-    let mut wanted = HashSet::new();
+    let mut wanted = fixer.doubted.clone();
 
     let unsettled = std::mem::take(&mut fixer.unsettled);
     for asset in unsettled.iter().filter(|asset| asset.identity != Identity::Contested) {
@@ -117,7 +117,7 @@ fn reunite(fixer: &mut Fixer, files: &[&Record], orphans: &[&Orphan], removes_or
             fixer.save_in_pass(file);
         } else {
             let message = format!(
-                "it has no sidecar, and {} may or may not be its own\n{remedy}, or delete the orphans for new GUIDs.",
+                "it has no sidecar, and {} may or may not be its own\n{remedy}, or, if they were other files', delete the orphans for new GUIDs.",
                 names.join(" or ")
             );
             fixer.leave(ProblemCode::MissingSidecar, &file.path, message);

@@ -3,6 +3,7 @@
 //! Each kind of problem plans its repairs from the catalog, the registry and git. Each repair is whole by itself.
 
 mod damaged;
+mod doubts;
 mod duplicates;
 mod fixer;
 mod history;
@@ -51,6 +52,7 @@ pub(crate) fn plan_fix(snapshot: &Snapshot, options: &FixOptions) -> Result<Plan
     let mut fixer = Fixer::new(&planner, &options.keep)?;
     damaged::replace_damaged(&mut fixer)?;
     duplicates::separate_duplicates(&mut fixer)?;
+    doubts::settle_doubts(&mut fixer)?;
     missing::restore_missing(&mut fixer, options.orphans)?;
     Ok(Plan::of_changes(fixer.repairs, Edited { problems: fixer.undecided, ..Edited::default() }, Vec::new()))
 }

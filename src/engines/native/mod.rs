@@ -100,7 +100,7 @@ impl Engine for Native {
     fn remedies(&self) -> Remedies {
         Remedies {
             damaged_sidecar: "Correct it, restore it from version control, or run `assetdb fix`.",
-            orphan_sidecar: "It is kept, so the file gets its GUID back if it returns. Delete it if the file is gone for good.",
+            orphan_sidecar: "It is kept, so the file gets its GUID back if it returns. If the file was moved, move this after it, over any sidecar that it has been given. Delete it only if the file is gone for good.",
             duplicate_guid: "Nothing is rewritten. `assetdb fix` gives the copy a new one.",
         }
     }

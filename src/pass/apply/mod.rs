@@ -9,6 +9,7 @@ mod transaction;
 use self::changes::AssetChanges;
 use self::transaction::Transaction;
 use super::context::Pass;
+use super::guesses::GuessChanges;
 use super::list::ListedFolders;
 use super::read::ReadFiles;
 use super::request::{Mode, PassResult};
@@ -27,9 +28,10 @@ pub(super) fn apply(
     folders: ListedFolders,
     read: ReadFiles,
     decisions: Vec<Decision>,
+    guesses: &GuessChanges,
     result: &mut PassResult,
 ) -> Result<()> {
-    let ReadFiles { live, details, gone, non_assets, distrusted } = read;
+    let ReadFiles { live, details, gone, non_assets, distrusted, .. } = read;
     result.report.hashed = details.iter().filter(|details| details.scanned.was_hashed).count() as u64;
     let AssetChanges { updated, removed, added } = AssetChanges::new(pass, live, details, decisions, gone);
     let changed_inputs = pass.catalog.peek(|reader| changed_outside_inputs(reader, pass.files))?;
@@ -52,6 +54,7 @@ pub(super) fn apply(
         let mut transaction = Transaction::new(pass, writer, result);
         folders::store_listings(&transaction, folders.changed, &distrusted)?;
         folders::store_non_assets(&mut transaction, &non_assets)?;
+        guesses.store(writer)?;
 
         // Every asset gets its row before any reference is resolved.
         let first_new = writer.last_id()?.plus(1);

@@ -4,8 +4,9 @@ use std::time::{Duration, Instant};
 
 use super::shared::{RETRY_AFTER, Shared, Woken};
 use super::subscriptions::{Pending, Subscriptions};
-use crate::model::Result;
+use crate::model::{Problem, Result};
 use crate::pass::{Mode, Request, Writes};
+use crate::snapshot::{self, doubts};
 use crate::sync::passes;
 use crate::tree::git::Git;
 
@@ -30,6 +31,8 @@ struct Changes<'a> {
     waits_for_git: bool,
     /// A git lock has outlasted the timeout, and is probably a dead process's.
     git_is_stuck: bool,
+    /// The doubts about identity that stood after the last pass, and so have been announced.
+    doubts: Vec<Problem>,
 }
 
 /// Runs a pass whenever one is due, until the watcher stops.
@@ -43,6 +46,7 @@ pub(super) fn follow(shared: &Shared) {
         is_first: true,
         waits_for_git: false,
         git_is_stuck: false,
+        doubts: Vec::new(),
     };
     while !shared.is_stopping() {
         if let Err(error) = changes.step() {
@@ -129,17 +133,28 @@ impl Changes<'_> {
 
     /// After an error, it is all still pending.
     fn pass_over_pending(&mut self) -> Result<()> {
-        if self.pass(!self.is_first)? == Writes::Deferred {
+        if self.pass(true)? == Writes::Deferred {
             self.wait_for_quiet(GRACE);
             if self.shared.is_stopping() {
                 return Ok(());
             }
             self.pass(false)?;
         }
+        self.announce_doubts()?;
         self.pending = Pending::default();
         self.is_first = false;
         self.shared.last_notice.lock().clear();
         self.shared.imports.wake();
+        Ok(())
+    }
+
+    fn announce_doubts(&mut self) -> Result<()> {
+        let standing = snapshot::read(&self.shared.workspace, doubts::problems)?;
+        for doubt in standing.iter().filter(|doubt| self.doubts.binary_search(doubt).is_err()) {
+            self.shared.notify(doubt.to_string());
+        }
+        self.doubts = standing;
+        self.doubts.sort_unstable();
         Ok(())
     }
 
