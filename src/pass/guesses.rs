@@ -6,7 +6,7 @@ use super::context::Pass;
 use super::read::ReadFiles;
 use crate::catalog::{Reader, Writer};
 use crate::model::guess::{Doubt, Guess, GuessKind};
-use crate::model::record::Identity;
+use crate::model::record::{Identity, Orphan};
 use crate::model::{AssetId, AssetPath, Guid, Hash, Result};
 use crate::reconcile::{ChangedPath, Decision, LiveFile, Write};
 
@@ -69,7 +69,11 @@ impl GuessChanges {
                 decisions.iter().flat_map(|decision| [Some(decision.guid), decision.claimed]).flatten().collect();
             changes.vanished = read.gone.iter().map(|old| old.guid).filter(|guid| !alive.contains(guid)).collect();
         }
-        changes.withdrawn.clone_from(&read.withdrawn);
+        // Removing a sidecar is a guess too: a file that appears in its place gets it back.
+        for Orphan { path, guid, .. } in &read.withdrawn {
+            changes.withdrawn.push(*guid);
+            changes.made.push(Guess::new(*guid, path, GuessKind::Moved { from: path.clone() }, None));
+        }
         Ok(changes)
     }
 

@@ -9,7 +9,7 @@ use super::scan::{Scanned, scan};
 use crate::engines::{ListedEntry, parse_sidecar};
 use crate::model::listing::EntryKind;
 use crate::model::record::{Orphan, Record, SidecarText};
-use crate::model::{AssetPath, Guid, ParseError, Problem, ProblemCode, Result, Sidecar, SidecarFormat, text};
+use crate::model::{AssetPath, ParseError, Problem, ProblemCode, Result, Sidecar, SidecarFormat, text};
 use crate::reconcile::{ChangedPath, Claim, LiveFile};
 use crate::sidecar;
 use crate::tree::is_absent;
@@ -29,8 +29,8 @@ pub(super) struct ReadFiles {
     pub non_assets: Vec<NonAsset>,
     /// The files whose stamps must not be stored as they were listed.
     pub distrusted: Vec<AssetPath>,
-    /// The GUIDs of the leftover sidecars that the pass has removed.
-    pub withdrawn: Vec<Guid>,
+    /// The leftover sidecars that the pass has removed.
+    pub withdrawn: Vec<Orphan>,
 }
 
 pub(super) struct FileDetails {

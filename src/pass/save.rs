@@ -67,7 +67,7 @@ pub(super) fn remove_leftovers(pass: &Pass, read: &mut ReadFiles, leftovers: &[(
         if pass.files.stat(orphan.path.as_str()).is_err() && withdraw(pass, text, &orphan.path).is_ok() {
             read.distrusted.push(orphan.format.path_for(&orphan.path));
             read.non_assets.push(NonAsset::at(orphan.path.clone()));
-            read.withdrawn.push(orphan.guid);
+            read.withdrawn.push(orphan.clone());
         }
     }
 }

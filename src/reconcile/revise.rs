@@ -129,6 +129,12 @@ impl Revisions {
     }
 }
 
+/// Whether `holder` has its GUID only by `guess`, which can be taken back, and has no sidecar to show for it.
+fn is_without_sidecar(holder: &LiveFile, guess: &Guess) -> bool {
+    let Some(known) = holder.real().filter(|_| holder.claim == Claim::Nothing) else { return false };
+    (known.identity == Identity::Unsaved || known.path == guess.path) && guess.is_revisable(known.sidecar.as_ref())
+}
+
 impl<'a> Reviser<'a> {
     fn new(files: &'a [LiveFile], gone: &'a [Record], history: &'a dyn History) -> Self {
         let known = files.iter().filter_map(|file| file.known.as_deref());
@@ -175,6 +181,8 @@ impl<'a> Reviser<'a> {
                     }
                 }
                 [] if guess.is_recent => self.grant(index, guid, None, None)?,
+                // The sidecar is not beside its last holder: it still waits to follow, or has left.
+                [holder] if is_without_sidecar(&files[holder], &guess) => self.grant(index, guid, None, None)?,
                 // Whoever has moved the file on with its sidecar has accepted the guess.
                 [holder] if files[holder].path == guess.path => {
                     match files[holder].sidecar.as_ref().filter(|&text| guess.is_revisable(Some(text))) {

@@ -25,7 +25,7 @@ impl From<crate::Edited> for Edited {
 #[derive(Serialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 pub(crate) struct Step {
-    /// moved, copied, removed, repaired or written.
+    /// moved, copied, removed, repaired, written or kept.
     pub kind: &'static str,
     pub path: String,
     /// For a move or a copy, where from; otherwise a remark.

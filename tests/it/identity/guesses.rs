@@ -28,7 +28,7 @@ fn assert_is_hero(project: &TestProject, path: &str) {
     project.assert_equals_fresh_rebuild();
 }
 
-fn let_two_hours_pass(project: &TestProject) {
+pub(super) fn let_two_hours_pass(project: &TestProject) {
     let catalog = rusqlite::Connection::open(project.path("Library/AssetDB.sqlite")).unwrap();
     let earlier = "UPDATE guesses SET made_at = made_at - 7200; UPDATE tombstones SET removed_at = removed_at - 7200";
     catalog.execute_batch(earlier).unwrap();

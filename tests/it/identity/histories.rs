@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use assetdb::{Guid, ProblemCode};
 use fastrand::Rng;
 
+use super::guesses::let_two_hours_pass;
 use crate::support::{TestProject, png};
 
 const FOLDERS: [&str; 4] = ["Assets", "Assets/a", "Assets/a/b", "Assets/c"];
@@ -85,7 +86,8 @@ impl History {
         }
     }
 
-    fn check(&mut self) {
+    /// A GUID that a sync has only just guessed may still change, so it is promised only if time passes.
+    fn check(&mut self, does_time_pass: bool) {
         let report = self.project.sync();
         let db = self.project.db();
         for (path, guid) in &self.promised {
@@ -102,7 +104,11 @@ impl History {
             report.problems.iter().any(|problem| problem.path == path && problem.code == ProblemCode::MissingSidecar)
         };
         let assets = db.assets().unwrap().into_iter().filter(|asset| !is_held_back(asset.path.as_str()));
+        let assets = assets.filter(|asset| does_time_pass || self.promised.contains_key(asset.path.as_str()));
         self.promised = assets.map(|asset| (asset.path.to_string(), asset.guid)).collect();
+        if does_time_pass {
+            let_two_hours_pass(&self.project);
+        }
     }
 }
 
@@ -113,9 +119,9 @@ fn random_edits_moves_copies_and_deletions_equal_a_fresh_rebuild() {
         println!("seed {seed}");
         let mut history =
             History { project: TestProject::new(), random: Rng::with_seed(seed), promised: BTreeMap::new() };
-        for _ in 0..8 {
+        for round in 0..8 {
             (0..history.random.usize(1..16)).for_each(|_| history.step());
-            history.check();
+            history.check(round % 2 == 0);
         }
     }
 }
