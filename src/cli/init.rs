@@ -3,6 +3,7 @@
 use super::{Context, Exit};
 use crate::AssetDb;
 use crate::model::Result;
+use crate::workspace::git_advice;
 
 pub(super) fn run(context: &Context) -> Result<Exit> {
     let (written, out) = (AssetDb::init(context.dir())?, &context.out);
@@ -14,5 +15,17 @@ pub(super) fn run(context: &Context) -> Result<Exit> {
         written.iter().for_each(|path| out.captioned("wrote ", path));
         out.note("next: add your files, run `assetdb sync`, and commit each file with its sidecar");
     }
+    advise_on_git(context);
     Ok(Exit::Done)
+}
+
+fn advise_on_git(context: &Context) {
+    if let Some(warning) = git_advice::converted_line_ends(context.dir()) {
+        context.out.warn(warning);
+    }
+    if !context.out.is_json()
+        && let Some(advice) = git_advice::merge_driver(context.dir())
+    {
+        context.out.note(advice);
+    }
 }

@@ -26,6 +26,7 @@ mod init;
 mod interrupt;
 mod lookups;
 mod media;
+mod merge_driver;
 mod output;
 mod progress;
 #[cfg(feature = "server")]
@@ -100,6 +101,8 @@ enum Command {
     Edits(edits::Command),
     /// Validate the project by content, writing nothing
     Check(check::Check),
+    /// Merge a sidecar or the registry, as a git merge driver
+    MergeDriver(merge_driver::MergeDriver),
     #[command(flatten)]
     Media(media::Command),
     #[command(flatten)]
@@ -122,6 +125,7 @@ impl Command {
             Self::Analysis(command) => command.run(context),
             Self::Export(command) => command.run(context),
             Self::Check(command) => command.run(context),
+            Self::MergeDriver(command) => command.run(context),
             Self::Edits(command) => command.run(context),
             Self::Media(command) => command.run(context),
             Self::Ship(command) => command.run(context),

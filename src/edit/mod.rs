@@ -11,6 +11,7 @@ mod destination;
 mod draft;
 mod fix;
 mod journal;
+pub(crate) mod merge_driver;
 mod moving;
 mod outcome;
 mod patch;

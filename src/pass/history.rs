@@ -14,7 +14,7 @@ use crate::model::record::{FormerAsset, Orphan, SidecarText};
 use crate::model::{AssetPath, Fingerprint, Guid, Result, Scan, SidecarFormat};
 use crate::reconcile::History;
 use crate::snapshot::registry;
-use crate::tree::os;
+use crate::tree::{NotCheckedOut, os};
 
 pub(super) struct ProjectHistory<'a> {
     pass: &'a Pass<'a>,
@@ -25,6 +25,7 @@ pub(super) struct ProjectHistory<'a> {
     /// The orphans that are nobody's work: see [`History::is_leftover`]. By path.
     pub leftovers: Vec<(Orphan, SidecarText)>,
     registry: OnceCell<Registry>,
+    not_checked_out: OnceCell<NotCheckedOut>,
     /// The GUIDs that the files of this pass refer to.
     arriving: OnceCell<HashSet<Guid>>,
 }
@@ -61,6 +62,7 @@ impl<'a> ProjectHistory<'a> {
             has_guesses,
             leftovers: Vec::new(),
             registry: OnceCell::new(),
+            not_checked_out: OnceCell::new(),
             arriving: OnceCell::new(),
         };
         if has_guesses {
@@ -115,6 +117,10 @@ impl<'a> ProjectHistory<'a> {
             || self.read.non_assets.binary_search_by(|non_asset| non_asset.path.cmp(path)).is_ok()
     }
 
+    fn is_not_checked_out(&self, path: &AssetPath) -> bool {
+        self.not_checked_out.get_or_init(|| self.pass.files.not_checked_out()).includes(path.as_str())
+    }
+
     fn registry(&self) -> &Registry {
         self.registry.get_or_init(|| {
             let mut registry = Registry { entries: registered(self.pass), ..Registry::default() };
@@ -163,6 +169,7 @@ impl History for ProjectHistory<'_> {
         let registry = self.registry();
         let listed = registry.by_content.get(&content).into_iter().flatten().map(|&index| &registry.entries[index]);
         found.extend(listed.filter(|entry| !tombstone.contains(&entry.guid)).cloned());
+        found.retain(|former| !self.is_not_checked_out(&former.path));
         Ok(found)
     }
 
@@ -227,6 +234,8 @@ impl History for ProjectHistory<'_> {
     }
 
     fn left_behind(&self, sidecars: &[AssetPath]) -> HashSet<AssetPath> {
-        self.pass.git.map(|git| git.left_behind(sidecars)).unwrap_or_default()
+        let mut left = self.pass.git.map(|git| git.left_behind(sidecars)).unwrap_or_default();
+        left.extend(sidecars.iter().filter(|sidecar| self.is_not_checked_out(sidecar)).cloned());
+        left
     }
 }

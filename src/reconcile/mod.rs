@@ -148,7 +148,7 @@ pub(crate) trait History {
     fn orphans(&self) -> Result<Vec<Orphan>>;
     /// Those of these sidecars that git tracks.
     fn tracked(&self, sidecars: &[AssetPath]) -> HashSet<AssetPath>;
-    /// Those of these sidecars that a change of branch took away.
+    /// Those of these sidecars that a change of branch, or a sparse checkout, took away.
     fn left_behind(&self, sidecars: &[AssetPath]) -> HashSet<AssetPath>;
 }
 

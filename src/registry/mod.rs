@@ -1,7 +1,8 @@
 //! The format of `AssetRegistry.ron`: a committed list of each asset's GUID, path and content.
 //!
-//! Pure: when the file is written, and what follows from it, is decided in `project`.
+//! Pure: when the file is written, and what follows from it, is decided in `sync` and `snapshot`.
 
+use std::collections::HashMap;
 use std::fmt::Write;
 
 use serde::Deserialize;
@@ -93,6 +94,32 @@ fn head() -> String {
 pub(crate) fn salvage(bytes: &[u8]) -> Vec<Entry> {
     let row = |line: &str| ron::from_str::<Row>(line.trim().trim_end_matches(',')).ok();
     decode(bytes).lines().filter_map(row).map(Entry::from).collect()
+}
+
+/// Merges two registries asset by asset; `None` unless both can be read. Where both sides changed one
+/// thing, ours stands: only the merged tree can say what is right, and the next sync lists that.
+pub(crate) fn merge(base: &[u8], ours: &[u8], theirs: &[u8]) -> Option<Vec<u8>> {
+    let by_guid =
+        |entries: Vec<Entry>| HashMap::<_, _>::from_iter(entries.into_iter().map(|entry| (entry.guid, entry)));
+    let mut merged = by_guid(parse(ours).ok()?);
+    let theirs = by_guid(parse(theirs).ok()?);
+    let base = by_guid(parse(base).unwrap_or_default());
+    merged.retain(|guid, own| theirs.contains_key(guid) || base.get(guid) != Some(&*own));
+    for (guid, other) in theirs {
+        match (merged.get_mut(&guid), base.get(&guid)) {
+            (None, before) if before != Some(&other) => _ = merged.insert(guid, other),
+            (Some(own), Some(before)) => {
+                if own.path == before.path {
+                    own.path = other.path;
+                }
+                if own.content == before.content {
+                    own.content = other.content;
+                }
+            }
+            _ => {}
+        }
+    }
+    Some(render(merged.into_values().collect()))
 }
 
 /// Whether two paths are one but for Unicode form, which macOS may change in a checkout.

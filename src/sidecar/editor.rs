@@ -3,6 +3,8 @@
 //! Each edit is made twice, to the text and to the meaning. The text is handed out only if it
 //! parses to that meaning, so a form that the splicer misjudges is refused, never damaged.
 
+use std::collections::BTreeSet;
+
 use super::node::Node;
 use super::parse;
 use super::splice::Splicer;
@@ -78,10 +80,21 @@ impl Editor {
         })
     }
 
-    /// The keys that no edit touches, such as the GUID's, in which `other` says something else.
-    pub fn keys_unlike<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a str> {
-        let unlike = others(&other.original).filter(|entry| !self.original.entries().contains(entry));
-        unlike.map(|(key, _)| key.as_str())
+    pub fn remove_dependency(&mut self, guid: Guid) -> Result<(), ParseError> {
+        let Some(index) = self.meaning.references.iter().position(|old| old.guid == Some(guid)) else { return Ok(()) };
+        self.meaning.references.remove(index);
+        let rest: Value = self.meaning.references.iter().filter_map(|each| Some(each.guid?.to_string())).collect();
+        self.change(|text| text.remove_item("dependencies", index).or_else(|| text.put(&["dependencies"], &rest)))
+    }
+
+    /// The keys that no edit touches, such as the GUID's, which `other` has changed since `base` and this has not, or not alike.
+    pub fn keys_changed_by(&self, other: &Self, base: Option<&Self>) -> BTreeSet<String> {
+        let entries = [other].into_iter().chain(base).flat_map(|side| others(&side.original));
+        let is_changed = |key: &&String| {
+            let theirs = other.original.get(key);
+            theirs != self.original.get(key) && theirs != base.and_then(|base| base.original.get(key))
+        };
+        entries.map(|(key, _)| key).filter(is_changed).cloned().collect()
     }
 
     /// Sets a setting, or with `None` removes it. A name that is there keeps its spelling.

@@ -4,6 +4,7 @@
 //! It changes nothing.
 
 pub(crate) mod blind_spots;
+mod checkout;
 pub(crate) mod dependents;
 pub(crate) mod doubts;
 pub(crate) mod lookup;

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
+use super::checkout::without_those_not_checked_out;
 use super::view::Snapshot;
 use crate::catalog::{FlawedLink, Outcome, Reader};
 use crate::model::record::Record;
@@ -81,6 +82,7 @@ pub(crate) fn missing_references(snapshot: &Snapshot, only: Option<AssetId>) -> 
 }
 
 fn missing_among(snapshot: &Snapshot, links: Vec<FlawedLink>) -> Result<Vec<MissingReference>> {
+    let links = without_those_not_checked_out(snapshot, links)?;
     let mut missing = Vec::new();
     for FlawedLink { mut reference, kind, to_path, .. } in links.into_iter().filter(|link| link.found.is_none()) {
         // An input need not be an asset, and a path may name a folder.

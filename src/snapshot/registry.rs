@@ -1,5 +1,6 @@
 //! The committed registry: what it lists, what it should list, and where the two disagree.
 
+use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 use std::io;
 
@@ -39,7 +40,7 @@ pub(crate) fn bytes(files: &dyn Files) -> io::Result<Option<Vec<u8>>> {
 pub(crate) fn problems(catalog: &Reader, files: &dyn Files) -> Result<Vec<Problem>> {
     match read(files) {
         Ok(None) => Ok(Vec::new()),
-        Ok(Some(listed)) => Ok(differences(&listed, &wanted(catalog, &listed)?)),
+        Ok(Some(listed)) => Ok(differences(&listed, &wanted(catalog, files, &listed)?)),
         Err(problem) => Ok(vec![problem]),
     }
 }
@@ -50,7 +51,7 @@ pub(crate) fn stale(path: impl std::fmt::Display, message: String) -> Problem {
 
 /// What the registry should list. Where this checkout cannot know a file's GUID or content, what
 /// `old` says of it stands.
-pub(crate) fn wanted(reader: &Reader, old: &[Entry]) -> Result<Vec<Entry>> {
+pub(crate) fn wanted(reader: &Reader, files: &dyn Files, old: &[Entry]) -> Result<Vec<Entry>> {
     let by_guid: HashMap<_, _> = old.iter().map(|entry| (entry.guid, entry)).collect();
     let pointers: HashSet<_> =
         reader.problem_files(ProblemCode::LfsPointer)?.into_iter().map(|(_, path)| path).collect();
@@ -81,7 +82,16 @@ pub(crate) fn wanted(reader: &Reader, old: &[Entry]) -> Result<Vec<Entry>> {
                 .cloned(),
         );
     }
-    Ok(entries)
+    Ok(with_those_not_checked_out(files, entries, old))
+}
+
+/// `entries`, and those of `old` that the repository has and this checkout leaves out.
+fn with_those_not_checked_out(files: &dyn Files, mut entries: Vec<Entry>, old: &[Entry]) -> Vec<Entry> {
+    let mut guids: HashSet<_> = entries.iter().map(|entry| entry.guid).collect();
+    let absent = LazyCell::new(|| files.not_checked_out());
+    entries
+        .extend(old.iter().filter(|entry| guids.insert(entry.guid) && absent.includes(entry.path.as_str())).cloned());
+    entries
 }
 
 /// `entries`, and those of `old` that are gone while something still names their GUID. Only the

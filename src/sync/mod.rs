@@ -16,6 +16,7 @@ use crate::model::{AssetPath, AssetRef, Error, Guid, ProblemCode, Report, Result
 use crate::pass::{Mode, Request, Writes};
 use crate::snapshot::blind_spots::lacking_handler;
 use crate::snapshot::{self, doubts, problems};
+use crate::tree::git::Git;
 use crate::workspace::Workspace;
 
 /// A pass that writes sidecars, then the imports that are stale.
@@ -37,6 +38,8 @@ fn sync_once(workspace: &Workspace, options: &SyncOptions) -> Result<Report> {
     report.absorb(first.report);
     if first.writes == Writes::WaitingForGit && passes::wait_for_git(workspace) {
         report.absorb(passes::run(workspace, &workspace.lock()?, &Request { rehash: false, ..request })?.report);
+    } else if first.writes == Writes::WaitingForGit {
+        report.notes.extend(Git::find(&workspace.root).and_then(|git| git.lock_notice()));
     }
     if options.skips_imports {
         workspace.artifacts.trim_store_if_grown(workspace.setup()?.config.store_limit);

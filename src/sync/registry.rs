@@ -28,7 +28,7 @@ pub(super) fn keep_current(workspace: &Workspace, _lock: &TreeLock) -> Result<Op
         Ok(None) => return Ok(None),
         Err(problem) => return Ok(Some(problem.with_severity(Severity::Warning))),
     };
-    let new = workspace.read(|reader| with_those_still_named(reader, wanted(reader, &old)?, &old))?;
+    let new = workspace.read(|reader| with_those_still_named(reader, wanted(reader, &*files, &old)?, &old))?;
     if is_equivalent(&old, &new) {
         if let Some(state) = state {
             workspace.write(|writer| writer.set_fact(Fact::Registry, state))?;
@@ -55,7 +55,7 @@ pub(super) fn rewrite(workspace: &Workspace, _lock: &TreeLock) -> Result<usize> 
     let current = current_bytes(workspace)?;
     let listed = current.as_deref().and_then(|bytes| registry::parse(bytes).ok());
     let old = listed.clone().unwrap_or_else(|| registry::salvage(current.as_deref().unwrap_or_default()));
-    let new = workspace.read(|reader| wanted(reader, &old))?;
+    let new = workspace.read(|reader| wanted(reader, &*workspace.files(), &old))?;
     let count = new.len();
     if !listed.is_some_and(|listed| is_equivalent(&listed, &new)) {
         let path = workspace.on_disk(FILE);

@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 use std::path::PathBuf;
 
-use super::{Content, Files, Folder, Metadata, SMALL_FILE, os};
+use super::{Content, Files, Folder, Metadata, NotCheckedOut, SMALL_FILE, os};
 use crate::model::below_root;
 
 pub(crate) struct Disk {
@@ -41,6 +41,10 @@ impl Files for Disk {
 
     fn real_path(&self, path: &str) -> Option<String> {
         below_root(&self.root, &os::canonical(&self.root.join(path)).ok()?)
+    }
+
+    fn not_checked_out(&self) -> NotCheckedOut {
+        NotCheckedOut::find(&self.root)
     }
 
     fn is_working_tree(&self) -> bool {

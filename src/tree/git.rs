@@ -1,20 +1,27 @@
 //! The few things that are asked of git. A pass with nothing unusual in it starts no process.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 use std::time::{Duration, Instant};
+
+use unicode_normalization::UnicodeNormalization;
 
 use super::os;
 use crate::model::listing::{Stamp, up_to_root};
-use crate::model::{AssetPath, Error, Result};
+use crate::model::{AssetPath, Error, Result, below_root};
 
 /// The repository that a project lies in.
 #[derive(Clone, Debug)]
 pub(crate) struct Git {
     root: PathBuf,
+    /// The top of the working tree.
+    top: PathBuf,
     directory: PathBuf,
+    /// Those of the submodules in the project that are cloned, however deep.
+    submodule_directories: Vec<PathBuf>,
 }
 
 /// A glance at the repository. Two that differ mean that git did something in between.
@@ -24,7 +31,7 @@ pub(crate) struct Activity {
     pub locked: bool,
     /// A rebase has more commits to apply, which new untracked files could block.
     pub rebasing: bool,
-    index: Option<Stamp>,
+    index: Stamp,
 }
 
 impl Activity {
@@ -36,24 +43,57 @@ impl Activity {
 impl Git {
     /// The repository at or above `root`, if there is one.
     pub fn find(root: &Path) -> Option<Self> {
-        let directory = root.ancestors().find_map(|folder| {
-            let dot_git = folder.join(".git");
-            if dot_git.metadata().ok()?.is_dir() {
-                return Some(dot_git);
+        let (top, directory) = root.ancestors().find_map(|folder| Some((folder, git_directory(folder)?)))?;
+        let mut git = Self { root: root.to_owned(), top: top.to_owned(), directory, submodule_directories: Vec::new() };
+        for submodule in git.submodules().iter().map(|path| root.join(path)) {
+            // A link could lead back to this repository.
+            if !submodule.is_symlink()
+                && submodule.join(".git").exists()
+                && let Some(inner) = Self::find(&submodule)
+            {
+                git.submodule_directories.push(inner.directory);
+                git.submodule_directories.extend(inner.submodule_directories);
             }
-            // A worktree or a submodule.
-            Some(folder.join(std::fs::read_to_string(dot_git).ok()?.strip_prefix("gitdir:")?.trim()))
-        })?;
-        Some(Self { root: root.to_owned(), directory })
+        }
+        Some(git)
+    }
+
+    /// The paths, from the project root, that `.gitmodules` gives for the submodules below it.
+    pub fn submodules(&self) -> Vec<String> {
+        let listed = std::fs::read_to_string(self.top.join(".gitmodules")).unwrap_or_default();
+        let submodule = |line: &str| {
+            let (_, path) = line.split_once('=').filter(|(key, _)| key.trim() == "path")?;
+            let path = AssetPath::new(path.trim().trim_matches('"')).ok()?;
+            below_root(&self.root, &self.top.join(path.as_str())).filter(|path| !path.is_empty())
+        };
+        listed.lines().filter_map(submodule).collect()
+    }
+
+    pub(super) fn may_be_sparse(&self) -> bool {
+        self.directory.join("info/sparse-checkout").exists()
+    }
+
+    fn directories(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.directory].into_iter().chain(&self.submodule_directories)
     }
 
     pub fn activity(&self) -> Activity {
-        let exists = |name: &str| self.directory.join(name).exists();
+        let exists = |name: &str| self.directories().any(|directory| directory.join(name).exists());
+        let stamp = |directory: &PathBuf| directory.join("index").metadata().map_or(0, |it| os::metadata(&it).stamp.0);
         Activity {
             locked: exists("index.lock"),
             rebasing: exists("rebase-merge") || exists("rebase-apply"),
-            index: self.directory.join("index").metadata().ok().map(|found| os::metadata(&found).stamp),
+            index: Stamp::of(&Vec::from_iter(self.directories().map(stamp))),
         }
+    }
+
+    /// What to tell a user for whom waiting for git's lock has not helped.
+    pub fn lock_notice(&self) -> Option<String> {
+        let lock = self.directories().map(|directory| directory.join("index.lock")).find(|lock| lock.exists())?;
+        Some(format!(
+            "no sidecar or registry is written while {} exists; if no git command is running, delete it",
+            lock.display()
+        ))
     }
 
     /// Waits up to `limit` for the running git command, if any, to finish. Returns whether it did.
@@ -81,9 +121,9 @@ impl Git {
         let mut tracked = HashSet::new();
         for (top, paths) in by_top {
             let listed = run(&self.root.join(top), &["ls-files", "-z"], &[]);
-            let index = listed.as_ref().map(|listed| HashSet::<&[u8]>::from_iter(listed.split(|&byte| byte == 0)));
+            let index = listed.as_ref().map(|listed| HashSet::<_>::from_iter(lines(listed).map(composed)));
             let is_tracked = |path: &&AssetPath| match &index {
-                Ok(index) => index.contains(path.as_str()[top.len()..].trim_start_matches('/').as_bytes()),
+                Ok(index) => index.contains(&*composed(path.as_str()[top.len()..].trim_start_matches('/'))),
                 Err(_) => self.directory.join("HEAD").exists(),
             };
             tracked.extend(paths.into_iter().filter(is_tracked).cloned());
@@ -106,7 +146,7 @@ impl Git {
         left.truncate(8);
         left.sort_unstable();
         left.dedup();
-        let wanted: HashSet<&[u8]> = paths.iter().map(|path| path.as_str().as_bytes()).collect();
+        let wanted: HashMap<_, _> = paths.iter().map(|path| (composed(path.as_str()), path)).collect();
         let mut found = HashSet::new();
         for commit in left {
             let arguments = [
@@ -121,11 +161,30 @@ impl Git {
                 "HEAD",
             ];
             let deleted = run(&self.root, &arguments, &[]).unwrap_or_default();
-            let hits = deleted.split(|&byte| byte == 0).filter(|path| wanted.contains(path));
-            found.extend(hits.map(|path| AssetPath::trusted(String::from_utf8_lossy(path))));
+            found.extend(lines(&deleted).filter_map(|path| Some((*wanted.get(&*composed(path))?).clone())));
         }
         found
     }
+}
+
+/// The git directory of the working tree whose top is `folder`.
+fn git_directory(folder: &Path) -> Option<PathBuf> {
+    let dot_git = folder.join(".git");
+    if dot_git.metadata().ok()?.is_dir() {
+        return Some(dot_git);
+    }
+    // A worktree or a submodule.
+    Some(folder.join(std::fs::read_to_string(dot_git).ok()?.strip_prefix("gitdir:")?.trim()))
+}
+
+/// The form, NFC, in which a path is compared with git's. On macOS, git and the disk may spell one name differently.
+pub(crate) fn composed(path: &str) -> Cow<'_, str> {
+    if path.is_ascii() { path.into() } else { path.nfc().collect::<String>().into() }
+}
+
+/// The entries of what git prints with `-z`. One that is not UTF-8 names no asset, and is left out.
+pub(crate) fn lines(listed: &[u8]) -> impl Iterator<Item = &str> {
+    listed.split(|&byte| byte == 0).filter(|line| !line.is_empty()).filter_map(|line| str::from_utf8(line).ok())
 }
 
 /// A git command in `root` that takes no optional lock and treats paths as plain text.
@@ -143,6 +202,36 @@ pub(super) fn not_started(error: std::io::Error) -> Error {
 
 /// Runs git in `root` with `input` on its standard input, and returns what it prints.
 pub(crate) fn run(root: &Path, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>> {
+    printed(arguments, output(root, arguments, input)?)
+}
+
+/// As [`run`], for a command whose exit code 1 means that there is no such thing. Any other failure is git's own.
+pub(crate) fn look_up(root: &Path, arguments: &[&str]) -> Result<Option<String>> {
+    let output = output(root, arguments, &[])?;
+    if output.status.code() == Some(1) {
+        return Ok(None);
+    }
+    Ok(Some(String::from_utf8_lossy(&printed(arguments, output)?).trim().to_owned()))
+}
+
+pub(crate) struct MergedLines {
+    /// With merge markers, unless it is clean.
+    pub bytes: Vec<u8>,
+    pub is_clean: bool,
+}
+
+/// Merges three files line by line, as git does by default, and changes none of them.
+pub(crate) fn merge_lines(base: &Path, ours: &Path, theirs: &Path) -> Result<MergedLines> {
+    let arguments = ["merge-file", "--stdout", "-L", "ours", "-L", "base", "-L", "theirs"];
+    let output = Command::new("git").args(arguments).args([ours, base, theirs]).output().map_err(not_started)?;
+    // The exit code is the number of conflicts, up to 127.
+    if output.status.code().is_some_and(|conflicts| (1..=127).contains(&conflicts)) {
+        return Ok(MergedLines { bytes: output.stdout, is_clean: false });
+    }
+    Ok(MergedLines { bytes: printed(&arguments, output)?, is_clean: true })
+}
+
+fn output(root: &Path, arguments: &[&str], input: &[u8]) -> Result<Output> {
     let piped = Stdio::piped;
     let mut child =
         command(root).args(arguments).stdin(piped()).stdout(piped()).stderr(piped()).spawn().map_err(not_started)?;
@@ -151,7 +240,10 @@ pub(crate) fn run(root: &Path, arguments: &[&str], input: &[u8]) -> Result<Vec<u
         scope.spawn(|| stdin.map(|mut stdin| stdin.write_all(input)));
         child.wait_with_output()
     });
-    let output = output.map_err(not_started)?;
+    output.map_err(not_started)
+}
+
+fn printed(arguments: &[&str], output: Output) -> Result<Vec<u8>> {
     if !output.status.success() {
         let said = String::from_utf8_lossy(&output.stderr);
         return Err(Error::Git(format!("`git {}` failed: {}", arguments.first().unwrap_or(&""), said.trim())));

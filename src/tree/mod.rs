@@ -2,6 +2,7 @@
 //!
 //! It knows which names are catalogued, but nothing of GUIDs or the database.
 
+mod checkout;
 mod disk;
 mod filter;
 pub(crate) mod git;
@@ -17,6 +18,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::time::{Duration, SystemTime};
 
+pub(crate) use checkout::NotCheckedOut;
 pub(crate) use disk::Disk;
 pub(crate) use filter::{FolderRule, Layout, TreeRules, windows_objection};
 pub(crate) use revision::Revision;
@@ -58,6 +60,11 @@ pub(crate) trait Files: Send + Sync {
 
     fn is_inside(&self, path: &str) -> bool {
         self.real_path(path).is_some()
+    }
+
+    /// What the repository has and this tree leaves out. It may run git.
+    fn not_checked_out(&self) -> NotCheckedOut {
+        NotCheckedOut::default()
     }
 
     fn is_working_tree(&self) -> bool;

@@ -5,6 +5,8 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::process::Stdio;
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::git;
 use crate::model::{Error, Result};
 
@@ -22,8 +24,7 @@ pub(crate) struct Replaced {
 /// What each commit replaced below `root`, the latest first; the working tree counts as one.
 /// Empty where there is no history, or where git would have to download it.
 pub(crate) fn replaced(root: &Path) -> Vec<Vec<Replaced>> {
-    let partial = ["config", "--get-regexp", r"^(remote\..*\.promisor|extensions\.partialclone)$"];
-    if git::Git::find(root).is_none() || git::run(root, &partial, &[]).is_ok() {
+    if git::Git::find(root).is_none() || is_partial_clone(root) {
         return Vec::new();
     }
     let ask = |command: &[&str]| {
@@ -47,6 +48,11 @@ pub(crate) fn replaced(root: &Path) -> Vec<Vec<Replaced>> {
         }
     }
     commits
+}
+
+/// Whether reading a blob may make git download it.
+pub(crate) fn is_partial_clone(root: &Path) -> bool {
+    git::run(root, &["config", "--get-regexp", r"^(remote\..*\.promisor|extensions\.partialclone)$"], &[]).is_ok()
 }
 
 /// Streams each of `blobs` that git has to `visit`, with its index.
@@ -80,14 +86,34 @@ pub(crate) fn read_blobs(
 }
 
 /// The files in which the working tree differs from `revision`, as git sees it. Unlike a comparison
-/// of bytes, that allows for LFS, line-end conversion and ignored files.
+/// of bytes, that allows for LFS, line-end conversion and ignored files. It looks into submodules, and
+/// has each name in both Unicode forms, since the disk may have either.
 pub(crate) fn differing(root: &Path, revision: &str) -> Result<HashSet<String>> {
     let diff = ["diff", "--name-only", "-z", "--no-renames", "--relative", "--end-of-options", revision, "--"];
     // Left to itself, `git diff` saves the stamps that it refreshes to the index.
     let changed = with_index_copy(root, &diff)?;
     let untracked = git::run(root, &["ls-files", "-z", "--others", "--exclude-standard"], &[])?;
-    let paths = [&changed, &untracked].into_iter().flat_map(|listed| listed.split(|&byte| byte == 0));
-    Ok(paths.map(|path| String::from_utf8_lossy(path).into_owned()).collect())
+    let mut paths = HashSet::new();
+    for path in git::lines(&changed).chain(git::lines(&untracked)) {
+        if !path.is_ascii() {
+            paths.extend([path.nfc().collect::<String>(), path.nfd().collect()]);
+        }
+        paths.insert(path.to_owned());
+    }
+    for submodule in git::Git::find(root).map(|git| git.submodules()).unwrap_or_default() {
+        let folder = root.join(&submodule);
+        if folder.is_symlink() || !folder.join(".git").exists() {
+            continue;
+        }
+        let name = format!("{revision}:./{submodule}");
+        let base = match git::look_up(root, &["rev-parse", "--verify", "--quiet", "--end-of-options", &name])? {
+            Some(commit) if git::run(&folder, &["cat-file", "-e", &commit], &[]).is_ok() => commit,
+            // The submodule is new, so all of it differs from the empty tree.
+            _ => git::look_up(&folder, &["hash-object", "-t", "tree", "--stdin"])?.unwrap_or_default(),
+        };
+        paths.extend(differing(&folder, &base)?.into_iter().map(|path| format!("{submodule}/{path}")));
+    }
+    Ok(paths)
 }
 
 fn with_index_copy(root: &Path, arguments: &[&str]) -> Result<Vec<u8>> {
@@ -108,10 +134,9 @@ fn with_index_copy(root: &Path, arguments: &[&str]) -> Result<Vec<u8>> {
 
 /// The commit from which two revisions parted.
 pub(crate) fn merge_base(root: &Path, one: &str, other: &str) -> Result<String> {
-    let found = git::run(root, &["merge-base", "--end-of-options", one, other], &[]).map_err(|_| {
+    git::look_up(root, &["merge-base", "--end-of-options", one, other])?.ok_or_else(|| {
         Error::Git(format!(
             "git knows no common ancestor of `{one}` and `{other}`; in a shallow clone, fetch more history"
         ))
-    })?;
-    Ok(String::from_utf8_lossy(&found).trim().to_owned())
+    })
 }

@@ -1,6 +1,6 @@
 //! A git revision as a tree of files, read from the object store with nothing checked out.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader, Read, Seek, Write};
 use std::path::Path;
@@ -9,16 +9,22 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use super::{Content, FileType, Files, Folder, Metadata, SMALL_FILE, git};
-use crate::model::listing::Stamp;
+use super::{Content, FileType, Files, Folder, Metadata, NotCheckedOut, SMALL_FILE, git};
+use crate::model::listing::{Stamp, child};
 use crate::model::{Error, Hash, Result};
 
 struct Object {
     file_type: FileType,
     id: String,
+    /// Which of the revision's readers has it.
+    reader: usize,
 }
 
 impl Object {
+    fn folder() -> Self {
+        Self { file_type: FileType::Folder, id: String::new(), reader: 0 }
+    }
+
     /// The object id stands in for the stamp, so a second revision is an ordinary incremental pass.
     fn metadata(&self) -> Metadata {
         let id = Hash::of(self.id.as_bytes()).as_bytes().first_chunk().map_or(0, |bytes| u64::from_le_bytes(*bytes));
@@ -37,55 +43,89 @@ struct Tree(BTreeMap<String, Object>);
 
 pub(crate) struct Revision {
     folders: HashMap<String, Tree>,
-    cat_file: Mutex<(Child, BufReader<ChildStdout>)>,
+    /// A `git cat-file` for the project's repository, and one for each submodule.
+    readers: Vec<Mutex<(Child, BufReader<ChildStdout>)>>,
+    /// The submodules that are not cloned, and so seem empty.
+    absent_submodules: HashSet<String>,
 }
 
 impl Revision {
-    /// The part of `revision` that lies under `root`.
+    /// The part of `revision` that lies under `root`, with the commits of submodules that it names.
     pub fn open(root: &Path, revision: &str) -> Result<Self> {
         if git::Git::find(root).is_none() {
             return Err(Error::Git(format!("{} is not in a git repository, so it has no revisions", root.display())));
         }
-        let unknown = |_| Error::Git(format!("git knows no revision `{revision}`; in a shallow clone, fetch it first"));
-        let name = format!("{revision}^{{tree}}");
-        let commit =
-            git::run(root, &["rev-parse", "--verify", "--quiet", "--end-of-options", &name], &[]).map_err(unknown)?;
-        let listed = git::run(root, &["ls-tree", "-r", "-z", String::from_utf8_lossy(&commit).trim()], &[])?;
+        let Some(tree) = tree_of(root, revision)? else {
+            return Err(Error::Git(format!("git knows no revision `{revision}`; in a shallow clone, fetch it first")));
+        };
+        let folders = HashMap::from([(String::new(), Tree::default())]);
+        let mut files = Self { folders, readers: Vec::new(), absent_submodules: HashSet::new() };
+        files.add_repository(root, "", &tree)?;
+        Ok(files)
+    }
 
-        let mut folders: HashMap<String, Tree> = HashMap::from([(String::new(), Tree::default())]);
-        for line in listed.split(|&byte| byte == 0).filter_map(|line| std::str::from_utf8(line).ok()) {
-            let Some((fields, mut path)) = line.split_once('\t') else { continue };
+    /// Adds `tree`, of the repository that is checked out at `folder` in the project.
+    fn add_repository(&mut self, root: &Path, folder: &str, tree: &str) -> Result<()> {
+        let checkout = root.join(folder);
+        let listed = git::run(&checkout, &["ls-tree", "-r", "-z", tree], &[])?;
+        let mut command = git::command(&checkout);
+        command.args(["cat-file", "--batch"]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut process = command.spawn().map_err(git::not_started)?;
+        let output = process.stdout.take().ok_or_else(|| git::not_started(io::ErrorKind::BrokenPipe.into()))?;
+        let reader = self.readers.len();
+        self.readers.push(Mutex::new((process, BufReader::new(output))));
+
+        for line in git::lines(&listed) {
+            let Some((fields, path)) = line.split_once('\t') else { continue };
+            let path = child(folder, path);
+            let id = fields.rsplit(' ').next().unwrap_or_default();
             let file_type = match fields.split(' ').next() {
                 Some("120000") => FileType::Link,
                 Some("160000") => FileType::Folder,
                 _ => FileType::File,
             };
+            self.add_object(&path, Object { file_type, id: id.to_owned(), reader });
             if file_type == FileType::Folder {
-                folders.entry(path.to_owned()).or_default();
-            }
-            let mut object = Object { file_type, id: fields.rsplit(' ').next().unwrap_or_default().to_owned() };
-            loop {
-                let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
-                let was_known = folders.contains_key(folder);
-                folders.entry(folder.to_owned()).or_default().0.insert(name.to_owned(), object);
-                if was_known {
-                    break;
-                }
-                (path, object) = (folder, Object { file_type: FileType::Folder, id: String::new() });
+                self.add_submodule(root, &path, id)?;
             }
         }
+        Ok(())
+    }
 
-        let mut command = git::command(root);
-        command.args(["cat-file", "--batch"]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
-        let mut child = command.spawn().map_err(git::not_started)?;
-        let output = child.stdout.take().ok_or_else(|| git::not_started(io::ErrorKind::BrokenPipe.into()))?;
-        Ok(Self { folders, cat_file: Mutex::new((child, BufReader::new(output))) })
+    fn add_submodule(&mut self, root: &Path, path: &str, commit: &str) -> Result<()> {
+        self.folders.entry(path.to_owned()).or_default();
+        if !root.join(path).join(".git").exists() {
+            self.absent_submodules.insert(git::composed(path).into_owned());
+            return Ok(());
+        }
+        match tree_of(&root.join(path), commit)? {
+            Some(tree) => self.add_repository(root, path, &tree),
+            None => Err(Error::Git(format!("the submodule {path} lacks commit {commit}; run `git fetch` in it"))),
+        }
+    }
+
+    /// Adds the folders above it too.
+    fn add_object(&mut self, mut path: &str, mut object: Object) {
+        loop {
+            let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
+            let was_known = self.folders.contains_key(folder);
+            self.folders.entry(folder.to_owned()).or_default().0.insert(name.to_owned(), object);
+            if was_known {
+                return;
+            }
+            path = folder;
+            object = Object::folder();
+        }
     }
 
     fn object(&self, path: &str) -> io::Result<&Object> {
         let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
         self.folders.get(folder).and_then(|tree| tree.0.get(name)).ok_or_else(|| io::ErrorKind::NotFound.into())
     }
+}
+
+fn tree_of(checkout: &Path, revision: &str) -> Result<Option<String>> {
+    git::look_up(checkout, &["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{tree}}")])
 }
 
 impl Files for Revision {
@@ -102,8 +142,8 @@ impl Files for Revision {
         if object.file_type != FileType::File {
             return Err(io::Error::other("it is not a regular file"));
         }
-        let (child, output) = &mut *self.cat_file.lock();
-        child.stdin.as_mut().ok_or(io::ErrorKind::BrokenPipe)?.write_all(format!("{}\n", object.id).as_bytes())?;
+        let (process, output) = &mut *self.readers[object.reader].lock();
+        process.stdin.as_mut().ok_or(io::ErrorKind::BrokenPipe)?.write_all(format!("{}\n", object.id).as_bytes())?;
         let mut header = String::new();
         output.read_line(&mut header)?;
         let size = header.trim_end().rsplit(' ').next().and_then(|size| size.parse::<u64>().ok());
@@ -126,6 +166,10 @@ impl Files for Revision {
         Some(path.to_owned())
     }
 
+    fn not_checked_out(&self) -> NotCheckedOut {
+        NotCheckedOut::of_submodules(self.absent_submodules.clone())
+    }
+
     fn is_working_tree(&self) -> bool {
         false
     }
@@ -133,7 +177,7 @@ impl Files for Revision {
 
 impl Folder for &Tree {
     fn metadata(&self) -> io::Result<Metadata> {
-        Ok(Metadata { stamp: Stamp::UNTRUSTED, ..Object { file_type: FileType::Folder, id: String::new() }.metadata() })
+        Ok(Metadata { stamp: Stamp::UNTRUSTED, ..Object::folder().metadata() })
     }
 
     fn names(&self) -> io::Result<Vec<OsString>> {
@@ -147,8 +191,9 @@ impl Folder for &Tree {
 
 impl Drop for Revision {
     fn drop(&mut self) {
-        let (child, _) = self.cat_file.get_mut();
-        let _ = child.kill();
-        let _ = child.wait();
+        for (process, _) in self.readers.iter_mut().map(Mutex::get_mut) {
+            let _ = process.kill();
+            let _ = process.wait();
+        }
     }
 }

@@ -5,6 +5,7 @@
 pub(crate) mod artifacts;
 mod asset_config;
 mod cook_state;
+pub(crate) mod git_advice;
 mod handlers;
 pub(crate) mod import_keys;
 pub(crate) mod init;

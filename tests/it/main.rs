@@ -15,6 +15,7 @@ mod edits;
 mod engines;
 mod extract;
 mod faults;
+mod git;
 mod http;
 mod identity;
 mod imports;

@@ -1,20 +1,21 @@
 //! Sidecars that cannot be read: merged, restored or started afresh, with the GUID that they had.
 
+use std::cell::OnceCell;
+use std::path::Path;
+
 use super::fixer::Fixer;
-use super::history;
-use crate::config::names::same_name;
+use super::history::Versions;
 use crate::edit::draft::{Draft, backup_path};
 use crate::edit::outcome::{Step, StepKind};
 use crate::edit::plan::FileChange;
 use crate::engines::parse_sidecar;
 use crate::model::record::{Identity, Record, SidecarText};
-use crate::model::{AssetPath, Guid, ProblemCode, Result, Sidecar, SidecarFormat, text};
-use crate::sidecar::{self, Editor};
+use crate::model::{AssetPath, Guid, ProblemCode, Result, SidecarFormat, text};
+use crate::sidecar;
 
 /// A readable sidecar that might take a damaged one's place.
 struct Version {
     text: SidecarText,
-    meaning: Sidecar,
     guid: Guid,
 }
 
@@ -22,18 +23,38 @@ impl Version {
     fn read(format: SidecarFormat, bytes: Vec<u8>) -> Option<Self> {
         let format = if format == SidecarFormat::Yaml { format } else { sidecar::sniff_meta(&bytes)? };
         let text = SidecarText { format, bytes };
-        let meaning = parse_sidecar(&text).ok()?;
-        Some(Self { guid: meaning.guid?, text, meaning })
+        Some(Self { guid: parse_sidecar(&text).ok()?.guid?, text })
+    }
+}
+
+/// What git knows of all the damaged sidecars, asked for when the first one needs it.
+struct Past<'a> {
+    root: &'a Path,
+    damaged: Vec<AssetPath>,
+    committed: OnceCell<Versions>,
+    merge_bases: OnceCell<Versions>,
+}
+
+impl Past<'_> {
+    fn committed(&self, path: &AssetPath) -> &[Vec<u8>] {
+        self.committed.get_or_init(|| Versions::committed(self.root, &self.damaged)).of(path)
+    }
+
+    fn merge_base(&self, path: &AssetPath) -> Option<&[u8]> {
+        self.merge_bases.get_or_init(|| Versions::merge_bases(self.root)).of(path).first().map(Vec::as_slice)
     }
 }
 
 pub(super) fn replace_damaged(fixer: &mut Fixer) -> Result<()> {
-    for (owner, path) in fixer.catalog.problem_files(ProblemCode::BadSidecar)? {
+    let files = fixer.catalog.problem_files(ProblemCode::BadSidecar)?;
+    let damaged = files.iter().map(|(_, path)| AssetPath::trusted(path)).collect();
+    let past = Past { root: fixer.root(), damaged, committed: OnceCell::new(), merge_bases: OnceCell::new() };
+    for (owner, path) in files {
         let Some(asset) = fixer.catalog.record_at(&owner)? else { continue };
         let path = AssetPath::trusted(path);
         match fixer.planner.files.read(path.as_str(), SidecarFormat::MAX_SIZE) {
             Ok(old) => {
-                let (new, why) = replacement(fixer, &asset, &path, &old)?;
+                let (new, why) = replacement(fixer, &past, &asset, &path, &old)?;
                 let backup = backup_path(fixer.planner.snapshot.workspace, &path);
                 let shown = backup.strip_prefix(fixer.root()).unwrap_or(&backup).display();
                 let step = Step::new(StepKind::Written, &path).detailed(format!("{why}; the damaged file is {shown}"));
@@ -49,7 +70,13 @@ pub(super) fn replace_damaged(fixer: &mut Fixer) -> Result<()> {
     Ok(())
 }
 
-fn replacement(fixer: &mut Fixer, asset: &Record, path: &AssetPath, old: &[u8]) -> Result<(Vec<u8>, String)> {
+fn replacement(
+    fixer: &mut Fixer,
+    past: &Past,
+    asset: &Record,
+    path: &AssetPath,
+    old: &[u8],
+) -> Result<(Vec<u8>, String)> {
     let is_gmeta = *path == SidecarFormat::Yaml.path_for(&asset.path);
     let format = if is_gmeta { SidecarFormat::Yaml } else { sidecar::sniff_meta(old).unwrap_or(SidecarFormat::Json) };
     let known = if asset.identity == Identity::Saved { Some(asset.guid) } else { asset.claimed };
@@ -63,7 +90,10 @@ fn replacement(fixer: &mut Fixer, asset: &Record, path: &AssetPath, old: &[u8]) 
     ranked.sort_by_key(|(rank, _)| *rank);
     if let [(_, first), rest @ ..] = &ranked[..] {
         fixer.given.insert(first.guid);
-        return Ok(match rest.first().and_then(|(_, other)| merge(first, other)) {
+        let merge = |other: &Version| {
+            sidecar::merge(first.text.format, past.merge_base(path), &first.text.bytes, &other.text.bytes)
+        };
+        return Ok(match rest.first().and_then(|(_, other)| merge(other)).map(|merged| (merged.bytes, merged.lost)) {
             Some((bytes, lost)) if lost.is_empty() => (bytes, "both sides of the conflict are merged".to_owned()),
             Some((bytes, lost)) => {
                 (bytes, format!("the sides of the conflict are merged, but for one side's {}", lost.join(", ")))
@@ -76,7 +106,8 @@ fn replacement(fixer: &mut Fixer, asset: &Record, path: &AssetPath, old: &[u8]) 
     let respaced = respaced.map(|new| (new.into_bytes(), "its tabs and no-break spaces are now plain spaces"));
     let remembered = asset.sidecar.iter().filter(|text| text.format.suffix() == format.suffix());
     let remembered = remembered.map(|text| (text.bytes.clone(), "restored from the catalog"));
-    let committed = history::versions(fixer.root(), path).map(|bytes| (bytes, "restored from git"));
+    let committed =
+        std::iter::once_with(|| past.committed(path)).flatten().map(|bytes| (bytes.clone(), "restored from git"));
     for (bytes, why) in respaced.into_iter().chain(remembered).chain(committed) {
         let Some(version) = Version::read(format, bytes) else { continue };
         let fits = match known {
@@ -118,36 +149,4 @@ fn conflict_sides(bytes: &[u8]) -> Option<[Vec<u8>; 2]> {
         }
     }
     Some(sides)
-}
-
-/// `first` with what only `second` has, and the names of what `second` has that is left out.
-fn merge(first: &Version, second: &Version) -> Option<(Vec<u8>, Vec<String>)> {
-    let own = &first.meaning;
-    let other = &second.meaning;
-    if first.text.format == SidecarFormat::Unity || own.handler_version != other.handler_version {
-        return None;
-    }
-    let open = |side: &Version| Editor::new(side.text.format, &side.text.bytes).ok();
-    let mut editor = open(first)?;
-    let mut lost: Vec<_> = editor.keys_unlike(&open(second)?).map(|key| format!("`{key}`")).collect();
-
-    other.labels.iter().try_for_each(|label| editor.add_label(label)).ok()?;
-    other.references.iter().filter_map(|each| each.guid).try_for_each(|guid| editor.add_dependency(guid)).ok()?;
-    match (&own.handler, &other.handler) {
-        (None, handler) => editor.set_handler(handler.as_deref()).ok()?,
-        (Some(kept), Some(handler)) if kept != handler => lost.push("`handler`".to_owned()),
-        _ => {}
-    }
-    let variants = other.variants.iter().map(|(name, settings)| (Some(name.as_str()), settings));
-    for (variant, settings) in [(None, &other.settings)].into_iter().chain(variants) {
-        let kept = variant.map_or(Some(&own.settings), |name| own.variants.get(name));
-        for (name, value) in settings.iter() {
-            match kept.and_then(|kept| kept.iter().find(|(known, _)| same_name(known, name))) {
-                None => editor.set(variant, name, Some(value.clone())).ok()?,
-                Some((_, kept)) if kept != value => lost.push(format!("`{name}: {value}`")),
-                Some(_) => {}
-            }
-        }
-    }
-    Some((editor.finish().ok()?, lost))
 }

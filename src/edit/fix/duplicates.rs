@@ -13,11 +13,13 @@ use crate::snapshot::registry;
 pub(super) fn separate_duplicates(fixer: &mut Fixer) -> Result<()> {
     let root = fixer.root();
     let tree = fixer.planner.files;
-    let lineages = LazyCell::new(|| Lineages::read(root));
+    let disputes = take_disputes(fixer)?;
+    let sidecars: Vec<_> = disputes.values().flatten().map(|file| fixer.sidecar_path(file)).collect();
+    let lineages = LazyCell::new(|| Lineages::read(root, &sidecars));
     let registered = LazyCell::new(|| {
         HashMap::<_, _>::from_iter(registry::entries(tree).into_iter().map(|each| (each.path, each.guid)))
     });
-    for (guid, files) in take_disputes(fixer)? {
+    for (guid, files) in disputes {
         let mut kept = files.iter().filter(|file| fixer.keep.contains(&file.path));
         let named = match (kept.next(), kept.next()) {
             (Some(one), Some(other)) => {

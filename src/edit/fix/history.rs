@@ -1,44 +1,116 @@
 //! What git remembers of sidecars. Without git, or without a repository, it remembers nothing.
+//!
+//! Each kind of query runs git a fixed number of times, however many sidecars it is about.
 
 use std::collections::{HashMap, HashSet};
+use std::io::Read;
 use std::path::Path;
 
-use crate::model::{AssetPath, Guid};
+use crate::model::{AssetPath, Guid, SidecarFormat};
 use crate::sidecar::guids_in;
-use crate::tree::git;
+use crate::tree::git::{self, composed};
+use crate::tree::past;
 
 /// How far back to look for a version that can be read.
-const VERSIONS: &str = "--max-count=20";
+const VERSIONS: usize = 20;
+const RAW: [&str; 5] = ["--raw", "-z", "--no-abbrev", "--no-renames", "--relative"];
 
 fn ask(root: &Path, arguments: &[&str]) -> String {
     String::from_utf8_lossy(&git::run(root, arguments, &[]).unwrap_or_default()).into_owned()
 }
 
-/// The committed contents of `path`, the latest first.
-pub(super) fn versions<'a>(root: &'a Path, path: &'a AssetPath) -> impl Iterator<Item = Vec<u8>> + 'a {
-    let commits = ask(root, &["rev-list", VERSIONS, "HEAD", "--", path.as_str()]);
-    let commits: Vec<_> = commits.lines().map(str::to_owned).collect();
-    commits
-        .into_iter()
-        .filter_map(move |commit| git::run(root, &["cat-file", "blob", &format!("{commit}:./{path}")], &[]).ok())
+/// Contents that git has for some paths, the latest first.
+pub(super) struct Versions(HashMap<String, Vec<Vec<u8>>>);
+
+impl Versions {
+    /// Every recent version of each of `paths`, from one walk of the history.
+    pub fn committed(root: &Path, paths: &[AssetPath]) -> Self {
+        let log = ["log", "--topo-order", "-m", "--root", "--no-show-signature", "--format=", "--diff-filter=AM"];
+        let log = ask(root, &[&log[..], &RAW].concat());
+        let mut blobs: HashMap<_, Vec<&str>> = paths.iter().map(|path| (composed(path.as_str()), Vec::new())).collect();
+        for change in changes(&log) {
+            if let Some(found) = blobs.get_mut(&composed(change.path))
+                && found.len() < VERSIONS
+                && found.last() != Some(&change.new_blob)
+            {
+                found.push(change.new_blob);
+            }
+        }
+        Self::read(root, blobs.iter().flat_map(|(path, found)| found.iter().map(move |&blob| (&**path, blob))))
+    }
+
+    /// The sidecars of the checked-out commit that the working tree lacks.
+    pub fn deleted(root: &Path) -> Self {
+        let listed = ask(root, &[&["diff-index"][..], &RAW, &["--diff-filter=D", "HEAD", "--"]].concat());
+        let sidecars = changes(&listed).into_iter().filter(|change| change.path.ends_with("meta"));
+        Self::read(root, sidecars.map(|change| (change.path, change.old_blob)))
+    }
+
+    /// The common ancestor of each sidecar that has a merge conflict, or had one until `git add`.
+    pub fn merge_bases(root: &Path) -> Self {
+        let listed = ["--unmerged", "--resolve-undo"].map(|which| ask(root, &["ls-files", "-z", which]));
+        let bases = listed.iter().flat_map(|listed| listed.split('\0')).filter_map(|line| {
+            let (fields, path) = line.split_once('\t')?;
+            let [_, blob, "1"] = fields.split(' ').collect::<Vec<_>>()[..] else { return None };
+            path.ends_with("meta").then_some((path, blob))
+        });
+        Self::read(root, bases)
+    }
+
+    /// From pairs of a path and a blob.
+    fn read<'a>(root: &Path, wanted: impl Iterator<Item = (&'a str, &'a str)>) -> Self {
+        let (paths, blobs): (Vec<_>, Vec<_>) = wanted.unzip();
+        let mut versions = HashMap::<_, Vec<_>>::new();
+        read_each(root, &blobs, |index, bytes| {
+            versions.entry(composed(paths[index]).into_owned()).or_default().push(bytes);
+        });
+        Self(versions)
+    }
+
+    pub fn of(&self, path: &AssetPath) -> &[Vec<u8>] {
+        self.0.get(&*composed(path.as_str())).map_or(&[], Vec::as_slice)
+    }
 }
 
-/// The files of the checked-out commit that the working tree lacks.
-pub(super) fn deleted(root: &Path) -> HashSet<String> {
-    let arguments = ["diff-index", "--relative", "--name-only", "--no-renames", "--diff-filter=D", "-z", "HEAD", "--"];
-    ask(root, &arguments).split_terminator('\0').map(str::to_owned).collect()
+/// A blob that git cannot give is a version that it does not remember.
+fn read_each(root: &Path, blobs: &[&str], mut visit: impl FnMut(usize, Vec<u8>)) {
+    let _ = past::read_blobs(root, blobs, |index, blob| {
+        let mut bytes = Vec::new();
+        blob.take(SidecarFormat::MAX_SIZE).read_to_end(&mut bytes)?;
+        visit(index, bytes);
+        Ok(())
+    });
 }
 
-/// Every version of every sidecar, followed through renames.
-pub(super) struct Lineages<'a> {
-    root: &'a Path,
-    /// By today's path: the number of each commit that changed it, from the oldest, and the blob.
-    versions: HashMap<String, Vec<(usize, String)>>,
+struct Change<'a> {
+    path: &'a str,
+    old_blob: &'a str,
+    new_blob: &'a str,
 }
 
-impl<'a> Lineages<'a> {
-    /// Compares trees alone and reads no file, so a long history costs little.
-    pub fn read(root: &'a Path) -> Self {
+/// From what git prints with [`RAW`].
+fn changes(listed: &str) -> Vec<Change<'_>> {
+    let mut changes = Vec::new();
+    let mut fields = listed.split('\0');
+    while let Some(field) = fields.next() {
+        if let [_, _, old_blob, new_blob, _] = field.split_whitespace().collect::<Vec<_>>()[..]
+            && let Some(path) = fields.next()
+        {
+            changes.push(Change { path, old_blob, new_blob });
+        }
+    }
+    changes
+}
+
+/// Every version of some sidecars, followed through renames.
+pub(super) struct Lineages {
+    /// By today's path: the number of each commit that changed it, from the oldest, and the GUIDs that it then held.
+    versions: HashMap<String, Vec<(usize, HashSet<Guid>)>>,
+}
+
+impl Lineages {
+    /// Compares trees alone and reads no file but `sidecars`, so a long history costs little.
+    pub fn read(root: &Path, sidecars: &[AssetPath]) -> Self {
         let arguments = [
             "log",
             "--reverse",
@@ -53,7 +125,7 @@ impl<'a> Lineages<'a> {
             "--format=%H",
         ];
         let log = ask(root, &arguments);
-        let mut versions = HashMap::<_, Vec<_>>::new();
+        let mut versions = HashMap::<String, Vec<_>>::new();
         let (mut fields, mut commit) = (log.split('\0'), 0);
         while let Some(field) = fields.next() {
             let [_, _, _, blob, status] = field.split_whitespace().collect::<Vec<_>>()[..] else {
@@ -62,18 +134,29 @@ impl<'a> Lineages<'a> {
             };
             let renamed = status.starts_with('R').then(|| fields.next()).flatten();
             let Some(path) = fields.next().filter(|path| path.ends_with("meta") && status != "D") else { continue };
-            let earlier = renamed.and_then(|old| versions.remove(old)).unwrap_or_default();
-            versions.entry(path.to_owned()).or_default().extend(earlier.into_iter().chain([(commit, blob.to_owned())]));
+            let earlier = renamed.and_then(|old| versions.remove(&*composed(old))).unwrap_or_default();
+            versions
+                .entry(composed(path).into_owned())
+                .or_default()
+                .extend(earlier.into_iter().chain([(commit, blob)]));
         }
-        Self { root, versions }
+        let mut wanted = Vec::new();
+        for path in sidecars.iter().map(|path| composed(path.as_str())) {
+            let found = versions.remove(&*path).unwrap_or_default();
+            wanted.extend(found.into_iter().map(|(commit, blob)| (path.to_string(), commit, blob)));
+        }
+        let mut versions = HashMap::<_, Vec<_>>::new();
+        read_each(root, &Vec::from_iter(wanted.iter().map(|&(.., blob)| blob)), |index, bytes| {
+            let (path, commit, _) = &wanted[index];
+            let guids = guids_in(&*crate::model::text::decode(&bytes)).map(|(_, guid)| guid).collect();
+            versions.entry(path.clone()).or_default().push((*commit, guids));
+        });
+        Self { versions }
     }
 
     /// The number of the first commit in which `sidecar` held `guid`.
     pub fn first_held(&self, sidecar: &AssetPath, guid: Guid) -> Option<usize> {
-        let holds = |blob: &str| {
-            let bytes = git::run(self.root, &["cat-file", "blob", blob], &[]).unwrap_or_default();
-            guids_in(&*crate::model::text::decode(&bytes)).any(|(_, found)| found == guid)
-        };
-        self.versions.get(sidecar.as_str())?.iter().find(|(_, blob)| holds(blob)).map(|(commit, _)| *commit)
+        let versions = self.versions.get(&*composed(sidecar.as_str()))?;
+        versions.iter().find(|(_, guids)| guids.contains(&guid)).map(|(commit, _)| *commit)
     }
 }

@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 use std::collections::{BTreeMap, HashSet};
 
 use super::fixer::Fixer;
-use super::history;
+use super::history::Versions;
 use crate::edit::draft::{Draft, sidecar_holding};
 use crate::edit::outcome::{Step, StepKind};
 use crate::edit::plan::FileChange;
@@ -14,7 +14,7 @@ use crate::model::{AssetPath, ProblemCode, Result, SidecarFormat, fold};
 
 pub(super) fn restore_missing(fixer: &mut Fixer, removes_orphans: bool) -> Result<()> {
     let root = fixer.root();
-    let deleted = LazyCell::new(|| history::deleted(root));
+    let deleted = LazyCell::new(|| Versions::deleted(root));
     let orphans = fixer.catalog.orphans()?;
     let mut by_name = BTreeMap::<_, (Vec<_>, Vec<_>)>::new();
     // The orphans that a file is about to get, or may yet.
@@ -63,13 +63,10 @@ pub(super) fn restore_missing(fixer: &mut Fixer, removes_orphans: bool) -> Resul
 }
 
 /// Brings back a sidecar that is committed, but was deleted before the catalog saw it.
-fn restore_from_git(fixer: &mut Fixer, asset: &Record, deleted: &HashSet<String>) -> Result<bool> {
+fn restore_from_git(fixer: &mut Fixer, asset: &Record, deleted: &Versions) -> Result<bool> {
     for format in [SidecarFormat::Yaml, SidecarFormat::Json, SidecarFormat::Unity] {
         let path = format.path_for(&asset.path);
-        if !deleted.contains(path.as_str()) {
-            continue;
-        }
-        let Some(bytes) = history::versions(fixer.root(), &path).next() else { continue };
+        let Some(bytes) = deleted.of(&path).first().cloned() else { continue };
         let text = SidecarText { format, bytes };
         let Some(guid) = parse_sidecar(&text).ok().and_then(|sidecar| sidecar.guid) else { continue };
         if guid == asset.guid || fixer.is_free(guid)? {

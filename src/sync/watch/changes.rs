@@ -87,7 +87,13 @@ impl Changes<'_> {
         }
         if !self.pending.is_empty() && !shared.is_stopping() {
             let timeout = if self.git_is_stuck { Duration::ZERO } else { GIT_TIMEOUT };
-            self.git_is_stuck = self.git().is_some_and(|git| !git.wait_until_unlocked(timeout));
+            let stuck = self.git().filter(|git| !git.wait_until_unlocked(timeout));
+            if !self.git_is_stuck
+                && let Some(notice) = stuck.as_ref().and_then(Git::lock_notice)
+            {
+                shared.notify(notice);
+            }
+            self.git_is_stuck = stuck.is_some();
             self.collect();
         }
     }
