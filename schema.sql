@@ -118,6 +118,18 @@ CREATE TABLE imports (
 CREATE INDEX idx_import_stale ON imports (variant) WHERE wanted_key IS NOT done_key;
 CREATE INDEX idx_import_failed ON imports (outcome) WHERE outcome > 1;
 
+-- The references and sub-assets that only an asset's cook could find, as its last attempt left them.
+CREATE TABLE findings (
+    asset_id     INTEGER NOT NULL,
+    variant      TEXT NOT NULL,
+    findings     BLOB NOT NULL,
+    has_warnings INTEGER NOT NULL,
+    is_applied   INTEGER NOT NULL, -- 0 until a pass has made edges and sub-assets of them
+    PRIMARY KEY (asset_id, variant)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX idx_findings_waiting ON findings (asset_id) WHERE NOT is_applied;
+CREATE INDEX idx_findings_warned ON findings (asset_id) WHERE has_warnings;
+
 -- Files outside the catalog that cooks read, such as ignored includes. Each pass looks at them.
 CREATE TABLE outside_inputs (
     path  TEXT PRIMARY KEY,
@@ -156,6 +168,23 @@ CREATE TABLE tombstones (
 ) STRICT;
 CREATE INDEX idx_tombstone_hash ON tombstones (hash);
 CREATE INDEX idx_tombstone_path_key ON tombstones (path_key);
+
+-- What passes guessed about identity, so that a later pass can take it back. It is history, as tombstones are.
+CREATE TABLE guesses (
+    guid         BLOB NOT NULL,
+    path         TEXT NOT NULL,    -- where the guess put that GUID
+    kind         INTEGER NOT NULL, -- 0 moved, 1 restored, 2 renumbered, 3 minted, 4 removed, 5 and 6 doubts
+    origin       TEXT,             -- moved: the path that the sidecar was taken from
+    other_guid   BLOB,             -- minted: the GUID that the file had before; a doubt: the GUID that it may deserve
+    last_id      INTEGER,          -- minted: the newest asset that was there before it
+    sidecar_hash BLOB,             -- of the sidecar as it was written; null until then
+    made_at      INTEGER NOT NULL  -- seconds since 1970
+) STRICT;
+CREATE INDEX idx_guess_guid ON guesses (guid);
+CREATE INDEX idx_guess_origin ON guesses (origin) WHERE origin IS NOT NULL;
+CREATE INDEX idx_guess_other ON guesses (other_guid) WHERE other_guid IS NOT NULL;
+CREATE INDEX idx_guess_doubt ON guesses (kind) WHERE kind >= 5;
+CREATE INDEX idx_guess_age ON guesses (made_at);
 
 CREATE TABLE events (
     seq        INTEGER PRIMARY KEY AUTOINCREMENT,
