@@ -84,7 +84,10 @@ impl GuessChanges {
         let had = file.known.as_ref().filter(|known| known.identity.is_real()).map(|known| known.guid);
         let mut make = |kind| self.made.push(Guess::new(guid, &file.path, kind, written));
         if decision.is_minted {
-            make(GuessKind::Minted { gave_up: had, last_id });
+            // In an empty catalog there is no older asset that the file could turn out to be.
+            if !pass.is_empty {
+                make(GuessKind::Minted { gave_up: had, last_id });
+            }
             return Ok(());
         }
         let Some(text) = written else { return Ok(()) };

@@ -154,7 +154,7 @@ fn decide(pass: &Pass, read: &mut ReadFiles, may_restart: bool) -> Result<Option
         if may_restart && may_be_half_a_move(pass, &decisions, &history)? {
             return Ok(None);
         }
-        let doubts = revisions.doubts(&read.live, &read.gone, &decisions);
+        let doubts = revisions.doubts(&read.live, &read.gone, &decisions, &history)?;
         Ok(Some(Decided { decisions, doubts, leftovers: history.leftovers }))
     })
 }

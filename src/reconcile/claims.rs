@@ -1,6 +1,6 @@
 //! Files that have a sidecar: its GUID rules, unless another live file has it too.
 
-use super::{Claim, Decision, LiveFile, Planner, Write};
+use super::{Claim, Decision, History, LiveFile, Planner, Write};
 use crate::model::guess::GuessKind;
 use crate::model::record::{FormerAsset, Identity};
 use crate::model::{AssetPath, Guid, Result};
@@ -113,10 +113,14 @@ impl Planner<'_> {
             };
             // An original that is only ignored now has not gone anywhere.
             let mut old = old.filter(|old: &FormerAsset| !self.history.is_on_disk(&old.path));
-            if old.as_ref().is_some_and(|old| old.content != file.content)
-                && !self.was_just_renumbered(file, written)?
+            if let Some(original) = &old
+                && original.content != file.content
             {
-                old = None;
+                // A copy that was edited while its original was there is an asset of its own.
+                let was_equal = original.content == known.content && was_just_renumbered(file, written, self.history)?;
+                if !was_equal {
+                    old = None;
+                }
             }
             if self.decisions[index].is_some() && (is_pending || old.is_some() && !self.history.is_named(written)?) {
                 let old_sidecar = old.and_then(|old| Some(old.sidecar?.format.path_for(&old.path)));
@@ -145,12 +149,6 @@ impl Planner<'_> {
             }
         }
         Ok(())
-    }
-
-    /// Whether the guess that made this file a copy, with `guid`, can still be taken back.
-    fn was_just_renumbered(&self, file: &LiveFile, guid: Guid) -> Result<bool> {
-        let guesses = self.history.guesses_about(guid)?;
-        Ok(guesses.iter().any(|guess| guess.kind == GuessKind::Renumbered && guess.is_revisable(file.sidecar.as_ref())))
     }
 
     /// Gives each copy a new GUID, or reports it where two teammates might each rewrite the other's.
@@ -190,4 +188,10 @@ impl Planner<'_> {
         let file = &self.files[index];
         file.sidecar.as_ref().map(|sidecar| sidecar.format.path_for(&file.path))
     }
+}
+
+/// Whether the guess that made this file a copy, with `guid`, can still be taken back.
+pub(super) fn was_just_renumbered(file: &LiveFile, guid: Guid, history: &dyn History) -> Result<bool> {
+    let guesses = history.guesses_about(guid)?;
+    Ok(guesses.iter().any(|guess| guess.kind == GuessKind::Renumbered && guess.is_revisable(file.sidecar.as_ref())))
 }

@@ -8,6 +8,7 @@ use std::collections::HashSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::claims::was_just_renumbered;
 use super::lost::is_backup_of;
 use super::{Claim, Decision, History, LiveFile, Write};
 use crate::model::guess::{Doubt, Guess, GuessKind};
@@ -109,10 +110,16 @@ impl Revisions {
     }
 
     /// The doubts, each with the index of its file. A copy that did not get its vanished original's GUID is one.
-    pub fn doubts(&self, files: &[LiveFile], gone: &[Record], decisions: &[Decision]) -> Vec<(usize, Doubt)> {
+    pub fn doubts(
+        &self,
+        files: &[LiveFile],
+        gone: &[Record],
+        decisions: &[Decision],
+        history: &dyn History,
+    ) -> Result<Vec<(usize, Doubt)>> {
         let mut doubts = self.doubts.clone();
         if gone.is_empty() {
-            return doubts;
+            return Ok(doubts);
         }
         let mut lost: FxHashMap<_, _> = gone.iter().map(|old| (old.guid, old.content)).collect();
         for decision in decisions {
@@ -120,12 +127,13 @@ impl Revisions {
         }
         for (index, (file, decision)) in files.iter().zip(decisions).enumerate() {
             if let Some(original) = decision.copied_from
-                && lost.get(&original) == Some(&file.content)
+                && let Some(&content) = lost.get(&original)
+                && (content == file.content || was_just_renumbered(file, decision.guid, history)?)
             {
                 doubts.push((index, Doubt::Copy(original)));
             }
         }
-        doubts
+        Ok(doubts)
     }
 }
 
@@ -207,10 +215,15 @@ impl<'a> Reviser<'a> {
     /// A file that was taken for a new one turns out to be an older asset, which has lost its place.
     fn replace_minted_guids(&mut self) -> Result<()> {
         let vanished = self.vanished_by_content()?;
-        let is_displaced = |file: &LiveFile| matches!((file.claim, file.real()), (Claim::Guid(guid), Some(known)) if guid != known.guid);
+        // Someone has put another sidecar over this file's. One that only waits to be rewritten is not that.
+        let is_displaced = |file: &LiveFile| match (file.claim, file.real()) {
+            (Claim::Guid(guid), Some(known)) => guid != known.guid && known.claimed != Some(guid),
+            _ => false,
+        };
         let displaced: FxHashSet<_> =
             self.files.iter().filter(|file| is_displaced(file)).filter_map(|file| Some(file.real()?.guid)).collect();
-        if vanished.is_empty() && displaced.is_empty() {
+        let has_pending = self.files.iter().any(|file| file.real().is_some_and(|known| known.claimed.is_some()));
+        if vanished.is_empty() && displaced.is_empty() && !has_pending {
             return Ok(());
         }
 
@@ -239,8 +252,10 @@ impl<'a> Reviser<'a> {
             }
         }
         // A copy that brought the sidecar along has the better claim.
-        for original in self.files.iter().filter_map(|file| file.real()?.copied_from) {
-            if !displaced.contains(&original) {
+        for file in self.files {
+            if let Some(original) = file.real().and_then(|known| known.copied_from)
+                && vanished.get(&file.content).is_some_and(|alike| alike.iter().any(|old| old.guid == original))
+            {
                 candidates.remove(&original);
             }
         }

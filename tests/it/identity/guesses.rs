@@ -1,8 +1,10 @@
 //! What a pass guessed is taken back when the next step shows it wrong, and reported once that is too late.
 
-use assetdb::{EditOptions, FixOptions, Guid};
+use std::time::{Duration, Instant};
 
-use crate::support::{TestProject, codes};
+use assetdb::{EditOptions, EventKind, FixOptions, Guid};
+
+use crate::support::{TestProject, await_event, codes};
 
 const HERO: &str = "Assets/a/hero.txt";
 const ASIDE: &str = "Assets/a/hero_old.txt";
@@ -166,4 +168,26 @@ fn a_sidecar_that_is_taken_back_and_then_overwritten_loses_no_guid() {
     project.rename(&sidecar(ELSEWHERE), &sidecar(HERO));
     assert_is_hero(&project, ASIDE);
     assert_eq!(project.guid(HERO), understudy);
+}
+
+#[test]
+fn a_copy_that_was_edited_beside_its_original_is_only_reported() {
+    let project = with_hero();
+    project.copy_dir("Assets/a", "Assets/b").sync();
+    project.write(ELSEWHERE, "the villain").sync();
+    assert!(codes(&project.remove("Assets/a").sync().problems).contains(&"uncertain-identity"));
+    assert_ne!(project.guid(ELSEWHERE), GUID);
+
+    project.db().fix(&FixOptions::new().keep(ELSEWHERE)).unwrap();
+    assert_is_hero(&project, ELSEWHERE);
+}
+
+#[test]
+fn a_watchers_first_pass_waits_for_a_sidecar_that_may_be_on_its_way() {
+    let project = with_hero();
+    project.write(ELSEWHERE, "new");
+    let start = Instant::now();
+    let watcher = project.db().watch().unwrap();
+    await_event(&watcher, |event| event.kind == EventKind::Added);
+    assert!(start.elapsed() >= Duration::from_millis(300));
 }
