@@ -184,7 +184,8 @@ impl<'a> Reviser<'a> {
             let others: Vec<_> = self.claimants_of(guid).filter(|&other| other != index).collect();
             match others[..] {
                 [] if self.is_held_outside(guid)? => {
-                    if self.history.holder(guid)? == Some(guess.path) {
+                    let is_where_it_was_put = self.history.holder(guid)? == Some(guess.path);
+                    if is_where_it_was_put {
                         self.revisions.doubts.push((index, Doubt::Successor(guid)));
                     }
                 }
