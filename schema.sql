@@ -169,6 +169,12 @@ CREATE TABLE tombstones (
 CREATE INDEX idx_tombstone_hash ON tombstones (hash);
 CREATE INDEX idx_tombstone_path_key ON tombstones (path_key);
 
+-- The paths that moved assets have left, where something named them by path.
+CREATE TABLE former_paths (
+    path TEXT PRIMARY KEY,
+    guid BLOB NOT NULL
+) STRICT, WITHOUT ROWID;
+
 -- What passes guessed about identity, so that a later pass can take it back. It is history, as tombstones are.
 CREATE TABLE guesses (
     guid         BLOB NOT NULL,

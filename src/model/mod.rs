@@ -18,6 +18,8 @@ pub(crate) mod listing;
 #[cfg(feature = "catalog")]
 mod options;
 mod path;
+#[cfg(feature = "catalog")]
+mod path_hint;
 mod problem;
 #[cfg(feature = "catalog")]
 mod reason;
@@ -35,6 +37,8 @@ mod settings;
 mod sidecar;
 #[cfg(feature = "catalog")]
 pub(crate) mod text;
+#[cfg(feature = "catalog")]
+mod texture_role;
 #[cfg(feature = "catalog")]
 pub(crate) mod window;
 
@@ -55,19 +59,23 @@ pub use options::{Cancel, Progress, SyncOptions};
 pub use path::AssetPath;
 #[cfg(feature = "catalog")]
 pub(crate) use path::{below_root, fold, is_absolute, join, relative};
+#[cfg(feature = "catalog")]
+pub(crate) use path_hint::FilePattern;
+#[cfg(feature = "catalog")]
+pub use path_hint::PathHint;
 pub use problem::{Problem, ProblemCode, Severity};
 #[cfg(feature = "catalog")]
 pub use reason::Reason;
 #[cfg(feature = "catalog")]
 pub use report::{Change, ChangeKind, MissingReference, Report};
 #[cfg(feature = "catalog")]
-pub(crate) use scan::TextureRole;
-#[cfg(feature = "catalog")]
-pub use scan::{Escaping, PathHint, Reference, Scan, Span};
+pub use scan::{Escaping, Reference, Scan, Span};
 #[cfg(feature = "catalog")]
 pub use settings::{Setting, SettingKind, Settings, Value};
 #[cfg(feature = "catalog")]
 pub(crate) use sidecar::{ParseError, Sidecar, SidecarFormat};
+#[cfg(feature = "catalog")]
+pub(crate) use texture_role::TextureRole;
 
 /// What users call the variant that no `[variants.NAME]` table changes.
 pub(crate) const DEFAULT_VARIANT: &str = "default";

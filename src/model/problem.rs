@@ -47,6 +47,18 @@ named_enum! {
         StaleRegistry = "stale-registry",
         /// A reference leads into a package that is not in the checkout.
         ExternalReference = "external-reference",
+        /// A Unity pointer names an object that its file no longer has.
+        MissingObject = "missing-object",
+        /// A Unity component has no script.
+        MissingScript = "missing-script",
+        /// A Unity prefab instance overrides an object that its prefab no longer has.
+        StaleOverride = "stale-override",
+        /// A Godot reference has an id that no file has, and works only by its path.
+        StaleUid = "stale-uid",
+        /// A Godot reference has a path that is not that of the file with its id.
+        StalePath = "stale-path",
+        /// A texture is cooked in a way that does not suit one of its users.
+        ConflictingUse = "conflicting-use",
         /// A file may deserve a GUID that a sync gave to another, or that has lost its file.
         UncertainIdentity = "uncertain-identity",
     }
@@ -67,8 +79,15 @@ impl ProblemCode {
     pub(crate) fn check_severity(self) -> Severity {
         match self {
             Self::OrphanSidecar | Self::Unsupported | Self::LfsPointer | Self::ExternalReference => Severity::Warning,
+            Self::StaleOverride | Self::StaleUid | Self::StalePath => Severity::Warning,
+            Self::ConflictingUse => Severity::Warning,
             _ => Severity::Error,
         }
+    }
+
+    /// Whether `check` leaves it out, unless the project or the caller asks for it.
+    pub(crate) fn is_off_by_default(self) -> bool {
+        self == Self::StaleOverride
     }
 }
 
@@ -119,10 +138,12 @@ impl Problem {
 impl fmt::Display for Problem {
     /// `path:line: cause`, with the further lines of the message indented.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.path)?;
-        if let Some(line) = self.line {
-            write!(f, ":{line}")?;
+        let message = self.message.replace('\n', "\n  ");
+        match self.line {
+            Some(line) => write!(f, "{}:{line}: {message}", self.path),
+            // A compiler's message starts with a file and a line of its own.
+            None if message.starts_with(&format!("{}:", self.path)) => f.write_str(&message),
+            None => write!(f, "{}: {message}", self.path),
         }
-        write!(f, ": {}", self.message.replace('\n', "\n  "))
     }
 }

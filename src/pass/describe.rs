@@ -79,6 +79,7 @@ pub(super) fn describe(pass: &Pass, decided: DecidedFile, previous: Option<&Reco
         settings_hash,
         scan_key: scanned.key,
         scan: scanned.scan.into(),
+        role: previous.and_then(|old| old.role),
         path,
     };
     (record, problems)
@@ -215,6 +216,7 @@ fn identity_problem(pass: &Pass, path: &AssetPath, decision: &Decision, has_side
             "it has no sidecar, and the orphan {} may be its own\nNo GUID is minted. Run `assetdb fix` to reunite them. Delete the orphan only if it was another file's.",
             decision.held_by.as_ref()?
         )),
+        Identity::Derived if pass.setup.layout.is_code(path.as_str()) => None,
         Identity::Derived if !has_sidecar => missing(pass.workspace.engine.missing_sidecar_message(path)?),
         Identity::Saved | Identity::Derived | Identity::Contested => None,
     }

@@ -14,10 +14,13 @@ mod guesses;
 mod history;
 mod link;
 mod list;
+mod locator;
+mod patterns;
 mod read;
 mod request;
 mod save;
 mod scan;
+mod use_problems;
 
 use std::sync::LazyLock;
 

@@ -5,13 +5,19 @@
 
 pub(crate) mod blind_spots;
 mod checkout;
+pub(crate) mod computed_uses;
 pub(crate) mod dependents;
 pub(crate) mod doubts;
+mod literals;
 pub(crate) mod lookup;
+pub(crate) mod names;
 pub(crate) mod problems;
 pub(crate) mod registry;
 mod resolve;
 pub(crate) mod roots;
+pub(crate) mod sizes;
+pub(crate) mod source;
+pub(crate) mod users;
 pub(crate) mod variants;
 mod view;
 

@@ -68,7 +68,7 @@ impl Engine for Native {
     }
 
     fn handlers(&self) -> Vec<Arc<dyn Handler>> {
-        Vec::new()
+        crate::handlers::native()
     }
 
     fn writes_sidecars(&self) -> bool {
@@ -80,6 +80,10 @@ impl Engine for Native {
     }
 
     fn is_editable(&self) -> bool {
+        true
+    }
+
+    fn loads_by_bare_name(&self) -> bool {
         true
     }
 

@@ -85,6 +85,36 @@ fn a_models_parts_and_references_come_from_the_output() {
 }
 
 #[test]
+fn a_slot_in_the_output_gives_its_texture_a_role_within_one_sync() {
+    let studio = chained("gltf", "then = 'ModelAssetHandler'");
+    let model = |slot: &str| {
+        format!(
+            r#"{{"asset": {{"version": "2.0"}}, "images": [{{"uri": "t.png"}}], "textures": [{{"source": 0}}],
+                "materials": [{{"{slot}": {{"index": 0}}}}]}}"#
+        )
+    };
+    studio.write("Assets/t.png", png(4, 4, 1));
+    for (slot, from) in [("normalTexture", "used as normal map"), ("occlusionTexture", "used as data")] {
+        studio.write("Assets/a.lvl", model(slot));
+        assert_eq!(studio.complaints(), "[]");
+
+        let info = studio.json(&["info", "Assets/t.png"]);
+        assert_eq!((&info["settings_from"]["isSRGB"], &info["status"]), (&from.into(), &"up-to-date".into()));
+    }
+}
+
+#[test]
+fn an_image_that_a_command_makes_takes_the_role_of_its_slot() {
+    let studio = chained("png", "then = 'TextureAssetHandler'");
+    studio.write("Assets/a.lvl", png(4, 4, 1)).write("Assets/m.mtl", "newmtl m\nnorm a.lvl\n");
+
+    studio.width("Assets/a.lvl", &[]);
+
+    let format = ktx2::Reader::new(studio.read("out.ktx2")).unwrap().header().format;
+    assert_eq!(format, Some(ktx2::Format::BC7_UNORM_BLOCK));
+}
+
+#[test]
 fn what_the_handler_leaves_out_of_the_output_is_a_warning() {
     let studio = chained("gltf", "then = 'ModelAssetHandler'");
     studio.write("Assets/a.lvl", r#"{"asset": {"version": "2.0"}, "extensionsUsed": ["EXT_mesh_manifold"]}"#);
