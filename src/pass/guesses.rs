@@ -19,7 +19,9 @@ pub(super) fn affected_files(reader: &Reader, paths: &[ChangedPath]) -> Result<V
     let mut vanished_contents = FxHashSet::default();
     for changed in paths {
         if changed.entry.is_some() {
-            affected.extend(reader.move_from(&changed.path)?.map(|guess| guess.path));
+            if let Some(guess) = reader.move_from(&changed.path)? {
+                affected.extend(reader.path_of(guess.guid)?);
+            }
             affected.extend(reader.former_holders(&changed.path)?);
         } else if let Some(old) = reader.locate(changed.path.as_str())?
             && old.content.size > 0

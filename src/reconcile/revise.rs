@@ -239,6 +239,8 @@ impl<'a> Reviser<'a> {
                     && known.claimed == Some(minted.guess.guid)
             });
             let original = match vanished.get(&file.content).map(Vec::as_slice) {
+                // A GUID that has since gone to another file is that file's own.
+                _ if minted.guess.path != file.path => None,
                 Some(&[old]) if old.id <= minted.last_id && !is_backup_of(file, &old.into()) => Some(old.guid),
                 _ => None,
             };
