@@ -91,7 +91,7 @@ impl Generator {
             }
             // Copy the file alone or fail to copy its sidecar, then delete.
             8 => {
-                let copies = vec![Copy(from.clone(), to.clone()), CopyUnlessThere(sidecar(&from), sidecar(&to))];
+                let copies = [Copy(from.clone(), to.clone()), CopyUnlessThere(sidecar(&from), sidecar(&to))];
                 ([&copies[..self.random.usize(1..=2)], &remove_both].concat(), vec![to])
             }
             // Clear the output, and export again.
