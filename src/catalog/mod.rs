@@ -14,6 +14,7 @@ mod edges;
 pub(crate) mod edits;
 mod events;
 mod findings;
+mod guesses;
 mod history;
 mod imports;
 mod listings;

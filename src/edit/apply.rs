@@ -83,6 +83,10 @@ fn make(workspace: &Workspace, change: &FileChange) -> io::Result<()> {
             }
         }
         FileChange::LeaveToPass => Ok(()),
+        FileChange::AcceptGuess(guid) => {
+            workspace.write(|writer| writer.forget_guesses(*guid)).map_err(io::Error::other)
+        }
+        FileChange::InOrder(changes) => changes.iter().try_for_each(|change| make(workspace, change)),
     }
 }
 

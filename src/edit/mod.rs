@@ -13,6 +13,7 @@ mod draft;
 mod fix;
 mod journal;
 mod listed_paths;
+pub(crate) mod merge_driver;
 mod merging;
 mod moving;
 mod outcome;

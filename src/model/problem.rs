@@ -59,6 +59,8 @@ named_enum! {
         StalePath = "stale-path",
         /// A texture is cooked in a way that does not suit one of its users.
         ConflictingUse = "conflicting-use",
+        /// A file may deserve a GUID that a sync gave to another, or that has lost its file.
+        UncertainIdentity = "uncertain-identity",
     }
 }
 

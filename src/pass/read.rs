@@ -30,6 +30,8 @@ pub(super) struct ReadFiles {
     pub non_assets: Vec<NonAsset>,
     /// The files whose stamps must not be stored as they were listed.
     pub distrusted: Vec<AssetPath>,
+    /// The leftover sidecars that the pass has removed.
+    pub withdrawn: Vec<Orphan>,
 }
 
 pub(super) struct FileDetails {

@@ -1,6 +1,7 @@
 //! Files that have a sidecar: its GUID rules, unless another live file has it too.
 
-use super::{Claim, Decision, LiveFile, Planner, Write};
+use super::{Claim, Decision, History, LiveFile, Planner, Write};
+use crate::model::guess::GuessKind;
 use crate::model::record::{FormerAsset, Identity};
 use crate::model::{AssetPath, Guid, Result};
 
@@ -111,9 +112,17 @@ impl Planner<'_> {
                 None => self.history.orphaned(original)?,
             };
             // An original that is only ignored now has not gone anywhere.
-            let old =
-                old.filter(|old: &FormerAsset| old.content == file.content && !self.history.is_on_disk(&old.path));
-            if self.decisions[index].is_some() && (is_pending || old.is_some() && !self.history.is_named(known)?) {
+            let mut old = old.filter(|old: &FormerAsset| !self.history.is_on_disk(&old.path));
+            if let Some(original) = &old
+                && original.content != file.content
+            {
+                // A copy that was edited while its original was there is an asset of its own.
+                let was_equal = original.content == known.content && was_just_renumbered(file, written, self.history)?;
+                if !was_equal {
+                    old = None;
+                }
+            }
+            if self.decisions[index].is_some() && (is_pending || old.is_some() && !self.history.is_named(written)?) {
                 let old_sidecar = old.and_then(|old| Some(old.sidecar?.format.path_for(&old.path)));
                 returns.push((original, index, written, old_sidecar));
             }
@@ -132,7 +141,9 @@ impl Planner<'_> {
             let is_shared = self.sidecar_path(index).is_none_or(|path| tracked.contains(&path))
                 || old_sidecar.as_ref().is_some_and(|path| on_other_branch.contains(path));
             // A sidecar left behind waits for its own file to come back.
-            if !is_shared && self.is_free(original)? && self.orphans()?.with_guid(original).is_none() {
+            let history = self.history;
+            let is_awaited = self.orphans()?.with_guid(original).is_some_and(|orphan| !history.is_leftover(orphan));
+            if !is_shared && !is_awaited && self.is_free(original)? {
                 let rewrite = Decision::writing(original, Write::Rewrite);
                 self.decide(index, Decision { claimed: Some(written), copied_from: Some(original), ..rewrite });
             }
@@ -177,4 +188,10 @@ impl Planner<'_> {
         let file = &self.files[index];
         file.sidecar.as_ref().map(|sidecar| sidecar.format.path_for(&file.path))
     }
+}
+
+/// Whether the guess that made this file a copy, with `guid`, can still be taken back.
+pub(super) fn was_just_renumbered(file: &LiveFile, guid: Guid, history: &dyn History) -> Result<bool> {
+    let guesses = history.guesses_about(guid)?;
+    Ok(guesses.iter().any(|guess| guess.kind == GuessKind::Renumbered && guess.is_revisable(file.sidecar.as_ref())))
 }

@@ -4,8 +4,10 @@
 //! It changes nothing.
 
 pub(crate) mod blind_spots;
+mod checkout;
 pub(crate) mod computed_uses;
 pub(crate) mod dependents;
+pub(crate) mod doubts;
 mod literals;
 pub(crate) mod lookup;
 pub(crate) mod names;

@@ -15,7 +15,8 @@ use crate::cook::Wanted;
 use crate::model::{AssetPath, AssetRef, Error, Guid, ProblemCode, Report, Result, SyncOptions};
 use crate::pass::{Mode, Request, Writes};
 use crate::snapshot::blind_spots::lacking_handler;
-use crate::snapshot::{self, problems};
+use crate::snapshot::{self, doubts, problems};
+use crate::tree::git::Git;
 use crate::workspace::Workspace;
 
 /// A pass that writes sidecars, then the imports that are stale.
@@ -38,6 +39,8 @@ fn sync_once(workspace: &Workspace, options: &SyncOptions) -> Result<Report> {
     if first.writes == Writes::WaitingForGit && passes::wait_for_git(workspace) {
         let lock = workspace.lock_or_cancel(&options.cancel)?;
         report.absorb(passes::run(workspace, &lock, &Request { rehash: false, ..request })?.report);
+    } else if first.writes == Writes::WaitingForGit {
+        report.notes.extend(Git::find(&workspace.root).and_then(|git| git.lock_notice()));
     }
     if options.skips_imports {
         workspace.artifacts.trim_store_if_grown(workspace.setup()?.config.store_limit);
@@ -93,7 +96,7 @@ pub(crate) fn ensure_guid(workspace: &Workspace, path: &AssetPath) -> Result<Gui
         Ok(asset)
     })?;
     // A copy takes over the GUID of an original that vanishes, unless its own has been handed out.
-    if asset.copied_from.is_some() {
+    if asset.copied_from.is_some() || workspace.read(|reader| reader.was_minted(asset.guid))? {
         workspace.write(|writer| writer.forget_original_of(asset.guid))?;
     }
     Ok(asset.guid)
@@ -101,6 +104,7 @@ pub(crate) fn ensure_guid(workspace: &Workspace, path: &AssetPath) -> Result<Gui
 
 fn with_problems(workspace: &Workspace, mut report: Report) -> Result<Report> {
     report.problems.extend(snapshot::read(workspace, problems::problems)?);
+    report.problems.extend(snapshot::read(workspace, doubts::problems)?);
     report.problems.sort_unstable();
     report.problems.dedup();
     Ok(report)

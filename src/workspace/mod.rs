@@ -7,6 +7,7 @@ pub(crate) mod artifacts;
 mod as_is;
 mod asset_config;
 mod cook_state;
+pub(crate) mod git_advice;
 mod handlers;
 pub(crate) mod import_keys;
 pub(crate) mod init;

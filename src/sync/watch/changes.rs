@@ -5,8 +5,9 @@ use std::time::{Duration, Instant};
 use super::busy::BusyFiles;
 use super::shared::{RETRY_AFTER, Shared, Woken};
 use super::subscriptions::{Pending, Subscriptions};
-use crate::model::Result;
+use crate::model::{Problem, Result};
 use crate::pass::{Mode, Request, Writes};
+use crate::snapshot::{self, doubts};
 use crate::sync::passes;
 use crate::tree::git::Git;
 
@@ -31,6 +32,8 @@ struct Changes<'a> {
     waits_for_git: bool,
     /// A git lock has outlasted the timeout, and is probably a dead process's.
     git_is_stuck: bool,
+    /// The doubts about identity that stood after the last pass, and so have been announced.
+    doubts: Vec<Problem>,
 }
 
 /// Runs a pass whenever one is due, until the watcher stops.
@@ -44,6 +47,7 @@ pub(super) fn follow(shared: &Shared) {
         is_first: true,
         waits_for_git: false,
         git_is_stuck: false,
+        doubts: Vec::new(),
     };
     while !shared.is_stopping() {
         if let Err(error) = changes.step() {
@@ -86,7 +90,13 @@ impl Changes<'_> {
         }
         if !self.pending.is_empty() && !shared.is_stopping() {
             let timeout = if self.git_is_stuck { Duration::ZERO } else { GIT_TIMEOUT };
-            self.git_is_stuck = self.git().is_some_and(|git| !git.wait_until_unlocked(timeout));
+            let stuck = self.git().filter(|git| !git.wait_until_unlocked(timeout));
+            if !self.git_is_stuck
+                && let Some(notice) = stuck.as_ref().and_then(Git::lock_notice)
+            {
+                shared.notify(notice);
+            }
+            self.git_is_stuck = stuck.is_some();
             self.collect(QUIET);
         }
     }
@@ -137,13 +147,14 @@ impl Changes<'_> {
 
     /// After an error, it is all still pending.
     fn pass_over_pending(&mut self) -> Result<()> {
-        if self.pass(!self.is_first)? == Writes::Deferred {
+        if self.pass(true)? == Writes::Deferred {
             self.wait_for_quiet(GRACE);
             if self.shared.is_stopping() {
                 return Ok(());
             }
             self.pass(false)?;
         }
+        self.announce_doubts()?;
         self.pending = Pending::default();
         self.is_first = false;
         if let Some(busy) = self.busy_files() {
@@ -151,6 +162,16 @@ impl Changes<'_> {
         }
         self.shared.last_notice.lock().clear();
         self.shared.imports.wake();
+        Ok(())
+    }
+
+    fn announce_doubts(&mut self) -> Result<()> {
+        let standing = snapshot::read(&self.shared.workspace, doubts::problems)?;
+        for doubt in standing.iter().filter(|doubt| self.doubts.binary_search(doubt).is_err()) {
+            self.shared.notify(doubt.to_string());
+        }
+        self.doubts = standing;
+        self.doubts.sort_unstable();
         Ok(())
     }
 
