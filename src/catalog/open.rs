@@ -4,7 +4,7 @@ use std::path::Path;
 
 use parking_lot::Mutex;
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
-use rusqlite::OpenFlags;
+use rusqlite::{ErrorCode, OpenFlags};
 use rusqlite_migration::{M, Migrations};
 
 use super::connections::Connections;
@@ -17,7 +17,7 @@ const MIGRATIONS: [&str; 5] = [
     include_str!("../../migrations/02-former-paths/up.sql"),
     include_str!("../../migrations/03-texture-uses/up.sql"),
     include_str!("../../migrations/04-findings/up.sql"),
-    include_str!("../../migrations/06-guesses/up.sql"),
+    include_str!("../../migrations/05-guesses/up.sql"),
 ];
 
 /// A database that is open but may still need [`Opened::migrate`].
@@ -73,7 +73,9 @@ impl Opened {
         writer.execute_batch("PRAGMA page_size = 8192; PRAGMA journal_mode = WAL")?;
         Migrations::new(MIGRATIONS.map(M::up).to_vec()).to_latest(&mut writer).map_err(|error| match error {
             // A plain SQL error here means that the file holds someone else's tables.
-            rusqlite_migration::Error::RusqliteError { err, .. } if !err.to_string().contains("already exists") => {
+            rusqlite_migration::Error::RusqliteError { err, .. }
+                if err.sqlite_error_code().is_some_and(|code| code != ErrorCode::Unknown) =>
+            {
                 err.into()
             }
             other => Error::corrupt(FILE, format!("it is not a catalog: {other}")),

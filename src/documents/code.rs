@@ -96,6 +96,8 @@ impl<'a> Iterator for Lexer<'a> {
                 | ([b'-', b'-', ..], Comments::Dashes) => {
                     self.at = start + memchr::memchr(b'\n', rest).unwrap_or(rest.len());
                 }
+                // In a regular expression, such as `/a\/*/`.
+                ([b'\\', b'/', ..], _) => self.at += 1,
                 ([b'/', b'*', ..], Comments::Slashes) => {
                     self.take_until("*/");
                 }

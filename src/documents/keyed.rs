@@ -42,6 +42,7 @@ pub(super) struct Lexer<'a, S> {
     name_column: u32,
     name_is_quoted: bool,
     column: u32,
+    comment_column: u32,
     line_is_blank: bool,
     depth: u32,
     scope: Option<Scope>,
@@ -59,6 +60,7 @@ impl<'a, S: Sink> Lexer<'a, S> {
             name_column: 0,
             name_is_quoted: false,
             column: 0,
+            comment_column: 0,
             line_is_blank: true,
             depth: 0,
             scope: None,
@@ -105,6 +107,8 @@ impl<'a, S: Sink> Lexer<'a, S> {
             (Mode::LineComment, b' ') if self.syntax == Syntax::Data && self.follows(b"#include") => {
                 self.mode = Mode::Plain;
             }
+            // In a format unknown, `#1` or `#ff0000` inside a line is a value.
+            (Mode::LineComment, _) if byte.is_ascii_hexdigit() && self.may_be_number() => self.mode = Mode::Plain,
             (Mode::LineComment | Mode::BlockComment(_), _) => {}
             (Mode::Escaped(quote), _) => self.mode = Mode::Quoted(quote),
             (Mode::Quoted(quote), b'\\') if quote == b'"' || self.syntax.is_code() => self.mode = Mode::Escaped(quote),
@@ -115,8 +119,25 @@ impl<'a, S: Sink> Lexer<'a, S> {
             (Mode::Slash, b'*') if self.depth > 0 || self.line_is_blank || self.syntax != Syntax::Data => {
                 self.mode = Mode::BlockComment(*b"*/");
             }
+            (Mode::Slash, _) if self.opens_regex() => {
+                self.mode = if byte == b'\\' { Mode::Escaped(b'/') } else { Mode::Quoted(b'/') };
+            }
             (Mode::Slash | Mode::Plain, _) => self.plain(byte),
         }
+    }
+
+    /// Whether the comment so far is a `#` that stands in the middle of a line.
+    fn may_be_number(&self) -> bool {
+        self.syntax == Syntax::Data
+            && !self.line_is_blank
+            && self.column == self.comment_column + 1
+            && self.follows(b"#")
+    }
+
+    /// Whether the slash before this byte stands where a program has a value, as in JavaScript's `f(/a*/)`.
+    fn opens_regex(&self) -> bool {
+        self.syntax.is_code()
+            && [&b"(/"[..], b",/", b", /", b"=/", b"= /", b": /"].iter().any(|lead| self.follows(lead))
     }
 
     fn end_line(&mut self) {
@@ -134,8 +155,8 @@ impl<'a, S: Sink> Lexer<'a, S> {
         let previous = self.previous();
         let starts_token = || previous.is_ascii_whitespace() || b",{[(".contains(&previous);
         match (byte, self.syntax) {
-            (b'#', Syntax::Data) if starts_token() => Some(Mode::LineComment),
-            (b'#', Syntax::Table) if self.line_is_blank => Some(Mode::LineComment),
+            (b'#', Syntax::Data | Syntax::Yaml) if starts_token() => Some(Mode::LineComment),
+            (b' ', Syntax::Table) if self.follows(b"\n#") => Some(Mode::LineComment),
             (b';', Syntax::Data) if previous.is_ascii_whitespace() => Some(Mode::LineComment),
             (b' ', Syntax::Data) if self.follows(b"--") && self.name.is_empty() && !self.follows(b"---") => {
                 Some(Mode::LineComment)
@@ -143,7 +164,7 @@ impl<'a, S: Sink> Lexer<'a, S> {
             (b'/', Syntax::Data | Syntax::StyleSheet) if starts_token() || b"\"}]);".contains(&previous) => {
                 Some(Mode::Slash)
             }
-            (b'/', Syntax::Code(Comments::Slashes)) => Some(Mode::Slash),
+            (b'/', Syntax::Code(Comments::Slashes)) if previous != b'\\' => Some(Mode::Slash),
             (b'#', Syntax::Code(Comments::Hash)) | (b';', Syntax::Code(Comments::Semicolons)) => {
                 Some(Mode::LineComment)
             }
@@ -169,6 +190,7 @@ impl<'a, S: Sink> Lexer<'a, S> {
         self.mode = Mode::Plain;
         if !byte.is_ascii_alphanumeric() {
             if let Some(comment) = self.comment_opened_by(byte) {
+                self.comment_column = self.column;
                 return self.mode = comment;
             }
             if matches!(byte, b' ' | b'\t') {

@@ -204,7 +204,7 @@ impl<V: FnMut(Value<'_>)> Walker<'_, V> {
                     self.value(start..at, Escaping::Xml);
                     self.keys.truncate(outer_keys);
                 }
-                (Part::Plain, _) => {
+                (Part::Plain | Part::Raw, _) => {
                     at = self.run_end(start, |at| self.parts[at] == part);
                     self.value(start..at, Escaping::Xml);
                 }

@@ -49,6 +49,8 @@ pub(super) struct Collector<'a> {
     /// Where in `text` the dot of what may be an extension is.
     dot: Option<usize>,
     is_quoted: bool,
+    is_raw: bool,
+    joins: Joins,
     /// In a program, the last mark outside a string.
     last_mark: u8,
     position: usize,
@@ -58,11 +60,35 @@ pub(super) struct Collector<'a> {
     pub has_too_many: bool,
 }
 
+/// Follows the calls that put a path together, such as `os.path.join` and `Path.Combine`.
+#[derive(Default)]
+struct Joins {
+    /// The last bytes outside strings, in lower case, the newest lowest.
+    recent: u64,
+    /// The round brackets that are open inside such a call.
+    depth: u32,
+}
+
+impl Joins {
+    fn push(&mut self, byte: u8) {
+        let follows = |name: &[u8]| self.recent.to_be_bytes().ends_with(name);
+        match byte {
+            b'(' if self.depth > 0 || follows(b"join") || follows(b"combine") || follows(b"joinpath") => {
+                self.depth = self.depth.saturating_add(1);
+            }
+            b')' => self.depth = self.depth.saturating_sub(1),
+            b';' | b'{' => self.depth = 0,
+            _ => {}
+        }
+        self.recent = self.recent << 8 | u64::from(byte.to_ascii_lowercase());
+    }
+}
+
 impl Sink for Collector<'_> {
     #[inline]
     fn push(&mut self, byte: u8, part: Part, is_keyed: bool) {
         let is_quoted = matches!(part, Part::Quoted | Part::Escaped);
-        let is_text = (is_quoted || part == Part::Plain && !self.options.syntax.is_code())
+        let is_text = (is_quoted || part == Part::Raw || part == Part::Plain && !self.options.syntax.is_code())
             && !matches!(byte, b'\n' | b'\r' | b'\t' | b'"' | b'<' | b'>' | b'|');
         if let Some(dot) = self.dot
             && !(is_text && (byte.is_ascii_alphanumeric() || byte == b'_'))
@@ -76,6 +102,7 @@ impl Sink for Collector<'_> {
         if is_text {
             self.append(byte);
             self.is_quoted = is_quoted;
+            self.is_raw = part == Part::Raw;
         } else {
             self.text.clear();
             self.is_cut = false;
@@ -83,6 +110,7 @@ impl Sink for Collector<'_> {
             self.line = self.line.saturating_add(u32::from(byte == b'\n'));
             if part == Part::Plain && !byte.is_ascii_whitespace() {
                 self.last_mark = byte;
+                self.joins.push(byte);
             }
         }
         self.position += 1;
@@ -99,6 +127,8 @@ impl<'a> Collector<'a> {
             previous_end: 0,
             dot: None,
             is_quoted: false,
+            is_raw: false,
+            joins: Joins::default(),
             last_mark: 0,
             line: 1,
             seen: FxHashSet::default(),
@@ -145,6 +175,7 @@ impl<'a> Collector<'a> {
 
     fn reference(&self, starts: &[usize]) -> Reference {
         let escaping = match self.options.syntax {
+            _ if self.is_raw => Escaping::Plain,
             Syntax::Xml => Escaping::Xml,
             _ if self.is_quoted => Escaping::Json,
             _ => Escaping::Unquoted,
@@ -227,8 +258,8 @@ impl<'a> Collector<'a> {
         let is_sentence = || before.split(|&byte| byte == b' ').filter(is_word).count() >= SENTENCE_WORDS;
         // In most values, a space is part of a name. In a format unknown, it may part words.
         let values_are_whole = self.is_quoted
-            || matches!(self.options.syntax, Syntax::Xml | Syntax::Table)
-            || matches!(self.options.extension, "yaml" | "yml" | "ini" | "atlas");
+            || matches!(self.options.syntax, Syntax::Xml | Syntax::Table | Syntax::Yaml)
+            || matches!(self.options.extension, "ini" | "atlas");
         match self.options.extension {
             "txt" | "" if is_sentence() => false,
             _ if values_are_whole => has_slash(rest) && !is_sentence(),
@@ -242,7 +273,7 @@ impl<'a> Collector<'a> {
         let is_yaml_prefix = path.starts_with(b"- ") || matches!(path, [b'&' | b'!', ..]) && path.contains(&b' ');
         // In `folder + "a.png"`, the folder is not known until the program runs.
         let is_completed = self.options.syntax.is_code()
-            && matches!(self.last_mark, b'+' | b'.' | b'/')
+            && (matches!(self.last_mark, b'+' | b'.' | b'/') || self.joins.depth > 0)
             && !has_slash(path.strip_prefix(b"/").unwrap_or(path));
         let has_stem = !matches!(path.rsplit(|byte| b"/\\".contains(byte)).next(), Some([b'.', ..]));
         is_balanced

@@ -11,6 +11,8 @@ const LONGEST_NAME: usize = 256;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Part {
     Plain,
+    /// In XML, text that has no escapes.
+    Raw,
     /// A quotation mark, or XML's markup.
     Delimiter,
     Quoted,
@@ -34,11 +36,13 @@ impl Sink for Vec<Part> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Syntax {
     Xml,
-    /// YAML, JSON, RON, INI, S-expressions and formats unknown. Any usual form of comment is one.
+    /// JSON, RON, INI, S-expressions and formats unknown. Any usual form of comment is one.
     Data,
+    /// YAML and TOML by name, which have only `#` comments.
+    Yaml,
     /// CSS and its kin, where `#` starts a colour.
     StyleSheet,
-    /// A table, which has no comments.
+    /// A table, where only a line that starts with `# ` is a comment.
     Table,
     /// A program, where only a string can be a path.
     Code(Comments),
@@ -51,6 +55,7 @@ impl Syntax {
             // A shell writes its paths without quotes.
             _ if is_shell_script(extension) => Self::Data,
             ("css" | "scss" | "rcss" | "uss" | "tss" | "qss", _) => Self::StyleSheet,
+            ("yaml" | "yml" | "toml", _) => Self::Yaml,
             ("csv" | "tsv", _) => Self::Table,
             (_, [b'<', second, ..]) if *second != b'<' => Self::Xml,
             // Other engines use `.shader` for a material, whose paths have no quotes.

@@ -40,7 +40,8 @@ impl<'a, S: Sink> Lexer<'a, S> {
         let part = match (self.mode, byte) {
             (Mode::Comment, _) => Part::Comment,
             (Mode::Text, b'<') => Part::Delimiter,
-            (Mode::Text | Mode::CharacterData, _) => Part::Plain,
+            (Mode::Text, _) => Part::Plain,
+            (Mode::CharacterData, _) => Part::Raw,
             (Mode::Value(quote), _) if byte != quote => Part::Quoted,
             _ => Part::Delimiter,
         };

@@ -2,7 +2,7 @@
 //!
 //! A sidecar is written before its file, so no pass ever meets the file alone and mints for it.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::additions::{Additions, Source};
 use super::destination::{Originals, Siblings, destinations, missing_folders, require_catalogued, require_vacant};
@@ -66,11 +66,37 @@ pub(crate) fn plan_copy(snapshot: &Snapshot, from: &[AssetRef], to: &str) -> Res
             additions.files.push((path, Source::File(asset.path.clone())));
         }
     }
+    edited.problems.extend(paths_taken_over(planner, &sources, &relocation)?);
     let new_paths = additions.files.iter().map(|(path, _)| path).chain(&destinations);
     additions.folders.extend(missing_folders(planner, new_paths));
     additions.folders.sort_unstable();
     additions.folders.dedup();
     Ok(Plan { edited, assets: additions.guids.values().copied().collect(), action: Action::Add(additions) })
+}
+
+/// A warning for each path in another file that will lead to a copy, because that is looked at first.
+fn paths_taken_over(planner: &Planner, sources: &[Selected], relocation: &Relocation) -> Result<Vec<Problem>> {
+    let copies: Vec<_> = assets_of(sources).map(|asset| relocation.new_path(asset.path.as_str())).collect();
+    let mut users = BTreeSet::new();
+    for name in BTreeSet::from_iter(copies.iter().map(AssetPath::file_name)) {
+        users.extend(planner.catalog.users_of_name(name)?);
+    }
+    let mut warnings = Vec::new();
+    for id in users {
+        let Some(user) = planner.catalog.record(id)? else { continue };
+        for reference in Scan::decode(&user.scan).references {
+            if let Some(route) = relocation.route_before(&reference, user.path.folder())?
+                && !relocation.leads_to(&reference.paths, user.path.folder(), &route.file)?
+            {
+                let message = format!(
+                    "`{}` led to {}, and now finds the copy first\nRename the copy, or write the path in full.",
+                    reference.written, route.file
+                );
+                warnings.push(Problem::new(ProblemCode::Unsupported, &user.path, message).at(reference.line));
+            }
+        }
+    }
+    Ok(warnings)
 }
 
 /// The subfolders of `folder`, and its files that are neither assets nor sidecars.

@@ -3,7 +3,7 @@
 //! It knows no file format. Handlers say where each path is spelled, and a new spelling counts only
 //! if the handler, scanning the file again, finds it leading where it should.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use super::destination::Originals;
@@ -101,6 +101,10 @@ impl<'a> Rewriter<'a> {
 
     fn failure(&self, reference: &Reference, retarget: &Retarget, cause: &str) -> Failure {
         let message = match retarget {
+            Retarget::Path { target, route: Route { hint: PathHint::Below { folder, .. }, .. } } => format!(
+                "`{}` no longer leads to {target}, and is not repaired: {cause}\nKeep the file below {folder}, or change the rule's `base`.",
+                reference.written
+            ),
             Retarget::Path { target, .. } => format!(
                 "`{}` no longer leads to {target}, and is not repaired: {cause}\nChange it to {}.",
                 reference.written,
@@ -150,6 +154,9 @@ impl<'a> Rewriter<'a> {
             let cause = "it is not written out as a GUID";
             failures.extend(unwritten.values().map(|(_, reference, to)| self.failure(reference, to, cause)));
         }
+        for splice in repeated_keys(source, &mut splices) {
+            failures.push(self.failure(splice.reference, &splice.retarget, "the file would have that key twice"));
+        }
         splices.sort_by_key(|splice| splice.range.start);
         splices.dedup_by(|later, earlier| later.range.start < earlier.range.end);
         Ok(splices)
@@ -179,7 +186,10 @@ impl<'a> Rewriter<'a> {
             spelling::path_like(&path, old, place.escaping)
         };
         let is_safe = place.escaping != Escaping::Unquoted || spelling::may_stand_unquoted(&new, source.text(), &range);
-        Ok(is_safe.then_some((range, new)))
+        // Many languages put a value in the place of `$a` or `{a}` in a string.
+        let is_computed = self.holder.asset_type == AssetType::Script
+            && ['$', '{', '}', '%', '`'].into_iter().any(|mark| new.contains(mark) && !old.contains(mark));
+        Ok((is_safe && !is_computed).then_some((range, new)))
     }
 
     /// Where the path of `route` should start afterwards, if it is to mean what it did.
@@ -291,6 +301,30 @@ impl<'a> Rewriter<'a> {
         }
         Ok(verdicts)
     }
+}
+
+/// Takes out the splices that would make two keys of a map the same, so that a loader lost one entry.
+fn repeated_keys<'s>(source: &Source, splices: &mut Vec<Splice<'s>>) -> Vec<Splice<'s>> {
+    let text = source.text();
+    let is_key = |range: &Range<usize>| {
+        let next = text.get(range.end..).unwrap_or_default().iter().find(|byte| !b"\"' ]".contains(byte));
+        matches!(next, Some(b':' | b'='))
+    };
+    if !splices.iter().any(|splice| is_key(&splice.range)) {
+        return Vec::new();
+    }
+    let changing: HashSet<_> = splices.iter().map(|splice| splice.range.end).collect();
+    let paths =
+        source.references.iter().filter_map(|each| each.span).map(|span| span.start as usize..span.end as usize);
+    let staying =
+        paths.chain(ids_in(text).map(|(range, _)| range)).filter(|key| is_key(key) && !changing.contains(&key.end));
+    // For each key afterwards, what it was before.
+    let mut keys: HashMap<_, _> = staying.map(|key| (text[key.clone()].to_vec(), &text[key])).collect();
+    let is_repeated = |splice: &mut Splice| {
+        let old = &text[splice.range.clone()];
+        is_key(&splice.range) && *keys.entry(splice.text.clone().into_bytes()).or_insert(old) != old
+    };
+    splices.extract_if(.., is_repeated).collect()
 }
 
 /// The `new` path of a hint that was `old`, with what the source writes around it, or leaves out.

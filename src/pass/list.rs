@@ -9,8 +9,8 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::context::Pass;
-use super::postpone::Postponed;
 use super::guesses;
+use super::postpone::Postponed;
 use super::request::Mode;
 use crate::catalog::Catalog;
 use crate::model::listing::{EntryKind, Listing, child, is_within, parent, up_to_root};

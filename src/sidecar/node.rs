@@ -106,6 +106,7 @@ fn from_yaml(text: &str) -> Result<Node, ParseError> {
             line.and_then(|line| text.lines().nth(line.saturating_sub(1))).is_some_and(|l| l.starts_with('\t'));
         let cause = match error.to_string() {
             _ if is_tabbed => "invalid YAML: a line is indented with a tab, where YAML needs spaces".to_owned(),
+            // serde_yaml has no kinds of error. This only rewords one.
             message if message.contains("repetition limit") => "its aliases expand to too many values".to_owned(),
             message => format!("invalid YAML: {message}"),
         };

@@ -1,16 +1,17 @@
 //! The strings in code that may load an asset and are no edges: its name alone, a folder, a prefix or a template.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use rayon::prelude::*;
 
 use super::blind_spots::unread_code;
 use super::names::{Match, Names};
+use super::users::target_of;
 use super::view::Snapshot;
 use crate::catalog::analysis::Node;
 use crate::documents::code::MAX_SOURCE;
 use crate::model::record::Record;
-use crate::model::{AssetPath, Direction, Result, text};
+use crate::model::{AssetPath, Result, Scan, text};
 
 /// The strong matches for `assets` in all the project's code, read or not, each with its file.
 pub(crate) fn of_records<'a>(
@@ -28,11 +29,21 @@ pub(crate) fn node(asset: &Record) -> Node {
 pub(crate) fn of_nodes(snapshot: &Snapshot, nodes: &[Node]) -> Result<Vec<(AssetPath, Match)>> {
     let scripts = [snapshot.catalog.scripts()?, unread_code(snapshot)?].concat();
     let mut found = in_scripts(snapshot, &scripts, nodes)?;
-    let mut edges = HashSet::new();
-    for id in HashSet::<_>::from_iter(found.iter().map(|(_, found)| found.id)) {
-        edges.extend(snapshot.catalog.edges(Some((id, Direction::Users)))?.into_iter().map(|edge| (edge.from, id)));
+    found.retain(|(_, found)| found.is_strong);
+    // A string that is a reference is no guess, and is rewritten like any other.
+    let mut references = HashMap::new();
+    for script in HashSet::<_>::from_iter(found.iter().map(|(script, _)| script.clone())) {
+        let Some(record) = snapshot.catalog.record_at(script.as_str())? else { continue };
+        let mut targets = Vec::new();
+        for reference in Scan::decode(&record.scan).references.into_iter().filter(|each| !each.written.is_empty()) {
+            targets.extend(target_of(snapshot, &reference, script.folder())?.map(|id| (id, reference.written)));
+        }
+        references.insert(script, targets);
     }
-    found.retain(|(script, found)| found.is_strong && !edges.contains(&(script.clone(), found.id)));
+    found.retain(|(script, found)| {
+        let text = found.text.replace("\\\\", "\\");
+        !references.get(script).into_iter().flatten().any(|(id, written)| *id == found.id && text.contains(written))
+    });
     Ok(found)
 }
 

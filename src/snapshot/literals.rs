@@ -3,8 +3,22 @@
 use crate::documents::code::{Comments, Token, tokens};
 
 /// Parts of the names of functions that take a file or a folder.
-const LOADERS: [&str; 12] =
-    ["load", "open", "read", "dir", "folder", "file", "path", "glob", "asset", "resource", "instantiate", "scene"];
+const LOADERS: [&str; 14] = [
+    "join",
+    "combine",
+    "load",
+    "open",
+    "read",
+    "dir",
+    "folder",
+    "file",
+    "path",
+    "glob",
+    "asset",
+    "resource",
+    "instantiate",
+    "scene",
+];
 /// The starts of the names of functions that only show their text.
 const REPORTERS: [&str; 10] =
     ["log", "print", "eprint", "warn", "error", "assert", "debug", "panic", "push_error", "push_warning"];

@@ -51,10 +51,15 @@ fn add_diff(workspace: &Workspace, plan: &mut Plan) -> Result<()> {
 fn begin(workspace: &Workspace, is_dry_run: bool, mut scope: Option<Vec<String>>) -> Result<TreeLock<'_>> {
     require_editable(workspace, is_dry_run)?;
     let lock = workspace.lock()?;
-    // A scoped pass may write, and would not see all that an earlier move touched. A move that
-    // cannot be finished is reported by syncs, and stops only other moves.
-    if is_dry_run || !matches!(edit::finish_interrupted_move(workspace, &lock), Ok(false)) {
+    if is_dry_run {
+        // A scoped pass may write.
         scope = None;
+    } else {
+        // A move that cannot be finished is reported by syncs, and stops only other moves.
+        let had_move = edit::finish_interrupted_move(workspace, &lock).unwrap_or(true);
+        if had_move {
+            scope = None;
+        }
     }
     match scope {
         Some(scope) => passes::run_over(workspace, &lock, scope, Mode::Refresh)?,

@@ -26,6 +26,10 @@ const NAMING: &[(&str, &str)] = &[
     ("q.css", "a { color: #fff; background: url(art/c.png) }"),
     ("r.json", r#"{"text": "see [img]asset://art/a b.png[/img]"}"#),
     ("s.cpp", "#define HERO \"./art/a b.png\" // \"art/other.png\"\n"),
+    ("u.js", "s.replace(/\\/*$/, '');\ns.replace(/\"/g, ''); load(\"art/a b.png\");"),
+    ("v.csv", "# art/other.png\n#ff0000,art/a b.png\n"),
+    ("w.whatever", "sprite #1 art/c.png # art/other.png\n"),
+    ("x.yaml", "list: [a ; b, art/a b.png]\n"),
     ("t.py", "load(f'{root}/art/a b.png')  # 'art/other.png'\n"),
 ];
 
@@ -55,6 +59,7 @@ fn what_is_computed_or_written_for_people_is_no_edge() {
         ("LICENSE", "a.png: CC0\n"),
         ("notes.md", "a.png\n"),
         ("a.lua", "load(folder .. 'a.png')"),
+        ("join.py", "load(os.path.join(here(), 'mods', 'a.png'))"),
         ("b.js", "load(`${folder}/a.png`); a.png"),
         ("c.json", r#"["https://example.com/a.png", "*a.png", "extra.png", "a.png.bak", "not a.png"]"#),
         ("d.json", r#"{"frames": {"a.png": {"frame": {}}}, "meta": {}}"#),

@@ -135,3 +135,40 @@ fn fix_repairs_the_paths_to_a_file_that_was_moved_by_hand() {
     assert_eq!(project.text("Assets/m.mtl"), "newmtl m\nmap_Kd gfx/a.png\n");
     assert_eq!(codes(&project.sync().problems), [""; 0]);
 }
+
+#[test]
+fn character_data_takes_no_escapes_and_a_programs_string_no_dollar() {
+    let project = with_images(&["a.png"]);
+    project.write("Assets/a.xml", "<a><![CDATA[a.png]]></a>").write("Assets/b.kt", "load(\"a.png\")").sync();
+    let edited = project.db().mv("Assets/a.png", "Assets/a&$b.png").unwrap();
+    assert_eq!(project.text("Assets/a.xml"), "<a><![CDATA[a&$b.png]]></a>");
+    assert_eq!(Vec::from_iter(edited.problems.iter().map(|problem| &problem.path)), ["Assets/b.kt"]);
+}
+
+#[test]
+fn merging_never_gives_a_map_one_key_twice() {
+    let project = with_images(&[]);
+    let map = r#"{"a.png": 1, "b.png": 2}"#;
+    project.write("Assets/a.png", png(4, 4, 1)).write("Assets/b.png", png(4, 4, 1)).write("Assets/m.json", map).sync();
+    let edited = project.db().merge_dupes(&EditOptions::new()).unwrap();
+    assert!(edited.steps.is_empty() && edited.problems[0].message.contains("that key twice"));
+    assert_eq!(project.text("Assets/m.json"), map);
+}
+
+#[test]
+fn a_computed_path_is_warned_of_even_beside_a_plain_one() {
+    let project = with_images(&["art/a.png"]);
+    project.write("Assets/a.py", "load(os.path.join('art', name))\nload('art/a.png')\n").sync();
+    let edited = project.db().mv("Assets/art", "Assets/gfx").unwrap();
+    assert_eq!(Vec::from_iter(edited.problems.iter().map(|problem| problem.line)), [Some(1)]);
+}
+
+#[test]
+fn a_copy_that_hides_a_namesake_is_warned_of() {
+    let project = with_images(&["a.png", "b.png"]);
+    project.write("Assets/level/one.yaml", "image: a.png\n").sync();
+    assert_eq!(
+        project.db().cp("Assets/b.png", "Assets/level/a.png").unwrap().problems[0].path,
+        "Assets/level/one.yaml"
+    );
+}
