@@ -36,13 +36,22 @@ pub(crate) fn of_nodes(snapshot: &Snapshot, nodes: &[Node]) -> Result<Vec<(Asset
         let Some(record) = snapshot.catalog.record_at(script.as_str())? else { continue };
         let mut targets = Vec::new();
         for reference in Scan::decode(&record.scan).references.into_iter().filter(|each| !each.written.is_empty()) {
-            targets.extend(target_of(snapshot, &reference, script.folder())?.map(|id| (id, reference.written)));
+            if let Some(id) = target_of(snapshot, &reference, script.folder())? {
+                targets.extend(snapshot.catalog.asset(id)?.map(|target| (target.path, reference.written)));
+            }
         }
         references.insert(script, targets);
     }
+    // Code that two games share means the file of each, though its path leads to only one.
+    let sources = &snapshot.setup()?.layout.sources;
+    let source_of: HashMap<_, _> =
+        nodes.iter().map(|node| (node.id, sources.iter().find(|source| node.path.is_under(source)))).collect();
+    let is_in_same_source = |target: &AssetPath, id| source_of[&id].is_none_or(|source| target.is_under(source));
     found.retain(|(script, found)| {
         let text = found.text.replace("\\\\", "\\");
-        !references.get(script).into_iter().flatten().any(|(id, written)| *id == found.id && text.contains(written))
+        !references.get(script).into_iter().flatten().any(|(target, written): &(AssetPath, String)| {
+            text.contains(written) && is_in_same_source(target, found.id)
+        })
     });
     Ok(found)
 }
