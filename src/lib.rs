@@ -90,7 +90,10 @@ pub use model::{
 };
 #[cfg(feature = "catalog")]
 pub use {
+    analysis::dupes::{Duplicate, Usage},
     analysis::info::Info,
+    analysis::search::{Matches, SearchWarning},
+    analysis::shipped::{Holder, Shared, Shipped},
     analysis::sites::{Site, Sites},
     analysis::size::{Branch, Size},
     analysis::unused::{SetApart, Unused, UnusedOptions},

@@ -17,6 +17,7 @@ pub fn target(name: &str) -> Option<Target> {
         ("unity", "meta") => text::engine_sidecar(SidecarFormat::Unity),
         ("unity", extension) => sources::scan(ProjectKind::Unity, extension)?,
         ("objects", _) => Box::new(crate::engines::fuzz_unity_objects),
+        ("nodes", _) => Box::new(crate::engines::fuzz_godot_nodes),
         ("godot", "import") => text::engine_sidecar(SidecarFormat::GodotImport),
         ("godot", "uid") => text::engine_sidecar(SidecarFormat::GodotUid),
         ("godot", extension) => sources::scan(ProjectKind::Godot, extension)?,

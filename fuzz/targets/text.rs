@@ -5,8 +5,8 @@ use rustc_hash::FxHashSet;
 use super::Target;
 use crate::config::Config;
 use crate::model::record::SidecarText;
-use crate::model::{AssetPath, Guid, SidecarFormat};
-use crate::query::{Candidate, Query};
+use crate::model::{AssetId, AssetPath, Guid, SidecarFormat};
+use crate::query::{Candidate, Query, Test};
 use crate::sidecar::{self, Editor};
 use crate::{engines, registry};
 
@@ -73,10 +73,10 @@ pub(super) fn query(bytes: &[u8]) {
     if let Ok(guid) = text.parse::<Guid>() {
         assert_eq!(guid.to_string().parse().ok(), Some(guid));
     }
-    let resolve = |query: Query| query.resolve(|_| Ok(FxHashSet::from_iter([1])));
-    let Ok(query) = Query::parse(&text).and_then(resolve) else { return };
+    let resolve = |query: Query| query.resolve(|_| Ok::<_, ()>(Test::Member(FxHashSet::from_iter([AssetId(1)]))));
+    let Ok(query) = Query::parse(&text).map_err(drop).and_then(resolve) else { return };
     query.rank(&Candidate {
-        id: 1,
+        id: AssetId(1),
         name: "épée01.png",
         folder: "assets/props",
         tags: "\nhero\nsci-fi\n",

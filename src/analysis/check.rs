@@ -1,6 +1,6 @@
 //! What `check` says of a snapshot.
 
-use super::sidecars;
+use super::{policies, sidecars};
 use crate::config::names::{near_miss, same_name};
 use crate::model::listing::CONFIG_FILE;
 use crate::model::{Problem, ProblemCode, Result, Severity};
@@ -23,6 +23,7 @@ pub(crate) fn findings(snapshot: &Snapshot, codes: &[ProblemCode]) -> Result<Vec
     if snapshot.engine.writes_sidecars() {
         problems.extend(registry::problems(snapshot.catalog, &*snapshot.files)?);
     }
+    problems.extend(policies::problems(snapshot)?);
     let graded = |problem: Problem| {
         let code = problem.code;
         let severity = match setup.config.severities.get(&code) {

@@ -22,7 +22,8 @@ pub struct Site {
     pub line: Option<u32>,
     /// From 1, in characters.
     pub column: Option<u32>,
-    /// The keys that lead to it, such as `wall.albedo`. Empty if there are none.
+    /// The keys that lead to it, such as `wall.albedo`. Empty if there are none. In Unity it is
+    /// `Canvas/Ok > Image.m_Sprite`, and in Godot `Player/Sprite.texture`.
     pub context: String,
 }
 
@@ -107,10 +108,8 @@ fn sites_in(
             }
             places.extend(offsets.into_iter().map(|offset| (offset, id)));
         }
-        let offsets: Vec<_> = places.iter().map(|&(offset, _)| offset).collect();
-        let contexts = key_paths(source.text(), &source.extension, &offsets);
         let mut cursor = Cursor { text: source.text(), offset: 0, line: 1, column: 1 };
-        for ((offset, id), context) in places.into_iter().zip(contexts) {
+        for (offset, id, context) in with_contexts(snapshot, source, places)? {
             cursor.advance_to(offset);
             let site = Site { file: file.clone(), line: Some(cursor.line), column: Some(cursor.column), context };
             sites.entry(id).or_default().push(site);
@@ -118,6 +117,33 @@ fn sites_in(
     }
     sites.values_mut().for_each(Vec::dedup);
     Ok(sites)
+}
+
+/// Each place with its context, in order. An engine names the places in its own formats, and may put the
+/// uses of a reference in the place of its declaration.
+fn with_contexts(
+    snapshot: &Snapshot,
+    source: &Source,
+    places: BTreeSet<(usize, AssetId)>,
+) -> Result<BTreeSet<(usize, AssetId, String)>> {
+    let offsets: Vec<_> = places.iter().map(|&(offset, _)| offset).collect();
+    let named = match str::from_utf8(source.text()) {
+        Ok(text) if !offsets.is_empty() => {
+            snapshot.engine.name_sites(snapshot.catalog, &*snapshot.files, text, &offsets)?
+        }
+        _ => Vec::new(),
+    };
+    if named.is_empty() {
+        let contexts = key_paths(source.text(), &source.extension, &offsets);
+        return Ok(places.into_iter().zip(contexts).map(|((offset, id), context)| (offset, id, context)).collect());
+    }
+    let mut found = BTreeSet::new();
+    for site in named {
+        let from_there = places.range((site.reference, AssetId::default())..);
+        let targets = from_there.take_while(|(offset, _)| *offset == site.reference);
+        found.extend(targets.map(|&(_, id)| (site.offset, id, site.context.clone())));
+    }
+    Ok(found)
 }
 
 /// Finds where references are written in one file.

@@ -1,10 +1,15 @@
 //! The weight of an asset with all that it needs.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 
 use crate::catalog::ProjectGraph;
-use crate::model::{Asset, AssetId, AssetRef, AssetType, Result};
+use crate::model::{Asset, AssetId, AssetRef, AssetType, ProblemCode, Result};
 use crate::snapshot::Snapshot;
+use crate::snapshot::sizes::true_size;
+
+/// A Git LFS pointer that claims more is damaged, and must not overflow a sum.
+const MAX_CLAIMED_SIZE: u64 = 1 << 40;
 
 /// The source bytes that an asset pulls in. Every figure includes the asset itself.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -34,14 +39,41 @@ pub struct Branch {
     pub exclusive: u64,
 }
 
+/// The graph for weighing assets. A Git LFS pointer has the size of its file there.
+pub(super) struct Scale {
+    pub graph: ProjectGraph,
+    /// What no walk enters: an Addressables group points back at the settings that list every other group.
+    pub owners: Vec<AssetId>,
+}
+
+impl Scale {
+    pub fn load(snapshot: &Snapshot) -> Result<Self> {
+        let mut graph = snapshot.graph()?;
+        let pointers: HashSet<_> =
+            snapshot.catalog.problem_files(ProblemCode::LfsPointer)?.into_iter().map(|(_, path)| path).collect();
+        for node in graph.nodes.iter_mut().filter(|node| pointers.contains(node.path.as_str())) {
+            node.size = true_size(&*snapshot.files, &node.path, node.size).min(MAX_CLAIMED_SIZE);
+        }
+        Ok(Self { graph, owners: snapshot.engine.owners(snapshot.catalog)? })
+    }
+
+    /// `start` and all that it pulls in.
+    pub fn needed(&self, start: AssetId) -> Vec<AssetId> {
+        let mut seen = self.graph.empty_set();
+        self.graph.walk([start], |id| (id == start || !self.owners.contains(&id)) && seen.insert(id))
+    }
+}
+
 pub(crate) fn size(snapshot: &Snapshot, asset: AssetRef) -> Result<Size> {
-    let graph = snapshot.graph()?;
+    let scale = Scale::load(snapshot)?;
     let start = snapshot.resolve(asset)?;
-    let mut inside = graph.empty_set();
-    // An Addressables group points back at the settings that list every other group.
-    let mut owners = snapshot.engine.owners(snapshot.catalog)?;
+    let needed = scale.needed(start);
+    let Scale { graph, mut owners } = scale;
     owners.retain(|&id| id != start);
-    let needed = graph.walk([start], |id| !owners.contains(&id) && inside.insert(id));
+    let mut inside = graph.empty_set();
+    for &id in &needed {
+        inside.insert(id);
+    }
 
     // A folder needs its files only for the sake of an asset that refers to it, so no walk starts at one.
     let others = graph.files().map(|node| node.id).filter(|&id| !inside.contains(id));

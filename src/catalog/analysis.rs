@@ -87,6 +87,16 @@ impl Reader<'_> {
         )
     }
 
+    /// Each user and target between which no reference has a `fileID`.
+    pub fn edges_without_pointer(&self) -> Result<Vec<(AssetId, AssetId)>> {
+        self.rows(
+            "SELECT from_id, to_id FROM dependencies WHERE to_id IS NOT NULL
+             GROUP BY from_id, to_id HAVING count(file_id) = 0",
+            [],
+            |row| row.try_into(),
+        )
+    }
+
     /// The GUID and `fileID` of each Unity pointer that leads nowhere, and the asset that holds it.
     pub fn dangling_pointers(&self) -> Result<Vec<(Guid, i64, AssetPath)>> {
         self.rows(

@@ -9,17 +9,16 @@
 //! 3. Rank every asset.
 
 mod probe;
+mod sets;
 
 use std::collections::BinaryHeap;
 
 use rusqlite::{Connection, Row};
-use rustc_hash::FxHashSet;
 
 use self::probe::Probe;
 use super::Reader;
-use super::assets::select_assets;
-use crate::model::{Asset, AssetId, AssetType, Error, Guid, Result, Status, fold};
-use crate::query::{Candidate, Place, Query, Relation, Test};
+use crate::model::{Asset, AssetId, Result};
+use crate::query::{Candidate, Ids, Place, Query, Test};
 
 /// With more words than this, probing for each costs more than ranking every asset.
 const MAX_PROBED_WORDS: usize = 8;
@@ -27,73 +26,23 @@ const MAX_PROBED_WORDS: usize = 8;
 const EVERY_ASSET: &str = "SELECT id, name, folder, tags, type, size, properties, path FROM assets";
 const ONE_ASSET: &str = "SELECT id, name, folder, tags, type, size, properties, path FROM assets WHERE id = ?1";
 
-type Ids = FxHashSet<AssetId>;
-
 impl Reader<'_> {
     /// The matches from `offset` on, best first.
-    pub fn search(&self, query: Query<Relation<Guid>>, offset: usize, limit: usize) -> Result<Vec<Asset>> {
-        let query = query.resolve(|relation| self.members(relation))?;
-        let mut ranking = Ranking::new(self.sql, &query, offset.saturating_add(limit));
-        let probe = Probe::new(self.sql, &query, ranking.wanted)?;
+    pub fn search(&self, query: &Query<Ids>, offset: usize, limit: usize) -> Result<Vec<Asset>> {
+        let mut ranking = Ranking::new(self.sql, query, offset.saturating_add(limit));
+        let probe = Probe::new(self.sql, query, ranking.wanted)?;
         if limit > 0 && !ranking.narrow(&probe)? && !ranking.walk(&probe)? {
             ranking.scan()?;
         }
         self.assets(ranking.best.into_sorted_vec().iter().skip(offset).map(|hit| hit.id))
     }
 
-    pub fn count_matches(&self, query: Query<Relation<Guid>>) -> Result<usize> {
-        let query = query.resolve(|relation| self.members(relation))?;
-        let mut ranking = Ranking::new(self.sql, &query, 0);
-        if !ranking.narrow(&Probe::new(self.sql, &query, usize::MAX)?)? {
+    pub fn count_matches(&self, query: &Query<Ids>) -> Result<usize> {
+        let mut ranking = Ranking::new(self.sql, query, 0);
+        if !ranking.narrow(&Probe::new(self.sql, query, usize::MAX)?)? {
             ranking.scan()?;
         }
         Ok(ranking.matches)
-    }
-
-    fn members(&self, relation: Relation<Guid>) -> Result<Ids> {
-        const USERS: &str =
-            "SELECT from_id FROM assets JOIN dependencies ON to_id = id WHERE guid = ?1 AND from_id <> to_id";
-        // Two partial indexes hold every asset that is not up to date, and they are seldom many.
-        const UNSETTLED: &str = concat!(
-            "SELECT id, status FROM (",
-            select_assets!(
-                "WHERE a.id IN (SELECT asset_id FROM imports INDEXED BY idx_import_failed WHERE outcome > 1 UNION ALL
-                                SELECT asset_id FROM imports INDEXED BY idx_import_stale WHERE wanted_key IS NOT done_key)"
-            ),
-            ") CROSS JOIN assets USING (guid) WHERE status <> 'up-to-date'"
-        );
-        let wanted = match relation {
-            Relation::Uses(guid) => return Ok(Ids::from_iter(self.values::<AssetId>(USERS, [guid])?)),
-            Relation::EngineType(name) => return self.of_engine_type(&name),
-            Relation::Is(status) => status,
-        };
-        let unsettled: Vec<(AssetId, Status)> = self.rows(UNSETTLED, [], |row| row.try_into())?;
-        if wanted != Status::UpToDate {
-            return Ok(unsettled.into_iter().filter(|&(_, status)| status == wanted).map(|(id, _)| id).collect());
-        }
-        let mut ids = Ids::from_iter(self.values::<AssetId>("SELECT id FROM assets", [])?);
-        for (id, _) in unsettled {
-            ids.remove(&id);
-        }
-        Ok(ids)
-    }
-
-    /// A type that no asset has and no script is named for is an error, since it is most likely mistyped.
-    fn of_engine_type(&self, name: &str) -> Result<Ids> {
-        // Unity names a ScriptableObject's class for its file.
-        let scripts: Vec<Guid> = self.values("SELECT guid FROM assets WHERE name = ?1 || '.cs'", [fold(name)])?;
-        let mut ids = Ids::default();
-        for alias in scripts.iter().map(|&script| Guid::of_script_type(script)).chain([Guid::of_engine_type(name)]) {
-            ids.extend(self.values::<AssetId>("SELECT asset_id FROM sub_assets WHERE guid = ?1", [alias])?);
-        }
-        if ids.is_empty() && scripts.is_empty() {
-            let known: Vec<_> = AssetType::ALL.iter().map(|known| known.as_str()).collect();
-            return Err(Error::invalid(format!(
-                "`{name}` is not a type; use {}, or a Unity or Godot type that some asset has",
-                known.join(", ")
-            )));
-        }
-        Ok(ids)
     }
 }
 

@@ -1,4 +1,4 @@
-//! `why`, `unused`, `size`, `dupes` and `impact`.
+//! `why`, `unused` and `impact`, and the arguments of `size` and `dupes`.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -6,7 +6,7 @@ use std::io::Write;
 
 use super::human::{bytes, counted, grouped};
 use super::output::Output;
-use super::{Context, Exit, advice, edits};
+use super::{Context, Exit, advice, edits, weight};
 use crate::model::{Asset, AssetPath, Error, Guid, Problem, ProblemCode, Reason, Result};
 use crate::wire;
 use crate::{AssetDb, Impact, SetApart, Storage, Unused, UnusedOptions};
@@ -47,16 +47,19 @@ pub(super) enum Command {
         #[arg(long)]
         set_apart: bool,
     },
-    /// Show the source bytes that an asset pulls in
+    /// Show the source bytes that an asset pulls in, or that the game ships
     Size {
-        /// A path or a GUID
-        asset: String,
-        /// How many of the heaviest branches to show
+        /// A path or a GUID [default: all that ships, by root and by bundle]
+        asset: Option<String>,
+        /// How many rows of each table to show
         #[arg(long, value_name = "N", default_value_t = 10)]
         limit: usize,
     },
     /// List files with equal content, by bytes wasted
     Dupes {
+        /// Show sizes and which copies are used, even when the output is not a terminal
+        #[arg(long, conflicts_with = "merge")]
+        sizes: bool,
         /// Keep one of each group whose settings agree, point all references at it, and delete the others
         #[arg(long)]
         merge: bool,
@@ -111,9 +114,10 @@ impl Command {
                     print_unused(out, answer, sizes || out.is_terminal(), set_apart, probably);
                 }
             }
-            Self::Size { asset, limit } => size(context, &asset, limit)?,
-            Self::Dupes { merge: true, force, mode } => return edits::merge_dupes(context, force, mode),
-            Self::Dupes { .. } => dupes(out, context.fresh()?.dupes()?),
+            Self::Size { asset: Some(asset), limit } => weight::size(context, &asset, limit)?,
+            Self::Size { asset: None, limit } => weight::shipped(context, limit)?,
+            Self::Dupes { merge: true, force, mode, .. } => return edits::merge_dupes(context, force, mode),
+            Self::Dupes { sizes, .. } => weight::dupes(context, sizes)?,
             Self::Impact { base, head, format } => {
                 let impact = context.open_with(Storage::Memory)?.impact(&base, head.as_deref())?;
                 match format {
@@ -228,47 +232,6 @@ fn print_unused(out: &Output, mut answer: Unused, with_sizes: bool, lists_set_ap
     if others.len() > DOUBTS_SHOWN {
         out.note(format!("and {}; `--json` lists all", counted((others.len() - DOUBTS_SHOWN) as u64, "more warning")));
     }
-}
-
-fn size(context: &Context, asset: &str, limit: usize) -> Result<()> {
-    let (db, out) = (context.fresh()?, &context.out);
-    let size = db.size(&context.asset(&db, asset)?)?;
-    if out.is_json() {
-        out.json(&wire::analysis::Size::from(size));
-        return Ok(());
-    }
-    out.captioned("total      ", format!("{} in {}", bytes(size.total), counted(size.assets, "asset")));
-    out.captioned("exclusive  ", format!("{} in {}", bytes(size.exclusive), counted(size.exclusive_assets, "asset")));
-    if !size.branches.is_empty() && limit > 0 {
-        out.line("");
-        out.captioned(format!("{:>10}  {:>10}  branch", "total", "only here"), "");
-        for branch in size.branches.iter().take(limit) {
-            out.line(format!("{:>10}  {:>10}  {}", bytes(branch.total), bytes(branch.exclusive), branch.asset.path));
-        }
-        if size.branches.len() > limit {
-            out.captioned(format!("{:24}and {} more", "", grouped((size.branches.len() - limit) as u64)), "");
-        }
-    }
-    Ok(())
-}
-
-fn dupes(out: &Output, groups: Vec<Vec<Asset>>) {
-    if out.is_json() {
-        return out.json(&groups.into_iter().map(wire::list).collect::<Vec<Vec<wire::Asset>>>());
-    }
-    let mut wasted = 0;
-    for (index, group) in groups.iter().enumerate() {
-        let (size, copies) = (group[0].size, group.len() as u64);
-        wasted += size * (copies - 1);
-        if index > 0 {
-            out.line("");
-        }
-        if out.is_terminal() {
-            out.captioned(format!("{copies} copies of {}, {} wasted", bytes(size), bytes(size * (copies - 1))), "");
-        }
-        group.iter().for_each(|asset| out.line(&asset.path));
-    }
-    out.note(format!("{} of equal files, {} wasted", counted(groups.len() as u64, "group"), bytes(wasted)));
 }
 
 fn print_impact(out: &Output, impact: &Impact) {

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::time::Duration;
 
+pub(super) use crate::model::units::bytes;
+
 /// Spells out control characters, so that a file name can neither drive a terminal nor add a line.
 pub(super) fn harmless(text: &str) -> Cow<'_, str> {
     if !text.contains(char::is_control) {
@@ -30,15 +32,6 @@ pub(super) fn grouped(number: u64) -> String {
 /// `1 asset`, `2,418 assets`
 pub(super) fn counted(number: u64, noun: &str) -> String {
     format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
-}
-
-/// `312 B`, `1.5 MiB`
-pub(super) fn bytes(size: u64) -> String {
-    const UNITS: [&str; 5] = ["B", "KiB", "MiB", "GiB", "TiB"];
-    match (size.max(1).ilog(1024) as usize).min(UNITS.len() - 1) {
-        0 => format!("{size} B"),
-        unit => format!("{:.1} {}", size as f64 / 1024_f64.powi(unit as i32), UNITS[unit]),
-    }
 }
 
 /// `7 ms`, `0.41 s`, `3 min 12 s`

@@ -2,8 +2,9 @@
 
 use super::human::grouped;
 use super::{Context, Exit};
-use crate::analysis::search::Search;
-use crate::model::Result;
+use crate::AssetDb;
+use crate::analysis::search::{Matches, Search};
+use crate::model::{Error, Result};
 
 /// How many matches a terminal shows when no limit is given. A script always gets them all.
 const SCREENFUL: usize = 50;
@@ -15,8 +16,9 @@ Words match anywhere in a path or label, and all must match.
   -word             leave out          type:texture, t:model  is of the type
   sword OR axe      either             ext:png                has the extension
   size>1mb          source size        in:Assets/Env          is below the folder
-  width>=2048       any property       uses:ASSET             refers to the asset
-                                       is:failed              has the status
+  width>=2048       any property       uses:ASSET             refers to the asset or folder
+  isReadable=1      an import setting  variantof:PREFAB       is a prefab variant of it
+  is:failed         has the status     is:unused, is:addressable
 
 Quote the query, so that the shell leaves < and > alone.";
 
@@ -32,7 +34,7 @@ pub(super) enum Command {
         #[arg(value_name = "ASSET", required = true)]
         assets: Vec<String>,
     },
-    /// Find assets by name, label, type or property, best first
+    /// Find assets by name, label, type, property or setting, best first
     #[command(after_help = SEARCH_HELP)]
     Search {
         /// Words and filters
@@ -64,12 +66,14 @@ impl Command {
             Self::Search { query, more, limit } => {
                 let query = more.iter().fold(query, |query, term| query + " " + term);
                 let cut = (limit.is_none() && out.is_terminal()).then_some(SCREENFUL);
-                let search = Search::parse(&query, |asset| context.asset(&db, asset))?;
-                let found = db.run_search(&search, 0, limit.or(cut).unwrap_or(usize::MAX))?;
+                let search = Search::parse(&query)?.with_names(|name| from_project_root(context, &db, name))?;
+                let Matches { assets: found, warnings } =
+                    db.run_search(&search, 0, limit.or(cut).unwrap_or(usize::MAX))?;
                 let total = if cut == Some(found.len()) { db.count_matches(&search)? } else { found.len() };
                 let shown = found.len();
                 out.assets(found);
-                if shown == 0 && out.is_terminal() {
+                warnings.iter().for_each(|warning| out.warn(&warning.message));
+                if shown == 0 && warnings.is_empty() && out.is_terminal() {
                     out.note(format!("nothing matches{}", hint(&query)));
                 } else if total > shown {
                     out.note(format!("the best {shown} of {}; `--limit N` shows more", grouped(total as u64)));
@@ -80,14 +84,19 @@ impl Command {
     }
 }
 
+/// The name of an asset or a folder, which may have been given from the current folder.
+fn from_project_root(context: &Context, db: &AssetDb, name: &str) -> Result<String> {
+    match context.asset(db, name) {
+        Ok(asset) => Ok(asset.path.to_string()),
+        Err(Error::NotFound { .. }) if context.is_folder(db, name) => Ok(context.path(db, name)?.to_string()),
+        Err(Error::NotFound { .. }) => Ok(name.to_owned()),
+        Err(error) => Err(error),
+    }
+}
+
 /// The likeliest reason why a query found nothing.
 fn hint(query: &str) -> &'static str {
-    match query {
-        _ if query.contains(['*', '?']) => "; words match anywhere, so leave wildcards out, or use `ext:png`",
-        _ if query.contains("in:") => "; `in:` takes a folder from the project root, such as `in:Assets/Env`",
-        _ if query.contains([':', '<', '>', '=']) => "; `assetdb search --help` lists the filters",
-        _ => "",
-    }
+    if query.contains(['*', '?']) { "; words match anywhere, so leave wildcards out, or use `ext:png`" } else { "" }
 }
 
 /// A query may start with `-`, but a mistyped option must not pass for one.

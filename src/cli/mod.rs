@@ -34,6 +34,7 @@ mod serve;
 mod ship;
 mod sync;
 mod watch;
+mod weight;
 
 use std::process::ExitCode;
 

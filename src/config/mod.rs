@@ -5,6 +5,7 @@
 mod field;
 pub(crate) mod names;
 mod pattern;
+mod policies;
 mod read;
 mod references;
 mod variant;
@@ -15,6 +16,7 @@ use std::time::Duration;
 #[cfg(feature = "cli")]
 pub(crate) use field::parse_size;
 pub(crate) use pattern::Pattern;
+pub(crate) use policies::Policy;
 pub(crate) use references::{Matcher, ReferenceRule};
 pub(crate) use variant::Variant;
 
@@ -55,6 +57,7 @@ pub(crate) struct Config {
     pub rules: Vec<Rule>,
     pub variants: BTreeMap<String, Variant>,
     pub commands: Vec<CommandSpec>,
+    pub policies: Vec<Policy>,
     /// The severities that `check` gives; `None` turns a code off.
     pub severities: BTreeMap<ProblemCode, Option<Severity>>,
     /// The bytes that the local store is trimmed to.
@@ -80,6 +83,7 @@ impl Default for Config {
             rules: Vec::new(),
             variants: BTreeMap::new(),
             commands: Vec::new(),
+            policies: Vec::new(),
             severities: BTreeMap::new(),
             store_limit: 10 << 30,
             memory_budget: None,

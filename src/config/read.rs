@@ -8,7 +8,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::field::{Field, line_at};
 use super::names::{near_miss, same_name};
-use super::{CommandSpec, Config, Mint, ReferenceRule, Rule, Variant};
+use super::{CommandSpec, Config, Mint, ReferenceRule, Rule, Variant, policies};
 use crate::model::text::{NO_BREAK_SPACE, conflict_line, decode};
 use crate::model::{
     AssetPath, AssetType, DEFAULT_VARIANT, ProblemCode, Settings, Severity, SidecarFormat, fold, join, stored_variant,
@@ -34,6 +34,7 @@ const KEYS: &[&str] = &[
     "rules",
     "variants",
     "commands",
+    "policies",
     "check",
 ];
 const RULE_KEYS: &[&str] = &["glob", "settings", "labels", "handler", "variant"];
@@ -83,6 +84,7 @@ pub(super) fn config(bytes: &[u8]) -> Result<Config, String> {
             "rules" => rules = field.items(),
             "variants" => config.variants = variants(field)?,
             "commands" => config.commands = commands(field)?,
+            "policies" => config.policies = policies::read(field, known_key)?,
             _ => config.severities = severities(field)?,
         }
     }

@@ -9,7 +9,7 @@ use crate::model::join;
 const KEYS: &[&str] = &["glob", "pattern", "keys", "base", "extensions", "ignore"];
 
 /// Gives the key of a field as the list spells it, or says what is wrong with it.
-type KnownKey = fn(Field<'_>, &[&'static str]) -> Result<&'static str, String>;
+pub(super) type KnownKey = fn(Field<'_>, &[&'static str]) -> Result<&'static str, String>;
 
 /// One `[[references]]` table: how the files that a glob matches name assets.
 #[derive(Clone, Debug)]

@@ -1,11 +1,13 @@
 //! The dependency graph, the analyses built on it, and what is wrong.
 
 use super::AssetDb;
+use crate::analysis::dupes::{self, Duplicate};
+use crate::analysis::graph;
+use crate::analysis::shipped::{self, Shipped};
 use crate::analysis::sites::{self, Sites};
 use crate::analysis::size::{self, Size};
 use crate::analysis::unused::{self, Unused, UnusedOptions};
 use crate::analysis::why::{self, Chain};
-use crate::analysis::{dupes, graph};
 use crate::model::{Asset, AssetRef, Direction, Edge, Guid, MissingReference, Problem, Result};
 use crate::revisions::impact::{self, Impact};
 use crate::revisions::{self, CheckScope};
@@ -108,6 +110,15 @@ impl AssetDb {
         self.read(|snapshot| size::size(snapshot, asset.into()))
     }
 
+    /// What the project's roots and bundles pull in, and what several of them hold.
+    ///
+    /// # Errors
+    /// [`NotIndexed`](crate::Error::NotIndexed), or [`Config`](crate::Error::Config) if a root in
+    /// `Assets.toml` matches no asset.
+    pub fn shipped(&self) -> Result<Shipped> {
+        self.read(shipped::shipped)
+    }
+
     /// Groups of assets with the same bytes, each by path. The group that wastes most comes first,
     /// and empty files are left out.
     ///
@@ -115,6 +126,14 @@ impl AssetDb {
     /// [`NotIndexed`](crate::Error::NotIndexed).
     pub fn dupes(&self) -> Result<Vec<Vec<Asset>>> {
         self.read(dupes::dupes)
+    }
+
+    /// As [`dupes`](Self::dupes), with whether each copy is used. It costs as much as [`unused`](Self::unused).
+    ///
+    /// # Errors
+    /// [`NotIndexed`](crate::Error::NotIndexed).
+    pub fn dupes_with_usage(&self) -> Result<Vec<Vec<Duplicate>>> {
+        self.read(dupes::dupes_with_usage)
     }
 
     /// Every problem that stands, by path.

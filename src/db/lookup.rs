@@ -2,7 +2,7 @@
 
 use super::AssetDb;
 use crate::analysis::info::{self, Info};
-use crate::analysis::search::Search;
+use crate::analysis::search::{Matches, Search};
 use crate::model::{Asset, AssetPath, AssetRef, Event, Guid, Result, stored_variant};
 use crate::snapshot::{lookup, variants};
 
@@ -92,7 +92,9 @@ impl AssetDb {
     /// | `"two words"`, `-word`, `sword OR axe` | The phrase; assets without the word; either |
     /// | `label:hero` or `l:`, `type:texture` or `t:`, `ext:png`, `is:failed` | That label, type, extension or status |
     /// | `in:Assets/Env` | Anything below the folder |
-    /// | `uses:ASSET` | The direct users of the asset |
+    /// | `uses:ASSET`, `uses:FOLDER` | The direct users of the asset, or of any in the folder |
+    /// | `is:unused`, `is:addressable`, `variantof:PREFAB` | What `unused` lists; Unity's Addressables; prefab variants |
+    /// | `isReadable=1`, `maxSize>1024` | By an import setting |
     /// | `size>1mb`, `width>=2048`, `duration<2` | By size, or by any property |
     ///
     /// ```
@@ -110,7 +112,7 @@ impl AssetDb {
     ///
     /// # Errors
     /// [`Invalid`](crate::Error::Invalid) if a filter cannot take its value,
-    /// [`NotFound`](crate::Error::NotFound) if `uses:` names no asset, or
+    /// [`NotFound`](crate::Error::NotFound) if `uses:` names no asset or folder, or
     /// [`NotIndexed`](crate::Error::NotIndexed).
     pub fn search(&self, query: &str, limit: usize) -> Result<Vec<Asset>> {
         self.search_page(query, 0, limit)
@@ -118,12 +120,17 @@ impl AssetDb {
 
     /// Like [`search`](Self::search), but leaves out the best `offset` matches.
     pub fn search_page(&self, query: &str, offset: usize, limit: usize) -> Result<Vec<Asset>> {
-        self.run_search(&Search::parse(query, |asset| self.asset(asset))?, offset, limit)
+        Ok(self.search_with_warnings(query, offset, limit)?.assets)
+    }
+
+    /// Like [`search_page`](Self::search_page), with a warning for each filter that names nothing in the project.
+    pub fn search_with_warnings(&self, query: &str, offset: usize, limit: usize) -> Result<Matches> {
+        self.run_search(&Search::parse(query)?, offset, limit)
     }
 
     /// The number of assets that match `query`. Unlike a search, this cannot stop early.
     pub fn search_count(&self, query: &str) -> Result<usize> {
-        self.count_matches(&Search::parse(query, |asset| self.asset(asset))?)
+        self.count_matches(&Search::parse(query)?)
     }
 
     /// The names of the variants that `Assets.toml` and the sidecars declare, sorted.
@@ -151,7 +158,7 @@ impl AssetDb {
         self.workspace.read(|catalog| catalog.events_since(seq, limit))
     }
 
-    pub(crate) fn run_search(&self, search: &Search, offset: usize, limit: usize) -> Result<Vec<Asset>> {
+    pub(crate) fn run_search(&self, search: &Search, offset: usize, limit: usize) -> Result<Matches> {
         self.read(|snapshot| search.page(snapshot, offset, limit))
     }
 

@@ -167,6 +167,51 @@ pub(crate) trait Engine: TreeRules {
         &[]
     }
 
+    // What queries ask, only on demand
+
+    /// The name and value of each import setting in one of its own sidecars.
+    fn import_settings(&self, _sidecar: &str) -> Vec<(String, String)> {
+        Vec::new()
+    }
+
+    /// The types that a search may name even if no asset has them.
+    fn common_types(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// The asset that a prefab variant with this text is based on.
+    fn base_of_variant(&self, _text: &str) -> Option<Guid> {
+        None
+    }
+
+    /// What the editor calls the places of the references at `offsets` in `text`, which are in order.
+    /// Nothing for a file that is not in one of its own formats.
+    fn name_sites(
+        &self,
+        _catalog: &Reader,
+        _files: &dyn Files,
+        _text: &str,
+        _offsets: &[usize],
+    ) -> Result<Vec<NamedSite>> {
+        Ok(Vec::new())
+    }
+
+    /// Those of `roots` that are built into the game itself, with what a settings file lists in the place of that file.
+    fn shipped_roots(
+        &self,
+        _catalog: &Reader,
+        _files: &dyn Files,
+        _graph: &ProjectGraph,
+        roots: Vec<AssetId>,
+    ) -> Result<Vec<AssetId>> {
+        Ok(roots)
+    }
+
+    /// What it builds apart from the game.
+    fn bundles(&self, _catalog: &Reader, _files: &dyn Files, _graph: &ProjectGraph) -> Result<Vec<Bundle>> {
+        Ok(Vec::new())
+    }
+
     // Messages
 
     /// The cause and the remedy for an asset that has no sidecar; `None` if it needs none.
@@ -198,6 +243,23 @@ pub(crate) struct Fault {
     pub problem: Problem,
     /// If it is a reference that leads nowhere, what that names, such as "object 5 of Mix.mixer".
     pub missing: Option<String>,
+}
+
+/// One finding of [`Engine::name_sites`].
+pub(crate) struct NamedSite {
+    /// The offset that was asked about.
+    pub reference: usize,
+    /// Where the reference is used, which is elsewhere if the file only declares it at `reference`.
+    pub offset: usize,
+    pub context: String,
+}
+
+/// Assets that are built into a file of their own, with copies of whatever they need that no bundle lists.
+pub(crate) struct Bundle {
+    pub name: String,
+    pub is_addressable: bool,
+    /// The files that it lists, each once.
+    pub entries: Vec<AssetId>,
 }
 
 /// The assets whose scan has `alias`.

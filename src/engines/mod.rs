@@ -47,3 +47,6 @@ pub(crate) fn of(kind: crate::model::ProjectKind) -> &'static dyn Engine {
 
 #[cfg(fuzzing)]
 pub(crate) use unity::fuzz_objects as fuzz_unity_objects;
+
+#[cfg(fuzzing)]
+pub(crate) use godot::fuzz_nodes as fuzz_godot_nodes;

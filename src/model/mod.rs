@@ -40,6 +40,8 @@ pub(crate) mod text;
 #[cfg(feature = "catalog")]
 mod texture_role;
 #[cfg(feature = "catalog")]
+pub(crate) mod units;
+#[cfg(feature = "catalog")]
 pub(crate) mod window;
 
 pub use asset::{Asset, AssetRef, AssetType, Edge, EdgeKind, ProjectKind, Status, SubAsset};

@@ -61,6 +61,8 @@ named_enum! {
         ConflictingUse = "conflicting-use",
         /// A file may deserve a GUID that a sync gave to another, or that has lost its file.
         UncertainIdentity = "uncertain-identity",
+        /// An asset breaks one of the `[[policies]]` of `Assets.toml`, or a policy cannot be checked.
+        Policy = "policy",
     }
 }
 
@@ -105,7 +107,7 @@ pub struct Problem {
     pub severity: Severity,
     /// The cause on the first line; then what was kept, and the remedy.
     pub message: String,
-    /// For a problem about a reference or a GUID, that reference or GUID as it is written.
+    /// For a problem about a reference or a GUID, that reference or GUID as it is written. For a policy, its name.
     pub target: Option<String>,
 }
 

@@ -5,14 +5,19 @@
 mod parse;
 mod rank;
 
-pub(crate) use rank::{Candidate, Place};
+pub(crate) use parse::{FILTERS, PROPERTIES};
+pub(crate) use rank::{Candidate, Place, as_number};
 
-use crate::model::{AssetType, Status};
+use rustc_hash::FxHashSet;
+
+use crate::model::{AssetId, AssetType, Status};
+
+pub(crate) type Ids = FxHashSet<AssetId>;
 
 /// A parsed search. An asset must satisfy every clause, so an empty query takes them all.
 ///
 /// `Set` stands for a filter that one asset's row cannot answer. It is a [`Relation`] after
-/// parsing, and the ids of the assets in that relation once the catalog has looked them up.
+/// parsing, and the ids of the assets in that relation once they have been looked up.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Query<Set = Relation> {
     pub clauses: Vec<Clause<Set>>,
@@ -53,14 +58,33 @@ pub(crate) enum Filter {
     Property(String, Comparison),
 }
 
-/// A test on what the catalog knows about the asset.
+/// A test that needs more than the asset's own row. Its text is as typed.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Relation<Target = String> {
-    /// Refers directly to this asset.
-    Uses(Target),
+pub(crate) enum Relation {
+    /// Refers directly to this asset, or to one in this folder.
+    Uses(String),
+    /// Is a prefab variant of this asset, however indirectly.
+    VariantOf(String),
     Is(Status),
-    /// Is of this Unity or Godot type, as typed.
+    Unused,
+    Addressable,
+    /// Is of this Unity or Godot type.
     EngineType(String),
+    Compare(Condition),
+    /// A word that is a mistyped filter, unless some asset has it.
+    FilterLike(String),
+}
+
+/// A comparison whose name only the project can explain, such as `isReadable=1`.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Condition {
+    /// The whole term.
+    pub written: String,
+    pub name: String,
+    /// Set if the value is a number, `true` or `false`.
+    pub number: Option<Comparison>,
+    /// The value, if the operator is `=`.
+    pub text: Option<String>,
 }
 
 /// The right-hand side of `width>=2048`.
@@ -81,12 +105,12 @@ enum Operator {
 
 impl<Set> Query<Set> {
     /// The same query, with each set replaced by what `resolve` makes of it.
-    pub fn resolve<New, E>(self, mut resolve: impl FnMut(Set) -> Result<New, E>) -> Result<Query<New>, E> {
+    pub fn resolve<New, E>(self, mut resolve: impl FnMut(Set) -> Result<Test<New>, E>) -> Result<Query<New>, E> {
         let mut term = |Term { negated, test }| {
             let test = match test {
                 Test::Word(word) => Test::Word(word),
                 Test::Filter(filter) => Test::Filter(filter),
-                Test::Member(set) => Test::Member(resolve(set)?),
+                Test::Member(set) => resolve(set)?,
             };
             Ok(Term { negated, test })
         };

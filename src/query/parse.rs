@@ -3,7 +3,8 @@
 //! Whatever is not plainly a filter is a word, so that any file name can be typed as it is. Only a
 //! filter with a value that it cannot take is an error.
 
-use super::{Clause, Comparison, Filter, Operator, Query, Relation, Term, Test};
+use super::{Clause, Comparison, Condition, Filter, Operator, Query, Relation, Term, Test, as_number};
+use crate::config::names::near_miss;
 use crate::model::{AssetType, Error, Result, Status, fold, join};
 
 const MAX_BYTES: usize = 16 * 1024;
@@ -20,6 +21,29 @@ const OPERATORS: [(&str, Operator); 5] = [
 
 /// A comparison on one of these that has no number is a mistake, not a file name.
 const WELL_KNOWN: [&str; 5] = ["size", "width", "height", "triangles", "duration"];
+
+/// The properties that the built-in handlers find.
+pub(crate) const PROPERTIES: [&str; 16] = [
+    "width",
+    "height",
+    "layers",
+    "mipmaps",
+    "channels",
+    "bits",
+    "frames",
+    "frame_width",
+    "frame_height",
+    "triangles",
+    "vertices",
+    "meshes",
+    "materials",
+    "animations",
+    "duration",
+    "sample_rate",
+];
+
+/// The filters that take a colon, by their full names.
+pub(crate) const FILTERS: [&str; 7] = ["label", "type", "ext", "in", "uses", "variantof", "is"];
 
 impl Query {
     /// Parses search text. `OR` binds tighter than the space between terms.
@@ -69,7 +93,7 @@ impl<'a> Iterator for Tokens<'a> {
 
         // A quote opens a phrase only at the start of a word or of a filter's value.
         if let Some((bare, _)) = word.split_once('"')
-            && (bare.is_empty() || bare.strip_suffix(':').and_then(filter_named).is_some())
+            && (bare.is_empty() || takes_value(bare))
         {
             let inside = &text[start + bare.len() + 1..];
             let (quoted, rest) = inside.split_once('"').unwrap_or((inside, ""));
@@ -81,6 +105,12 @@ impl<'a> Iterator for Tokens<'a> {
         self.0 = &text[end..];
         Some(Token { negated, bare: word, quoted: None })
     }
+}
+
+/// Whether `text` is a filter up to its value: `label:` or `assetBundleName=`.
+fn takes_value(text: &str) -> bool {
+    text.strip_suffix(':').and_then(filter_named).is_some()
+        || matches!(split_comparison(text), Some((_, Operator::Equal, "")))
 }
 
 impl Token<'_> {
@@ -96,8 +126,10 @@ impl Token<'_> {
                 "" => return Err(Error::invalid(format!("`{name}:` needs a value, with no space after the colon"))),
                 value => filter(value)?,
             }
-        } else if let Some(filter) = comparison(self.bare)? {
-            Test::Filter(filter)
+        } else if let Some(filter) = comparison(self.bare, self.quoted)? {
+            filter
+        } else if is_filter_like(self.bare) {
+            Test::Member(Relation::FilterLike(self.bare.to_owned()))
         } else {
             Test::Word(fold(self.quoted.unwrap_or(self.bare)))
         };
@@ -114,7 +146,8 @@ fn filter_named(name: &str) -> Option<ReadFilter> {
         "ext" => |value| Ok(Test::Filter(Filter::Extension(format!(".{}", fold(value.trim_start_matches('.')))))),
         "in" => |value| folder(value).map(Filter::In).map(Test::Filter),
         "uses" => |value| Ok(Test::Member(Relation::Uses(value.to_owned()))),
-        "is" => |value| one_of("status", value, Status::ALL).map(Relation::Is).map(Test::Member),
+        "variantof" => |value| Ok(Test::Member(Relation::VariantOf(value.to_owned()))),
+        "is" => |value| state(value).map(Test::Member),
         _ => return None,
     })
 }
@@ -127,12 +160,17 @@ fn type_test(name: &str) -> Test<Relation> {
     }
 }
 
-fn one_of<T: Copy + ToString>(what: &str, value: &str, all: &[T]) -> Result<T> {
-    let names: Vec<String> = all.iter().map(T::to_string).collect();
-    let found = names.iter().position(|name| name.eq_ignore_ascii_case(value));
-    found
-        .map(|at| all[at])
-        .ok_or_else(|| Error::invalid(format!("`{value}` is not a {what}; use {}", names.join(", "))))
+fn state(value: &str) -> Result<Relation> {
+    let statuses = Status::ALL.iter().map(|&status| (status.as_str(), Relation::Is(status)));
+    let all: Vec<_> = statuses.chain([("unused", Relation::Unused), ("addressable", Relation::Addressable)]).collect();
+    if let Some((_, relation)) = all.iter().find(|(name, _)| name.eq_ignore_ascii_case(value)) {
+        return Ok(relation.clone());
+    }
+    let names: Vec<_> = all.iter().map(|(name, _)| *name).collect();
+    Err(Error::invalid(match near_miss(value, names.iter().copied()) {
+        Some(meant) => format!("`{value}` is not a status; did you mean `is:{meant}`?"),
+        None => format!("`{value}` is not a status; use {}", names.join(", ")),
+    }))
 }
 
 fn folder(value: &str) -> Result<String> {
@@ -142,21 +180,47 @@ fn folder(value: &str) -> Result<String> {
     Ok(fold(&path))
 }
 
-/// Reads `name>number`; `None` if the text is some other word.
-fn comparison(text: &str) -> Result<Option<Filter>> {
-    let (name, rest) = text.split_at(text.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(0));
-    let split = OPERATORS.iter().find_map(|&(sign, operator)| Some((operator, rest.strip_prefix(sign)?)));
-    let Some((operator, amount)) = split.filter(|_| name.starts_with(|c: char| c.is_ascii_alphabetic())) else {
-        return Ok(None);
-    };
-    let name = name.to_ascii_lowercase();
-    match quantity(&name, &amount.to_ascii_lowercase()).map(|value| Comparison { operator, value }) {
-        Some(comparison) if name == "size" => Ok(Some(Filter::Size(comparison))),
-        Some(comparison) => Ok(Some(Filter::Property(name, comparison))),
-        None if WELL_KNOWN.contains(&name.as_str()) => Err(Error::invalid(format!(
-            "`{text}` needs a number, as in `size>1mb` or `width>=2048`; put it in quotes to look for that text"
-        ))),
-        None => Ok(None),
+/// The three parts of `name>=value`. A name may be a path, as `compress/mode` and `Android.maxTextureSize` are.
+fn split_comparison(text: &str) -> Option<(&str, Operator, &str)> {
+    let (name, rest) = text.split_at(text.find(|c: char| !c.is_ascii_alphanumeric() && !"_-./".contains(c))?);
+    let (operator, value) =
+        OPERATORS.iter().find_map(|&(sign, operator)| Some((operator, rest.strip_prefix(sign)?)))?;
+    name.starts_with(|c: char| c.is_ascii_alphabetic()).then_some((name, operator, value))
+}
+
+/// Reads `name>number` or `name=value`; `None` if the text is some other word.
+fn comparison(bare: &str, quoted: Option<&str>) -> Result<Option<Test<Relation>>> {
+    let Some((name, operator, value)) = split_comparison(bare) else { return Ok(None) };
+    let value = quoted.unwrap_or(value);
+    let (lower_name, lower_value) = (name.to_ascii_lowercase(), value.to_ascii_lowercase());
+    let number = quantity(&lower_name, &lower_value).or_else(|| as_number(&lower_value));
+    let number = number.map(|value| Comparison { operator, value });
+    let is_text = operator == Operator::Equal && (quoted.is_some() || !value.is_empty());
+    Ok(Some(match number {
+        Some(number) if lower_name == "size" => Test::Filter(Filter::Size(number)),
+        Some(number) if PROPERTIES.contains(&lower_name.as_str()) => Test::Filter(Filter::Property(lower_name, number)),
+        None if WELL_KNOWN.contains(&lower_name.as_str()) => {
+            return Err(Error::invalid(format!(
+                "`{bare}` needs a number, as in `size>1mb` or `width>=2048`; put it in quotes to look for that text"
+            )));
+        }
+        None if !is_text => return Ok(None),
+        _ => Test::Member(Relation::Compare(Condition {
+            written: quoted.map_or_else(|| bare.to_owned(), |quoted| format!("{bare}\"{quoted}\"")),
+            name: name.to_owned(),
+            number,
+            text: is_text.then(|| value.to_owned()),
+        })),
+    }))
+}
+
+/// Whether a word looks like `name:value`, or like a part of a comparison.
+fn is_filter_like(word: &str) -> bool {
+    match word.split_once(':') {
+        Some((name, value)) => {
+            !name.is_empty() && name.chars().all(char::is_alphabetic) && !value.starts_with(['/', '\\'])
+        }
+        None => word.contains(['<', '=', '>']),
     }
 }
 

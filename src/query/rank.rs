@@ -2,10 +2,9 @@
 
 use std::cmp::Ordering;
 
-use rustc_hash::FxHashSet;
-
-use super::{Clause, Comparison, Filter, Operator, Query, Test};
-use crate::model::AssetId;
+use super::{Clause, Comparison, Condition, Filter, Ids, Operator, Query, Test};
+use crate::config::names::same_name;
+use crate::model::{AssetId, fold};
 
 /// One asset as a search sees it. Names, folders and labels are folded.
 pub(crate) struct Candidate<'a> {
@@ -49,7 +48,7 @@ impl<Set> Query<Set> {
     }
 }
 
-impl Query<FxHashSet<AssetId>> {
+impl Query<Ids> {
     /// `None` if the asset does not match; else its rank, where lower is better.
     pub fn rank(&self, asset: &Candidate) -> Option<u32> {
         self.placed_clauses().try_fold(0, |rank, (clause, best)| {
@@ -104,6 +103,25 @@ impl Candidate<'_> {
             let (key, value) = member.rsplit_once(':')?;
             key.trim_matches('"').eq_ignore_ascii_case(name).then(|| value.parse().ok())?
         })
+    }
+}
+
+impl Condition {
+    /// Whether a setting with this value meets it.
+    pub fn holds_for(&self, value: &str) -> bool {
+        match (self.number, as_number(value)) {
+            (Some(comparison), Some(number)) => comparison.holds_for(number),
+            _ => self.text.as_ref().is_some_and(|text| same_name(&fold(text), &fold(value))),
+        }
+    }
+}
+
+/// A setting's value as a number. Unity writes 1 and 0 where others write `true` and `false`.
+pub(crate) fn as_number(value: &str) -> Option<f64> {
+    match value {
+        "true" => Some(1.0),
+        "false" => Some(0.0),
+        _ => value.parse().ok().filter(|number: &f64| number.is_finite()),
     }
 }
 

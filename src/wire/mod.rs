@@ -18,6 +18,7 @@ mod markdown;
 mod report;
 #[cfg(feature = "cli")]
 pub(crate) mod ship;
+pub(crate) mod weight;
 
 #[cfg(feature = "cli")]
 pub(crate) use asset::from_root;

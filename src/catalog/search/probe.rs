@@ -5,10 +5,10 @@
 use rusqlite::{Connection, Params};
 use rustc_hash::FxHashSet;
 
-use super::{Ids, text};
+use super::text;
 use crate::catalog::columns;
 use crate::model::{AssetId, AssetPath, Result, fold};
-use crate::query::{Filter, Place, Query, Term, Test};
+use crate::query::{Filter, Ids, Place, Query, Term, Test};
 
 /// Looking one asset up costs about as much as passing this many in a scan.
 const LOOKUP_COST: usize = 8;

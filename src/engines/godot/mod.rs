@@ -6,10 +6,12 @@ mod compressed;
 mod conventions;
 mod exports;
 mod handler;
+mod importer;
 mod paths;
 mod project;
 mod script;
 mod settings;
+mod sites;
 mod text;
 
 use std::path::Path;
@@ -18,7 +20,7 @@ use std::sync::Arc;
 pub(super) use settings::{read_import, read_uid};
 
 use self::project::{PROJECT_FILE, Project};
-use super::engine::{Engine, Fault, IsOwn};
+use super::engine::{Engine, Fault, IsOwn, NamedSite};
 use crate::catalog::{ProjectGraph, Reader};
 use crate::config::Config;
 use crate::import::Handler;
@@ -32,6 +34,20 @@ use crate::tree::{Files, FolderRule, TreeRules};
 const IMPORTED: [&str; 20] = [
     "png", "jpg", "jpeg", "webp", "svg", "tga", "bmp", "exr", "hdr", "wav", "ogg", "mp3", "glb", "gltf", "fbx", "dae",
     "ttf", "otf", "woff", "woff2",
+];
+
+/// The types that a search may name even if no asset has them.
+const COMMON_TYPES: [&str; 10] = [
+    "Animation",
+    "AudioStreamMP3",
+    "AudioStreamOggVorbis",
+    "AudioStreamWAV",
+    "CompressedTexture2D",
+    "FontFile",
+    "ShaderMaterial",
+    "StandardMaterial3D",
+    "Theme",
+    "TileSet",
 ];
 
 pub(super) struct Godot;
@@ -142,6 +158,42 @@ impl Engine for Godot {
         Ok(())
     }
 
+    fn import_settings(&self, sidecar: &str) -> Vec<(String, String)> {
+        importer::import_settings(sidecar)
+    }
+
+    fn common_types(&self) -> &'static [&'static str] {
+        &COMMON_TYPES
+    }
+
+    fn name_sites(
+        &self,
+        _catalog: &Reader,
+        _files: &dyn Files,
+        text: &str,
+        offsets: &[usize],
+    ) -> Result<Vec<NamedSite>> {
+        Ok(sites::name_sites(text, offsets))
+    }
+
+    fn shipped_roots(
+        &self,
+        _catalog: &Reader,
+        _files: &dyn Files,
+        graph: &ProjectGraph,
+        roots: Vec<AssetId>,
+    ) -> Result<Vec<AssetId>> {
+        let mut shipped = Vec::new();
+        for id in roots {
+            if [PROJECT_FILE, exports::PRESETS_FILE].contains(&graph.node(id).path.as_str()) {
+                shipped.extend(graph.deps(id));
+            } else {
+                shipped.push(id);
+            }
+        }
+        Ok(shipped)
+    }
+
     fn missing_sidecar_message(&self, path: &AssetPath) -> Option<&'static str> {
         IMPORTED.contains(&path.extension().as_str()).then_some(
             "it has no .import file, so each checkout will give it a different id\nOpen the project in Godot, and commit the .import.",
@@ -151,4 +203,13 @@ impl Engine for Godot {
     fn no_roots_message(&self) -> (&'static str, &'static str) {
         (PROJECT_FILE, "there is no main scene, so nearly everything looks unused")
     }
+}
+
+/// Feeds the readers that no handler calls.
+#[cfg(fuzzing)]
+pub(crate) fn fuzz_nodes(bytes: &[u8]) {
+    let text = crate::model::text::decode(bytes);
+    importer::import_settings(&text);
+    let offsets: Vec<_> = text.match_indices("://").map(|(offset, _)| offset).collect();
+    assert!(sites::name_sites(&text, &offsets).iter().all(|site| text.is_char_boundary(site.offset)));
 }

@@ -1,6 +1,6 @@
 //! What Unity and its tools use because of where it lies or what it is called, with no reference to it.
 
-use super::meta::setting;
+use super::meta::{setting, unescape};
 use super::text::build_profile_alias;
 use crate::catalog::analysis::Node;
 use crate::catalog::{ProjectGraph, Reader};
@@ -11,6 +11,7 @@ use crate::model::record::Record;
 use crate::model::{AssetId, AssetPath, AssetType, Reason, Result, SidecarFormat, text};
 use crate::tree::Files;
 
+pub(super) const ADDRESSABLES_FOLDER: &str = "AddressableAssetsData";
 /// Packages, and where those that are not installed as such are unpacked.
 const PACKAGE_FOLDERS: [&str; 3] = ["Packages", "Assets/Plugins", "Assets/TextMesh Pro"];
 const EDITOR_FOLDERS: [&str; 3] = ["Editor", "Editor Default Resources", "Gizmos"];
@@ -47,24 +48,35 @@ const TOOL_FILES: [&str; 26] = [
 
 /// Build scenes are reached through the settings and the profiles that list them.
 pub(super) fn roots(catalog: &Reader, listed: &[(AssetId, AssetPath)]) -> Result<Vec<AssetId>> {
-    const BUNDLE: &str = "assetBundleName";
     let mut roots = assets_with_alias(catalog, build_profile_alias())?;
-    for id in catalog.sidecars_setting(BUNDLE)? {
-        let Some(meta) = catalog.record(id)?.and_then(|asset| asset.sidecar) else { continue };
-        // Some tools write `''` for no name.
-        if setting(&text::decode(&meta.bytes), BUNDLE).is_some_and(|name| !name.is_empty()) {
-            roots.push(id);
-        }
-    }
+    roots.extend(bundle_names(catalog)?.into_iter().map(|(id, _)| id));
     roots.extend(listed.iter().filter(|(_, path)| is_root(path)).map(|(id, _)| id));
     Ok(roots)
 }
 
-fn is_root(path: &AssetPath) -> bool {
+/// The files and folders whose `.meta` names an asset bundle, each with that name and its variant.
+pub(super) fn bundle_names(catalog: &Reader) -> Result<Vec<(AssetId, String)>> {
+    const BUNDLE: &str = "assetBundleName";
+    let mut named = Vec::new();
+    for id in catalog.sidecars_setting(BUNDLE)? {
+        let Some(meta) = catalog.record(id)?.and_then(|asset| asset.sidecar) else { continue };
+        let meta = text::decode(&meta.bytes);
+        // Some tools write `''` for no name.
+        let value = |key| setting(&meta, key).filter(|value| !value.is_empty()).map(unescape);
+        match (value(BUNDLE), value("assetBundleVariant")) {
+            (Some(name), Some(variant)) => named.push((id, format!("{name}.{variant}"))),
+            (Some(name), None) => named.push((id, name)),
+            (None, _) => {}
+        }
+    }
+    Ok(named)
+}
+
+pub(super) fn is_root(path: &AssetPath) -> bool {
     let lies_in = |name: &str| path.folder().split('/').any(|folder| folder.eq_ignore_ascii_case(name));
     path.is_under("ProjectSettings")
         || path.is_under("Assets/StreamingAssets")
-        || lies_in("AddressableAssetsData")
+        || lies_in(ADDRESSABLES_FOLDER)
         || lies_in("Resources") && !lies_in("Editor")
 }
 

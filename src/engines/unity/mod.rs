@@ -3,15 +3,20 @@
 mod assembly;
 mod audit;
 mod binary;
+mod build;
 mod conventions;
 mod handler;
 mod hidden;
+mod hierarchy;
+mod importer;
+mod keys;
 mod meta;
 mod missing;
 mod objects;
 mod packages;
 mod pointers;
 mod shader;
+mod sites;
 mod sprites;
 mod text;
 mod types;
@@ -24,7 +29,7 @@ use std::sync::Arc;
 pub(super) use meta::read_meta;
 
 use self::sprites::Sprites;
-use super::engine::{Engine, Fault, IsOwn, ListedEntry, assets_with_alias};
+use super::engine::{Bundle, Engine, Fault, IsOwn, ListedEntry, NamedSite, assets_with_alias};
 use crate::catalog::analysis::Node;
 use crate::catalog::{ProjectGraph, Reader};
 use crate::config::Config;
@@ -182,6 +187,36 @@ impl Engine for Unity {
         &missing::MANIFESTS
     }
 
+    fn import_settings(&self, sidecar: &str) -> Vec<(String, String)> {
+        importer::import_settings(sidecar)
+    }
+
+    fn common_types(&self) -> &'static [&'static str] {
+        &types::COMMON
+    }
+
+    fn base_of_variant(&self, text: &str) -> Option<Guid> {
+        hierarchy::Hierarchy::read(text).base()
+    }
+
+    fn name_sites(&self, catalog: &Reader, files: &dyn Files, text: &str, offsets: &[usize]) -> Result<Vec<NamedSite>> {
+        sites::name_sites(catalog, files, text, offsets)
+    }
+
+    fn shipped_roots(
+        &self,
+        catalog: &Reader,
+        files: &dyn Files,
+        graph: &ProjectGraph,
+        roots: Vec<AssetId>,
+    ) -> Result<Vec<AssetId>> {
+        build::shipped_roots(catalog, files, graph, roots)
+    }
+
+    fn bundles(&self, catalog: &Reader, files: &dyn Files, graph: &ProjectGraph) -> Result<Vec<Bundle>> {
+        build::bundles(catalog, files, graph)
+    }
+
     fn missing_sidecar_message(&self, path: &AssetPath) -> Option<&'static str> {
         let is_in_bundle = path.folder().split('/').any(|name| BUNDLES.iter().any(|end| name.ends_with(end)));
         (self.imports(path) && !is_in_bundle).then_some(
@@ -203,6 +238,9 @@ impl Engine for Unity {
 /// Feeds the readers that no handler calls.
 #[cfg(fuzzing)]
 pub(crate) fn fuzz_objects(mut bytes: &[u8]) {
-    Sprites::read(&crate::model::text::decode(bytes));
+    let text = crate::model::text::decode(bytes);
+    Sprites::read(&text);
+    importer::import_settings(&text);
+    hierarchy::Hierarchy::read(&text).base();
     objects::read_objects(&mut bytes).expect("memory can be read");
 }

@@ -171,7 +171,7 @@ fn key_of(lead: &[u8]) -> Option<&[u8]> {
 }
 
 /// Reads `123}` or `123, guid: …`, which may wrap.
-fn address(text: &[u8]) -> Option<Address> {
+pub(super) fn address(text: &[u8]) -> Option<Address> {
     let (id, rest) = number(text)?;
     if rest.starts_with(b"}") {
         return Some(Address { file: None, id });

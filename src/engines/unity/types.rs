@@ -5,6 +5,20 @@ use crate::model::Guid;
 use crate::model::text::decode_fragment;
 use crate::model::window::Window;
 
+/// Those that a search may name even if no asset has them.
+pub(super) const COMMON: [&str; 10] = [
+    "AnimationClip",
+    "AnimatorController",
+    "AnimatorOverrideController",
+    "AvatarMask",
+    "Mesh",
+    "PrefabVariant",
+    "RenderTexture",
+    "ScriptableObject",
+    "Sprite",
+    "SpriteAtlas",
+];
+
 /// Adds the types that one window of a YAML file shows.
 pub(super) fn add_types(window: &Window<'_>, extension: &str, aliases: &mut Vec<Guid>) {
     let mut add = |alias| {

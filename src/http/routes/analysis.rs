@@ -10,7 +10,8 @@ use crate::http::error::{Answer, ApiError};
 use crate::http::paging::{Page, Paging};
 use crate::http::service::{Lane, Service};
 use crate::wire::analysis::{self, Impact, Size, Step, Unused};
-use crate::wire::{self, Asset, Export, Problem, Report};
+use crate::wire::weight::{Duplicate, Shipped};
+use crate::wire::{self, Export, Problem, Report};
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -75,10 +76,19 @@ pub(super) async fn size(
     Ok(paging.page(answer, total))
 }
 
+/// What ships, by root and by bundle
+#[utoipa::path(get, path = "/size", params(Paging), responses((status = OK, description = "Paging applies to `shared`", body = Shipped)))]
+pub(super) async fn shipped(State(service): State<Service>, paging: Paging) -> Answer<Page<Shipped>> {
+    let mut answer = Shipped::from(service.run(Lane::Heavy, |db| db.shipped()).await?);
+    let total = answer.shared.len();
+    answer.shared = paging.select(answer.shared).collect();
+    Ok(paging.page(answer, total))
+}
+
 /// Files with equal content
-#[utoipa::path(get, path = "/dupes", params(Paging), responses((status = OK, description = "Most bytes wasted first", body = Vec<Vec<Asset>>)))]
-pub(super) async fn dupes(State(service): State<Service>, paging: Paging) -> Answer<Page<Vec<Vec<Asset>>>> {
-    let groups = service.run(Lane::Query, |db| db.dupes()).await?;
+#[utoipa::path(get, path = "/dupes", params(Paging), responses((status = OK, description = "Most bytes wasted first", body = Vec<Vec<Duplicate>>)))]
+pub(super) async fn dupes(State(service): State<Service>, paging: Paging) -> Answer<Page<Vec<Vec<Duplicate>>>> {
+    let groups = service.run(Lane::Heavy, |db| db.dupes_with_usage()).await?;
     let total = groups.len();
     Ok(paging.page(paging.select(groups).map(wire::list).collect(), total))
 }

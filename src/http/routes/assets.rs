@@ -2,6 +2,8 @@
 
 use axum::Json;
 use axum::extract::{Path, Query, State};
+use axum::response::AppendHeaders;
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
@@ -12,6 +14,7 @@ use crate::http::service::{Lane, Service};
 use crate::model::{DEFAULT_VARIANT, Direction, Setting, SettingKind, Value};
 use crate::wire::analysis::AssetWithSites;
 use crate::wire::{self, Asset, Info};
+use crate::{Matches, SearchWarning};
 
 /// One asset
 #[utoipa::path(get, path = "/assets/{guid}", responses((status = OK, description = "The asset", body = Asset)))]
@@ -162,23 +165,40 @@ pub(super) struct Search {
     count: bool,
 }
 
+const WARNING_HEADER: &str = "x-search-warning";
+/// A client may join the values of a repeated header with commas.
+const ESCAPED_IN_HEADER: &AsciiSet = &CONTROLS.add(b'%').add(b',');
+/// Clients limit the size of headers, and a query may have hundreds of long terms.
+const MAX_WARNINGS: usize = 4;
+const MAX_WARNING_LETTERS: usize = 250;
+
+type Warnings = AppendHeaders<Vec<(&'static str, String)>>;
+
+fn warning_headers(warnings: &[SearchWarning]) -> Warnings {
+    let header = |warning: &SearchWarning| {
+        let message: String = warning.message.chars().take(MAX_WARNING_LETTERS).collect();
+        (WARNING_HEADER, utf8_percent_encode(&message, ESCAPED_IN_HEADER).to_string())
+    };
+    AppendHeaders(warnings.iter().take(MAX_WARNINGS).map(header).collect())
+}
+
 /// Search
-#[utoipa::path(get, path = "/search", params(Search, Paging), responses((status = OK, description = "Best first", body = [Asset])))]
+#[utoipa::path(get, path = "/search", params(Search, Paging), responses((status = OK, description = "Best first", body = [Asset], headers(("x-search-warning" = String, description = "Percent-encoded; one for each filter that names nothing in the project.")))))]
 pub(super) async fn search(
     State(service): State<Service>,
     Query(Search { q, count }): Query<Search>,
     paging: Paging,
-) -> Answer<Page<Vec<Asset>>> {
+) -> Answer<(Warnings, Page<Vec<Asset>>)> {
     let page = service.run(Lane::Query, move |db| {
         let range = paging.range();
         // One more than is wanted shows whether there is a next page.
-        let mut found = db.search_page(&q, range.start, range.len() + 1)?;
+        let Matches { assets: mut found, warnings } = db.search_with_warnings(&q, range.start, range.len() + 1)?;
         let has_more = found.len() > range.len();
         found.truncate(range.len());
         let is_last = !has_more && (range.start == 0 || !found.is_empty());
         let total =
             if is_last { Some(range.start + found.len()) } else { count.then(|| db.search_count(&q)).transpose()? };
-        Ok(paging.open_page(wire::list(found), total, has_more))
+        Ok((warning_headers(&warnings), paging.open_page(wire::list(found), total, has_more)))
     });
     page.await
 }

@@ -46,7 +46,7 @@ routes! {
     browse: project assets folders sizes,
     graph: neighbors hubs,
     problems: problems,
-    analysis: why unused size dupes impact check status export,
+    analysis: why unused size shipped dupes impact check status export,
     files: source artifact thumbnail,
     edits: labels settings edit mv cp rm replace create fix lock sync reimport,
     events: events,
