@@ -8,6 +8,7 @@ mod godot_check;
 mod packages;
 mod read_only;
 mod report;
+mod sites;
 mod types;
 mod unity;
 mod unity_objects;

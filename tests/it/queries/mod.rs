@@ -1,7 +1,10 @@
-//! `why`, `unused`, `size`, `dupes`, `impact` and `check --since`.
+//! `why`, `unused`, `size`, `dupes`, `impact`, `check --since`, policies, and the filters that audits use.
 
+mod filters;
 mod graph;
 mod impact;
+mod policies;
+mod shipped;
 mod unused;
 
 use crate::engines::fixtures::guid;
