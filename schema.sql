@@ -118,6 +118,15 @@ CREATE TABLE imports (
 CREATE INDEX idx_import_stale ON imports (variant) WHERE wanted_key IS NOT done_key;
 CREATE INDEX idx_import_failed ON imports (outcome) WHERE outcome > 1;
 
+-- How the recipes of imports begin: the handler and settings, which thousands of them share.
+CREATE TABLE recipes (
+    id    INTEGER PRIMARY KEY,
+    start BLOB NOT NULL UNIQUE
+) STRICT;
+
+-- Where it is set, `recipe` holds only what follows that start.
+ALTER TABLE imports ADD COLUMN recipe_id INTEGER;
+
 -- The references and sub-assets that only an asset's cook could find, as its last attempt left them.
 CREATE TABLE findings (
     asset_id     INTEGER NOT NULL,

@@ -5,6 +5,8 @@ use rusqlite::{Row, params};
 use super::{Reader, Writer};
 use crate::model::{AssetId, AssetPath, AssetType, CacheId, Guid, Hash, Result, Status};
 
+const FIRST_RECIPE_PRUNING: i64 = 256;
+
 /// How the last attempt ended. The numbers are stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Outcome {
@@ -66,7 +68,8 @@ pub(crate) struct Attempt<'a> {
     pub reason: &'a str,
     pub duration_ms: u32,
     pub shared_with: Option<CacheId>,
-    pub recipe: &'a [u8],
+    /// In two parts: what many imports share, and the rest.
+    pub recipe: (&'a [u8], &'a [u8]),
     pub inputs: &'a [u8],
 }
 
@@ -89,13 +92,14 @@ macro_rules! select_imports {
     ($rest:literal) => {
         concat!(
             "SELECT variant, base_key, wanted_key, done_key, outcome, cost, message, reason, duration_ms,
-                    imported_at, recipe, inputs FROM imports ",
+                    imported_at, recipe, inputs, (SELECT start FROM recipes WHERE id = recipe_id) FROM imports ",
             $rest
         )
     };
 }
 
 fn import(row: &Row) -> rusqlite::Result<Import> {
+    let bytes = |column| -> rusqlite::Result<&[u8]> { Ok(row.get_ref(column)?.as_blob_or_null()?.unwrap_or_default()) };
     Ok(Import {
         variant: row.get(0)?,
         base_key: row.get(1)?,
@@ -107,8 +111,8 @@ fn import(row: &Row) -> rusqlite::Result<Import> {
         reason: row.get(7)?,
         duration_ms: row.get(8)?,
         imported_at: row.get(9)?,
-        recipe: row.get::<_, Option<_>>(10)?.unwrap_or_default(),
-        inputs: row.get::<_, Option<_>>(11)?.unwrap_or_default(),
+        recipe: [bytes(12)?, bytes(10)?].concat(),
+        inputs: bytes(11)?.to_vec(),
     })
 }
 
@@ -218,15 +222,34 @@ impl Writer<'_> {
     }
 
     pub fn finish(&self, id: AssetId, variant: &str, attempt: &Attempt) -> Result<()> {
+        let (recipe_start, recipe_rest) = attempt.recipe;
         self.run(
             "UPDATE imports SET wanted_key = ?3, done_key = iif(?4 = 5, NULL, ?3), outcome = ?4, message = ?5, reason = ?6,
-                    duration_ms = ?7, shared_with = ?8, recipe = ?9, inputs = ?10, imported_at = iif(?4 = 1, unixepoch(), imported_at)
+                    duration_ms = ?7, shared_with = ?8, recipe = ?9, inputs = ?10, recipe_id = ?11,
+                    imported_at = iif(?4 = 1, unixepoch(), imported_at)
              WHERE asset_id = ?1 AND variant = ?2",
             params![
                 id, variant, attempt.key, attempt.outcome, attempt.message, attempt.reason, attempt.duration_ms, attempt.shared_with,
-                attempt.recipe, Some(attempt.inputs).filter(|inputs| !inputs.is_empty()),
+                recipe_rest, Some(attempt.inputs).filter(|inputs| !inputs.is_empty()), self.recipe_id(recipe_start)?,
             ],
         )
+    }
+
+    /// The row that holds `start`, which is made if need be.
+    fn recipe_id(&self, start: &[u8]) -> Result<i64> {
+        if let Some(id) = self.value("SELECT id FROM recipes WHERE start = ?1", [start])? {
+            return Ok(id);
+        }
+        self.run("INSERT INTO recipes (start) VALUES (?1)", [start])?;
+        let id = self.sql.last_insert_rowid();
+        // Pruning reads every import, so it waits until the ids have doubled.
+        if id >= FIRST_RECIPE_PRUNING && id.count_ones() == 1 {
+            self.run(
+                "DELETE FROM recipes WHERE id < ?1 AND id NOT IN (SELECT recipe_id FROM imports WHERE recipe_id NOT NULL)",
+                [id],
+            )?;
+        }
+        Ok(id)
     }
 
     pub fn mark_shared(&self, id: AssetId, variant: &str, key: Hash, cache: CacheId) -> Result<()> {

@@ -40,6 +40,11 @@ fn record_from(row: &Row) -> rusqlite::Result<Record> {
     })
 }
 
+/// For `json_each`.
+fn json_ids(ids: &[AssetId]) -> String {
+    serde_json::to_string(&Vec::from_iter(ids.iter().map(|id| id.0))).unwrap_or_default()
+}
+
 /// FTS5 writes out its pending terms whenever another statement needs a journal, so changes to
 /// the index are gathered and made together at the end of the transaction.
 #[derive(Default)]
@@ -53,8 +58,13 @@ impl Reader<'_> {
         self.row(select_records!("WHERE a.id = ?1"), [id], record_from)
     }
 
-    pub fn records_between(&self, first: AssetId, last: AssetId) -> Result<Vec<Record>> {
-        self.rows(select_records!("WHERE a.id BETWEEN ?1 AND ?2 ORDER BY a.id"), [first, last], record_from)
+    /// In one statement, which is quicker than one for each.
+    pub fn records(&self, ids: &[AssetId]) -> Result<Vec<Record>> {
+        self.rows(
+            select_records!("WHERE a.id IN (SELECT value FROM json_each(?1)) ORDER BY a.id"),
+            [json_ids(ids)],
+            record_from,
+        )
     }
 
     pub fn record_at(&self, path: &str) -> Result<Option<Record>> {
@@ -188,7 +198,7 @@ impl Writer<'_> {
             self.run(
                 "INSERT INTO assets_fts (rowid, name, folder, tags)
                  SELECT a.id, a.name, a.folder, a.tags FROM json_each(?1) j CROSS JOIN assets a ON a.id = j.value",
-                [serde_json::to_string(&Vec::from_iter(added.iter().map(|id| id.0))).unwrap_or_default()],
+                [json_ids(&added)],
             )?;
         }
         Ok(())

@@ -22,6 +22,10 @@ impl Reader<'_> {
         )
     }
 
+    pub fn roles_of(&self, texture: AssetId) -> Result<Vec<TextureRole>> {
+        self.values("SELECT DISTINCT role FROM texture_uses WHERE texture_id = ?1", [texture])
+    }
+
     /// The assets to which `user` gives a role.
     pub fn textures_used_by(&self, user: AssetId) -> Result<Vec<AssetId>> {
         self.values("SELECT texture_id FROM texture_uses WHERE user_id = ?1", [user])

@@ -24,6 +24,8 @@ const WARNING: Style = AnsiColor::Yellow.on_default().bold();
 const FAINT: Style = Style::new().dimmed();
 /// More than this many warnings would push the errors off a terminal's screen.
 const WARNINGS_ON_SCREEN: usize = 20;
+/// Nobody reads more than this many in a log.
+const WARNINGS_IN_A_LOG: usize = 200;
 
 pub(super) struct Output {
     json: bool,
@@ -151,7 +153,7 @@ impl Output {
     /// Tells of problems on stderr, errors last so that they stay in sight.
     pub fn complain(&self, problems: &[Problem]) {
         let (errors, warnings): (Vec<_>, Vec<_>) = problems.iter().partition(|each| each.severity == Severity::Error);
-        let shown = if self.stderr_terminal { warnings.len().min(WARNINGS_ON_SCREEN) } else { warnings.len() };
+        let shown = warnings.len().min(if self.stderr_terminal { WARNINGS_ON_SCREEN } else { WARNINGS_IN_A_LOG });
         warnings[..shown].iter().for_each(|problem| self.warn(describe(problem)));
         if shown < warnings.len() {
             self.note(format!("and {}; `--json` lists all", counted((warnings.len() - shown) as u64, "more warning")));

@@ -88,6 +88,7 @@ fn record(attempt: &Attempt, writer: &Writer, ended: Ended, duration_ms: u32, re
     sources.store(writer, id)?;
 
     let outcome = file.and_then(|file| put_in_place(attempt, file));
+    let (recipe_start, recipe_rest) = attempt.recipe.encode_in_parts();
     let row = catalog::Attempt {
         key: recorded.full_key(attempt.base),
         outcome: match outcome {
@@ -100,7 +101,7 @@ fn record(attempt: &Attempt, writer: &Writer, ended: Ended, duration_ms: u32, re
         reason: &attempt.reason,
         duration_ms,
         shared_with,
-        recipe: &encode(&attempt.recipe),
+        recipe: (&recipe_start, &recipe_rest),
         inputs: &if recorded == Recorded::default() { Vec::new() } else { encode(&recorded) },
     };
     writer.finish(id, variant, &row)?;

@@ -27,7 +27,7 @@ use crate::catalog::StaleImport;
 use crate::model::{AssetId, AssetPath, Report, Result, Scan, SyncOptions};
 use crate::snapshot::variants::check_variants;
 use crate::tree::write;
-use crate::workspace::import_keys::{InputResolver, KeyUpdate};
+use crate::workspace::import_keys::{InputResolver, KeyUpdate, base_keys};
 use crate::workspace::{AssetConfig, Workspace};
 
 /// Runs the imports that are `wanted`, and adds what was done to `report`. Returns the files that
@@ -106,13 +106,9 @@ fn key_variants(workspace: &Workspace, ids: &[AssetId], variants: &[String]) -> 
             let mut kept: Vec<_> = existing.iter().map(|import| import.variant.clone()).collect();
             kept.extend_from_slice(variants);
             let resolver = InputResolver { setup: &setup, files: &*files, asset: &asset };
-            let update = KeyUpdate {
-                resolver,
-                scan: &Scan::decode(&asset.scan),
-                config: &AssetConfig::of(&setup, &asset),
-                existing,
-            };
-            update.store(writer, &kept)?;
+            let keys =
+                base_keys(&asset, &Scan::decode(&asset.scan), &AssetConfig::of(&setup, &asset), &kept, &existing);
+            KeyUpdate { resolver, existing: &existing }.store(writer, keys.as_deref())?;
         }
         Ok(())
     })

@@ -4,7 +4,7 @@ use super::types::asset_type;
 use crate::model::AssetType;
 
 /// Parts of the names of files that the law or custom asks for.
-const NOTICES: [&str; 15] = [
+const NOTICES: [&str; 16] = [
     "readme",
     "license",
     "licence",
@@ -12,6 +12,7 @@ const NOTICES: [&str; 15] = [
     "copyright",
     "notice",
     "changelog",
+    "changes.",
     "credits",
     "attribution",
     "authors",

@@ -62,12 +62,14 @@ impl<'a> Relocation<'a> {
         find: &dyn Fn(&str) -> Result<Option<String>>,
     ) -> Result<Option<Route>> {
         for hint in hints {
-            for start in hint.starts(folder, &self.planner.setup.layout.sources) {
-                if let Some(candidate) = hint.from(start)
-                    && let Some(file) = find(&candidate)?
-                {
-                    return Ok(Some(Route { hint: hint.clone(), start: start.to_owned(), file }));
-                }
+            let route = hint.choose(hint.starts(folder, &self.planner.setup.layout.sources), |start| -> Result<_> {
+                let Some(candidate) = hint.from(start) else { return Ok(None) };
+                let Some(file) = find(&candidate)? else { return Ok(None) };
+                let is_exact = file == candidate;
+                Ok(Some((Route { hint: hint.clone(), start: start.to_owned(), file }, is_exact)))
+            })?;
+            if route.is_some() {
+                return Ok(route);
             }
         }
         Ok(None)

@@ -29,6 +29,13 @@ impl Recipe {
         Hash::of(&encode(&(KEY_FORMAT, self)))
     }
 
+    /// Its encoding in two parts: all that comes before the source, and the source.
+    pub fn encode_in_parts(&self) -> (Vec<u8>, Vec<u8>) {
+        let mut start = encode(self);
+        let source = start.split_off(start.len() - encode(&self.source).len());
+        (start, source)
+    }
+
     /// How this differs from the recipe of the last import; `None` if it does not.
     pub fn change_from(&self, old: &Self) -> Option<String> {
         if self.handler != old.handler {

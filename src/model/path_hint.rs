@@ -101,6 +101,24 @@ impl PathHint {
         join(start, path).filter(|path| !path.is_empty())
     }
 
+    /// What it means, of all that `find` gives for `candidates`. `find` also says whether the case is the same.
+    pub(crate) fn choose<Candidate, Found, E>(
+        &self,
+        candidates: impl IntoIterator<Item = Candidate>,
+        mut find: impl FnMut(Candidate) -> Result<Option<(Found, bool)>, E>,
+    ) -> Result<Option<Found>, E> {
+        let mut in_another_case = None;
+        for candidate in candidates {
+            let Some((found, is_exact)) = find(candidate)? else { continue };
+            // Where its start is only a guess, the right spelling says more than the order does.
+            if is_exact || !matches!(self, Self::Anywhere(_)) {
+                return Ok(Some(found));
+            }
+            in_another_case.get_or_insert(found);
+        }
+        Ok(in_another_case)
+    }
+
     /// The project paths that `hints` stand for in a file in `folder`, best first.
     pub(crate) fn candidates(hints: &[Self], folder: &str, sources: &[String]) -> Vec<String> {
         let mut found = Vec::with_capacity(hints.len());

@@ -147,20 +147,35 @@ impl Scan {
     /// Begins a stored scan: a padded zero, which the first release's never begin with, and the version.
     const MARK: [u8; 3] = [0x80, 0, 2];
 
+    /// As [`MARK`](Self::MARK), before an LZ4 block. References repeat their paths, so it saves two thirds.
+    const COMPRESSED_MARK: [u8; 3] = [0x80, 0, 3];
+    const WORTH_COMPRESSING: usize = 192;
+
     /// The bytes to store. A scan that found nothing has none.
     pub(crate) fn encode(&self) -> Box<[u8]> {
         // Writing plain data to a vector has no way to fail.
         let bytes = postcard::to_stdvec(self).unwrap_or_default();
         // The copy has no room to spare, unlike the buffer. A first index holds a million of them.
-        if bytes.iter().all(|&byte| byte == 0) { Box::default() } else { [&Self::MARK[..], &bytes].concat().into() }
+        if bytes.iter().all(|&byte| byte == 0) {
+            Box::default()
+        } else if bytes.len() < Self::WORTH_COMPRESSING {
+            [&Self::MARK[..], &bytes].concat().into()
+        } else {
+            [&Self::COMPRESSED_MARK[..], &lz4_flex::compress_prepend_size(&bytes)].concat().into()
+        }
     }
 
     pub(crate) fn decode(stored: &[u8]) -> Self {
-        match stored.strip_prefix(&Self::MARK) {
-            Some(bytes) => postcard::from_bytes(bytes).unwrap_or_default(),
-            None if stored.is_empty() => Self::default(),
-            None => scan_v1::decode(stored).unwrap_or_default(),
-        }
+        let scan = if stored.is_empty() {
+            None
+        } else if let Some(bytes) = stored.strip_prefix(&Self::MARK) {
+            postcard::from_bytes(bytes).ok()
+        } else if let Some(block) = stored.strip_prefix(&Self::COMPRESSED_MARK) {
+            lz4_flex::decompress_size_prepended(block).ok().and_then(|bytes| postcard::from_bytes(&bytes).ok())
+        } else {
+            scan_v1::decode(stored).ok()
+        };
+        scan.unwrap_or_default()
     }
 
     /// Adds a reference. Of several to one GUID only the first is kept, so a huge scene stays small.

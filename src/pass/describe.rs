@@ -9,7 +9,7 @@ use crate::model::listing::CONFIG_FILE;
 use crate::model::record::{Identity, Record};
 use crate::model::{AssetPath, AssetType, Hash, IdFormat, Problem, ProblemCode, Scan};
 use crate::reconcile::{Decision, LiveFile};
-use crate::workspace::{AssetConfig, HandlerChoice, Registered};
+use crate::workspace::{AssetConfig, HandlerChoice, Registered, Setup};
 
 /// One changed file, with its identity decided.
 pub(super) struct DecidedFile {
@@ -18,8 +18,25 @@ pub(super) struct DecidedFile {
     pub decision: Decision,
 }
 
+/// A record with its scan and its sidecar parsed, which is worth doing on all cores.
+pub(super) struct Parsed<'a> {
+    pub record: Record,
+    pub scan: Scan,
+    pub config: AssetConfig<'a>,
+}
+
+impl<'a> Parsed<'a> {
+    pub fn new(setup: &'a Setup, record: Record) -> Self {
+        Self { scan: Scan::decode(&record.scan), config: AssetConfig::of(setup, &record), record }
+    }
+}
+
 /// `previous` is the record that had the decided GUID, at whatever path.
-pub(super) fn describe(pass: &Pass, decided: DecidedFile, previous: Option<&Record>) -> (Record, Vec<Problem>) {
+pub(super) fn describe<'a>(
+    pass: &Pass<'a>,
+    decided: DecidedFile,
+    previous: Option<&Record>,
+) -> (Parsed<'a>, Vec<Problem>) {
     let DecidedFile { file, details, decision } = decided;
     let path = file.path;
     let mut problems = Vec::from_iter(match &details.sidecar_error {
@@ -82,7 +99,7 @@ pub(super) fn describe(pass: &Pass, decided: DecidedFile, previous: Option<&Reco
         role: previous.and_then(|old| old.role),
         path,
     };
-    (record, problems)
+    (Parsed { config: config.completed_by(&record), scan, record }, problems)
 }
 
 fn scan_problems(scan: &Scan, path: &AssetPath, ships_as_is: bool) -> Vec<Problem> {

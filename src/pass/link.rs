@@ -1,13 +1,13 @@
 //! Resolves an asset's references, as written, into edges.
 
-use std::collections::HashSet;
+use rustc_hash::FxHashSet;
 
 use super::context::Pass;
 use super::locator::Locator;
 use super::patterns::matching;
 use crate::catalog::{ANY_PATH, Link, Wait, Writer, guid_key, name_key, path_key};
 use crate::model::record::{FormerAsset, Record};
-use crate::model::{AssetId, FilePattern, Guid, LookupKey, PathHint, Reference, Result};
+use crate::model::{AssetId, FilePattern, Guid, LookupKey, PathHint, Reference, Result, TextureRole};
 
 /// All that names other assets on behalf of one.
 pub(super) struct Written<'a> {
@@ -17,16 +17,18 @@ pub(super) struct Written<'a> {
 }
 
 /// Stores the edges of `asset`, which has none, and the paths and GUIDs whose arrival would change them.
+/// Returns the images to which it gives a role.
 pub(super) fn link(
     pass: &Pass,
     writer: &Writer,
     locator: &mut Locator,
     asset: &Record,
     written: Written,
-) -> Result<()> {
+) -> Result<Vec<(AssetId, TextureRole)>> {
     let mut linker = Linker { pass, writer, locator, asset, waits: Vec::new() };
     let mut links = Vec::new();
-    let mut distinct = HashSet::new();
+    let mut texture_uses = Vec::new();
+    let mut distinct = FxHashSet::default();
     let mut add = |link: Link| {
         // The objects of a file that is missing are not told apart.
         let object = link.to.and(link.file_id);
@@ -39,9 +41,7 @@ pub(super) fn link(
     for (references, in_sidecar) in [(written.in_source, false), (written.in_sidecar, true)] {
         for reference in references {
             if let Some(link) = linker.resolve(reference)? {
-                if let (Some(texture), Some(role)) = (link.to, reference.role) {
-                    writer.add_texture_use(asset.id, texture, role)?;
-                }
+                texture_uses.extend(link.to.zip(reference.role));
                 add(Link { in_sidecar, ..link });
             }
         }
@@ -55,7 +55,8 @@ pub(super) fn link(
     writer.add_links(asset.id, &links)?;
     linker.waits.sort_unstable();
     linker.waits.dedup();
-    writer.add_waits(asset.id, Wait::Link, &linker.waits)
+    writer.add_waits(asset.id, Wait::Link, &linker.waits)?;
+    Ok(texture_uses)
 }
 
 fn unresolved(reference: &Reference) -> Link {
@@ -123,24 +124,24 @@ impl Linker<'_> {
         let starts = hint.starts(self.asset.path.folder(), &self.pass.setup.layout.sources);
         let mut candidates: Vec<_> = starts.into_iter().filter_map(|start| hint.from(start)).collect();
         self.pass.workspace.engine.add_mapped_paths(self.writer, &mut candidates, &mut self.waits)?;
-        for candidate in candidates {
-            let found = self.locator.locate(self.writer, &candidate)?;
-            let is_exact = found.is_some_and(|found| found.is_exact);
-            if !is_exact && !waits_by_name {
-                self.waits.push(path_key(&candidate));
+        let chosen = hint.choose(&candidates, |candidate| -> Result<_> {
+            let found = self.locator.locate(self.writer, candidate)?;
+            if !waits_by_name && !found.is_some_and(|found| found.is_exact) {
+                self.waits.push(path_key(candidate));
             }
-            if let Some(found) = found {
-                if waits_by_name && self.is_copy_of(found.id, &candidate)? {
-                    return Ok(Some(Link { to: Some(self.asset.id), ..unresolved(reference) }));
-                }
-                let written = (!is_exact).then(|| reference.written.clone());
-                return Ok(Some(Link { to: Some(found.id), written, ..unresolved(reference) }));
+            Ok(found.map(|found| ((candidate, found), found.is_exact)))
+        })?;
+        let Some((candidate, found)) = chosen else {
+            if waits_by_name {
+                self.waits.push(name_key(hint.file_name()));
             }
+            return Ok(None);
+        };
+        if waits_by_name && self.is_copy_of(found.id, candidate)? {
+            return Ok(Some(Link { to: Some(self.asset.id), ..unresolved(reference) }));
         }
-        if waits_by_name {
-            self.waits.push(name_key(hint.file_name()));
-        }
-        Ok(None)
+        let written = (!found.is_exact).then(|| reference.written.clone());
+        Ok(Some(Link { to: Some(found.id), written, ..unresolved(reference) }))
     }
 
     /// Whether the asset has the name and the bytes of the one at `path`. A file that holds its own

@@ -5,6 +5,11 @@ use crate::handlers;
 use crate::model::{AssetPath, Problem, ProblemCode, Scan, TextureRole};
 use crate::sidecar::{Effective, Source};
 
+/// Whether an image with these roles needs a closer look. Most do not.
+pub(super) fn may_have_use_problems(roles: &[TextureRole]) -> bool {
+    roles.len() > 1 || roles.contains(&TextureRole::Sheet)
+}
+
 /// `uses` are in the order of their roles, and `effective` is of the default variant.
 pub(super) fn use_problems(path: &AssetPath, scan: &Scan, effective: &Effective, uses: &[TextureUse]) -> Vec<Problem> {
     let (sheets, slots): (Vec<_>, Vec<_>) = uses.iter().partition(|used| used.role == TextureRole::Sheet);

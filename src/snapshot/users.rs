@@ -54,11 +54,15 @@ pub(crate) fn target_of(snapshot: &Snapshot, reference: &Reference, folder: &str
     {
         return Ok(Some(id));
     }
-    let mut candidates = PathHint::candidates(&reference.paths, folder, &snapshot.setup()?.layout.sources);
-    snapshot.engine.add_mapped_paths(snapshot.catalog, &mut candidates, &mut Vec::new())?;
-    for candidate in candidates {
-        if let Some(found) = snapshot.catalog.locate(&candidate)? {
-            return Ok(Some(found.id));
+    let setup = snapshot.setup()?;
+    for hint in &reference.paths {
+        let mut candidates = PathHint::candidates(std::slice::from_ref(hint), folder, &setup.layout.sources);
+        snapshot.engine.add_mapped_paths(snapshot.catalog, &mut candidates, &mut Vec::new())?;
+        let chosen = hint.choose(&candidates, |candidate| -> Result<_> {
+            Ok(snapshot.catalog.locate(candidate)?.map(|found| (found.id, found.path == candidate.as_str())))
+        })?;
+        if chosen.is_some() {
+            return Ok(chosen);
         }
     }
     Ok(None)

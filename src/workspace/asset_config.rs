@@ -51,8 +51,12 @@ impl<'a> HandlerChoice<'a> {
 impl<'a> AssetConfig<'a> {
     /// Of a catalogued asset.
     pub fn of(setup: &'a Setup, asset: &Record) -> Self {
-        let from_files = Self::new(setup, &asset.path, asset.sidecar.as_ref());
-        Self { role: asset.role, properties: asset.properties.clone(), ..from_files }
+        Self::new(setup, &asset.path, asset.sidecar.as_ref()).completed_by(asset)
+    }
+
+    /// With what the asset's users and content say.
+    pub fn completed_by(self, asset: &Record) -> Self {
+        Self { role: asset.role, properties: asset.properties.clone(), ..self }
     }
 
     /// Of a file whose users and content are not known, so that nothing is inferred.
@@ -148,10 +152,13 @@ impl<'a> AssetConfig<'a> {
         sidecar::effective(&schema, &layers)
     }
 
-    /// Whether anything at all overrides a handler's defaults in `variant`.
+    pub fn declares_variant(&self, name: &str) -> bool {
+        self.setup.config.variants.contains_key(name) || self.sidecar.variants.contains_key(name)
+    }
+
+    /// Whether anything that a person wrote overrides a handler's defaults in `variant`.
     pub fn has_overrides(&self, variant: &str) -> bool {
         !variant.is_empty()
-            || self.role.is_some()
             || !self.sidecar.settings.0.is_empty()
             || self.sidecar.handler_version.is_some()
             || self.rules.iter().any(|rule| !rule.settings.0.is_empty())
@@ -160,7 +167,8 @@ impl<'a> AssetConfig<'a> {
     /// [`settings`](Self::settings) as the JSON that is hashed, or the first thing wrong with them.
     pub fn settings_json(&self, handler: &Registered, variant: &str) -> Result<Arc<str>, String> {
         let is_default = !self.has_overrides(variant);
-        if is_default && let Some(defaults) = handler.default_settings.get() {
+        let defaults = &handler.default_settings[self.role.map_or(0, |role| 1 + role as usize)];
+        if is_default && let Some(defaults) = defaults.get() {
             return Ok(Arc::clone(defaults));
         }
         let effective = self.settings(handler, variant);
@@ -169,7 +177,7 @@ impl<'a> AssetConfig<'a> {
         }
         let json: Arc<str> = serde_json::to_string(&effective.settings).unwrap_or_default().into();
         if is_default {
-            handler.default_settings.get_or_init(|| Arc::clone(&json));
+            defaults.get_or_init(|| Arc::clone(&json));
         }
         Ok(json)
     }

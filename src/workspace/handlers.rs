@@ -1,7 +1,7 @@
 //! The handler registry: which handler takes which file.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::as_is;
 use crate::config::CommandSpec;
@@ -11,7 +11,7 @@ use crate::handlers::{
 };
 use crate::import::key::encode;
 use crate::import::{Handler, ImportError, guarded};
-use crate::model::{AssetType, Error, Hash, Result, Scan, ScanKey, Setting, Settings};
+use crate::model::{AssetType, Error, Hash, Result, Scan, ScanKey, Setting, Settings, TextureRole};
 
 /// Raise this when the encoding of a stored scan changes.
 const SCAN_FORMAT: u32 = 2;
@@ -34,8 +34,8 @@ pub(crate) struct Registered {
     pub name: Arc<str>,
     pub origin: Origin,
     pub traits: Traits,
-    /// Its effective settings as JSON where nothing overrides them.
-    pub default_settings: std::sync::OnceLock<Arc<str>>,
+    /// Its effective settings as JSON where nothing overrides them: with no role, then for each role.
+    pub default_settings: [OnceLock<Arc<str>>; 1 + TextureRole::ALL.len()],
     handler: Arc<dyn Handler>,
     extensions: Vec<String>,
     /// Set if it panicked when it was asked for its traits. Each of its assets fails with this.

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use super::asset_config::{AssetConfig, HandlerChoice};
+use super::asset_config::AssetConfig;
 use super::handlers::Registered;
 use super::setup::Setup;
 use crate::catalog::{Import, Outcome, Reader, StaleImport, Wait, Writer, path_key};
 use crate::import::key::{Answer, InputQuery, Recipe, Recorded, decode};
 use crate::model::listing::Stamp;
 use crate::model::record::Record;
-use crate::model::{AssetId, AssetPath, Fingerprint, LookupKey, PathHint, Result, Scan, ScanKey};
+use crate::model::{AssetId, AssetPath, Fingerprint, Hash, LookupKey, PathHint, Result, Scan, ScanKey};
 use crate::tree::{self, FileType, Files, Metadata};
 
 /// Answers the queries of an asset's cook from the catalog, without cooking.
@@ -131,13 +131,45 @@ fn stat_file(files: &dyn Files, path: &str) -> Option<Metadata> {
     files.stat(path).ok().filter(|found| found.file_type == FileType::File)
 }
 
+/// What is known of one import's key without asking the catalog.
+pub(crate) struct BaseKey {
+    variant: String,
+    /// With the memory that the cook needs. The error says why the import cannot even be tried.
+    key_and_cost: Result<(Hash, u64), String>,
+}
+
+/// The base keys of the default variant, of those `asked`, and of the `existing` ones that are
+/// still declared. `None` if this program lacks the asset's handler.
+pub(crate) fn base_keys(
+    asset: &Record,
+    scan: &Scan,
+    config: &AssetConfig,
+    asked: &[String],
+    existing: &[Import],
+) -> Option<Vec<BaseKey>> {
+    let handler = config.handler_of(asset).available()?;
+    if !handler.traits.cooks || scan.skip_cook || config.ships_as_is(handler) {
+        return Some(Vec::new());
+    }
+    let key_and_cost = |variant: &str| {
+        if scan.is_lfs_pointer() {
+            return Err("it is a Git LFS pointer\nRun `git lfs pull`.".to_owned());
+        }
+        let recipe = config.recipe(asset, handler, variant)?;
+        let cost = handler.memory_needed(asset.content.size, scan).map_err(|panic| panic.to_string())?;
+        Ok((recipe.base_key(), cost))
+    };
+    let kept = existing.iter().map(|import| &import.variant).filter(|variant| config.declares_variant(variant));
+    let variants: BTreeSet<&str> = asked.iter().chain(kept).map(String::as_str).chain([""]).collect();
+    let base_key = |variant: &str| BaseKey { variant: variant.to_owned(), key_and_cost: key_and_cost(variant) };
+    Some(variants.into_iter().map(base_key).collect())
+}
+
 /// Stores the wanted keys of one asset's imports.
 pub(crate) struct KeyUpdate<'a> {
     pub resolver: InputResolver<'a>,
-    pub scan: &'a Scan,
-    pub config: &'a AssetConfig<'a>,
     /// The imports that it has.
-    pub existing: Vec<Import>,
+    pub existing: &'a [Import],
 }
 
 #[derive(Default)]
@@ -148,28 +180,29 @@ pub(crate) struct UpdatedKeys {
 }
 
 impl KeyUpdate<'_> {
-    /// Keys the default variant, those of `asked`, and those it had that are still declared.
-    pub fn store(&self, writer: &Writer, asked: &[String]) -> Result<UpdatedKeys> {
+    /// `keys` is what [`base_keys`] gave.
+    pub fn store(&self, writer: &Writer, keys: Option<&[BaseKey]>) -> Result<UpdatedKeys> {
         let asset = self.resolver.asset;
         let mut updated = UpdatedKeys::default();
-        let HandlerChoice::Available(handler) = self.config.handler_of(asset) else {
+        let Some(keys) = keys else {
             if asset.scan_key == ScanKey::OUTDATED {
                 // The real key is for the program that has the handler to say. Any other marks it stale.
-                for import in &self.existing {
+                for import in self.existing {
                     writer.want(asset.id, &import.variant, asset.content.hash, asset.content.hash, import.cost)?;
                 }
             }
             return Ok(updated);
         };
 
-        let variants = self.variants(handler, asked);
-        for import in self.existing.iter().filter(|import| !variants.contains(import.variant.as_str())) {
-            writer.remove_import(asset.id, &import.variant)?;
-            updated.retired.push(import.variant.clone());
+        for import in self.existing {
+            if !keys.iter().any(|key| key.variant == import.variant) {
+                writer.remove_import(asset.id, &import.variant)?;
+                updated.retired.push(import.variant.clone());
+            }
         }
         let mut sources = InputSources::default();
-        for variant in variants {
-            updated.stale.extend(self.store_variant(writer, handler, variant, &mut sources)?);
+        for key in keys {
+            updated.stale.extend(self.store_variant(writer, key, &mut sources)?);
         }
         if !self.existing.is_empty() {
             writer.clear_waits(asset.id, Wait::Key)?;
@@ -178,52 +211,24 @@ impl KeyUpdate<'_> {
         Ok(updated)
     }
 
-    fn variants<'v>(&'v self, handler: &Registered, asked: &'v [String]) -> BTreeSet<&'v str> {
-        if !handler.traits.cooks || self.scan.skip_cook || self.config.ships_as_is(handler) {
-            return BTreeSet::new();
-        }
-        let is_declared = |name: &&String| {
-            self.resolver.setup.config.variants.contains_key(*name) || self.config.sidecar.variants.contains_key(*name)
-        };
-        let kept = self.existing.iter().map(|import| &import.variant).filter(is_declared);
-        asked.iter().chain(kept).map(String::as_str).chain([""]).collect()
-    }
-
     /// Returns the import if it is stale.
-    fn store_variant(
-        &self,
-        writer: &Writer,
-        handler: &Registered,
-        variant: &str,
-        sources: &mut InputSources,
-    ) -> Result<Option<StaleImport>> {
-        let asset = self.resolver.asset;
-        let (recipe, cost) = match self.recipe_and_cost(handler, variant) {
-            Ok(both) => both,
+    fn store_variant(&self, writer: &Writer, key: &BaseKey, sources: &mut InputSources) -> Result<Option<StaleImport>> {
+        let id = self.resolver.asset.id;
+        let variant = key.variant.as_str();
+        let (base, cost) = match &key.key_and_cost {
+            Ok(both) => *both,
             Err(obstacle) => {
-                writer.block(asset.id, variant, &obstacle)?;
+                writer.block(id, variant, obstacle)?;
                 return Ok(None);
             }
         };
         let old = self.existing.iter().find(|import| import.variant == variant);
         let inputs = old.map(last_inputs).unwrap_or_default();
-        let base = recipe.base_key();
         let wanted = self.resolver.answers_with_sources(writer, inputs.0.keys(), sources)?.full_key(base);
         if old.is_none_or(|old| old.wanted_key != wanted) {
-            writer.want(asset.id, variant, base, wanted, cost)?;
+            writer.want(id, variant, base, wanted, cost)?;
         }
         let is_stale = old.is_none_or(|old| old.done_key != Some(wanted));
-        Ok(is_stale.then(|| StaleImport { id: asset.id, variant: variant.to_owned(), cost }))
-    }
-
-    /// The error says why the import cannot even be tried.
-    fn recipe_and_cost(&self, handler: &Registered, variant: &str) -> Result<(Recipe, u64), String> {
-        let asset = self.resolver.asset;
-        if self.scan.is_lfs_pointer() {
-            return Err("it is a Git LFS pointer\nRun `git lfs pull`.".to_owned());
-        }
-        let recipe = self.config.recipe(asset, handler, variant)?;
-        let cost = handler.memory_needed(asset.content.size, self.scan).map_err(|panic| panic.to_string())?;
-        Ok((recipe, cost))
+        Ok(is_stale.then(|| StaleImport { id, variant: variant.to_owned(), cost }))
     }
 }

@@ -1,15 +1,17 @@
 //! The rows of assets that came, changed or went, with their counts and events.
 
-use rayon::prelude::*;
-
+use super::batches::{BATCH, for_each_prepared};
 use super::changes::Update;
 use super::hints::note_if_uncooked;
-use super::transaction::{BATCH, Transaction};
+use super::keys::Keys;
+use super::transaction::Transaction;
 use crate::catalog::{Fact, guid_key, path_key};
 use crate::engines::Engine;
 use crate::model::record::{FormerAsset, Identity, Record};
-use crate::model::{AssetId, AssetPath, Change, ChangeKind, Direction, Event, EventKind, Guid, Result, Scan, SubAsset};
-use crate::pass::describe::{DecidedFile, describe};
+use crate::model::{
+    AssetId, AssetPath, Change, ChangeKind, Direction, Event, EventKind, Guid, Problem, Result, Scan, SubAsset,
+};
+use crate::pass::describe::{DecidedFile, Parsed, describe};
 use crate::pass::history::registered;
 use crate::pass::request::Mode;
 use crate::workspace::{AssetConfig, Setup};
@@ -23,7 +25,10 @@ struct Parts {
 
 impl Parts {
     fn of(engine: &dyn Engine, record: &Record) -> Self {
-        let mut scan = Scan::decode(&record.scan);
+        Self::from_scan(engine, record, Scan::decode(&record.scan))
+    }
+
+    fn from_scan(engine: &dyn Engine, record: &Record, mut scan: Scan) -> Self {
         engine.add_parts(record, &mut scan);
         Self { sub_assets: scan.sub_assets_of(record.guid), aliases: scan.aliases }
     }
@@ -75,7 +80,7 @@ pub(super) fn update(transaction: &mut Transaction, updates: &[Update]) -> Resul
         let engine = transaction.pass.workspace.engine;
         if transaction.pass.is_reconfigured && !engine.writes_sidecars() {
             transaction.writer.clear_parts(new.id)?;
-            add_parts(transaction, new.id, Parts::of(engine, new))?;
+            add_parts(transaction, new.id, &Parts::of(engine, new))?;
         }
     }
     Ok(changed_count)
@@ -116,7 +121,7 @@ fn update_one(transaction: &mut Transaction, old: &Record, new: &Record) -> Resu
     }
     if has_other_parts {
         remove_parts(transaction, old)?;
-        add_parts(transaction, new.id, Parts::of(engine, new))?;
+        add_parts(transaction, new.id, &Parts::of(engine, new))?;
     }
     Ok(is_moved || is_modified)
 }
@@ -138,33 +143,38 @@ fn is_modified(setup: &Setup, old: &Record, new: &Record) -> bool {
         || old.sidecar != new.sidecar && sidecar_meaning(old) != sidecar_meaning(new)
 }
 
+/// All that is stored for a new asset, but for its edges.
+struct NewAsset {
+    record: Record,
+    problems: Vec<Problem>,
+    parts: Parts,
+    keys: Keys,
+    has_references: bool,
+}
+
 /// Gives the new assets the ids from `first_id` on.
 pub(super) fn add(
     transaction: &mut Transaction,
-    mut files: impl Iterator<Item = DecidedFile>,
+    files: impl Iterator<Item = DecidedFile>,
     first_id: AssetId,
 ) -> Result<()> {
     let pass = transaction.pass;
-    let mut id = first_id;
-    loop {
-        let batch: Vec<_> = files.by_ref().take(BATCH).collect();
-        if batch.is_empty() {
-            return Ok(());
-        }
-        pass.check_cancelled()?;
-        let described = batch.into_par_iter().map(|file| {
-            let (new, problems) = describe(pass, file, None);
-            (Parts::of(pass.workspace.engine, &new), new, problems)
-        });
-        for (parts, new, problems) in described.collect::<Vec<_>>() {
-            transaction.replace_problems(new.path.as_str(), &problems)?;
-            add_one(transaction, &Record { id, ..new }, parts)?;
-            id = id.plus(1);
-        }
-    }
+    let prepare = |(index, file)| {
+        let (parsed, problems) = describe(pass, file, None);
+        let keys = Keys::new(pass, &parsed, Vec::new());
+        let Parsed { record, scan, config } = parsed;
+        let has_references =
+            !scan.references.is_empty() || !scan.patterns.is_empty() || !config.sidecar.references.is_empty();
+        let parts = Parts::from_scan(pass.workspace.engine, &record, scan);
+        NewAsset { record: Record { id: first_id.plus(index), ..record }, problems, parts, keys, has_references }
+    };
+    let mut files = files.enumerate();
+    for_each_prepared(transaction, || Ok(files.by_ref().take(BATCH).collect()), prepare, add_one)
 }
 
-fn add_one(transaction: &mut Transaction, new: &Record, parts: Parts) -> Result<()> {
+fn add_one(transaction: &mut Transaction, asset: &NewAsset) -> Result<()> {
+    let new = &asset.record;
+    transaction.replace_problems(new.path.as_str(), &asset.problems)?;
     report_change(transaction, ChangeKind::Added, &new.path, None);
     note_if_uncooked(transaction, new)?;
     // Nothing can have been loaded from a catalog that was empty, so no dependents are named.
@@ -179,7 +189,11 @@ fn add_one(transaction: &mut Transaction, new: &Record, parts: Parts) -> Result<
         transaction.note_path(&new.path)?;
         transaction.writer.remove_former_path(&new.path)?;
     }
-    add_parts(transaction, new.id, parts)
+    if asset.has_references {
+        transaction.new_to_link.push(new.id);
+    }
+    asset.keys.store(transaction, new)?;
+    add_parts(transaction, new.id, &asset.parts)
 }
 
 /// Fills in the report's totals. `changed_count` is of the assets that were moved or modified.
@@ -221,7 +235,7 @@ pub(super) fn replace_sub_assets(transaction: &mut Transaction, asset: &Record, 
     }
     transaction.to_link.extend(transaction.writer.neighbors(asset.id, Direction::Users)?);
     remove_parts(transaction, asset)?;
-    add_parts(transaction, asset.id, parts)
+    add_parts(transaction, asset.id, &parts)
 }
 
 fn remove_parts(transaction: &Transaction, old: &Record) -> Result<()> {
@@ -233,10 +247,10 @@ fn remove_parts(transaction: &Transaction, old: &Record) -> Result<()> {
     writer.clear_parts(old.id)
 }
 
-fn add_parts(transaction: &mut Transaction, id: AssetId, parts: Parts) -> Result<()> {
+fn add_parts(transaction: &mut Transaction, id: AssetId, parts: &Parts) -> Result<()> {
     transaction.writer.add_parts(id, &parts.sub_assets, &parts.aliases)?;
     if transaction.pass.is_indexed {
-        for guid in parts.sub_assets.iter().map(|part| part.guid).chain(parts.aliases) {
+        for guid in parts.sub_assets.iter().map(|part| part.guid).chain(parts.aliases.iter().copied()) {
             transaction.writer.remove_tombstone(guid)?;
             transaction.queue_waiters(guid_key(guid))?;
         }

@@ -54,7 +54,7 @@ impl AssetChanges {
         );
         let update = |(file, details, decision, old): (_, _, _, Box<Record>)| {
             let (new, problems) = describe(pass, DecidedFile { file, details, decision }, Some(&old));
-            Update { old, new, problems }
+            Update { old, new: new.record, problems }
         };
         let updated = known.into_par_iter().map(update).collect();
 

@@ -3,36 +3,17 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use rayon::prelude::*;
-
+use super::batches::{BATCH, for_each_prepared};
 use super::changes::Update;
 use super::findings;
-use super::transaction::{BATCH, Transaction};
-use crate::catalog::{Import, Reader};
-use crate::model::record::Record;
-use crate::model::{AssetId, Direction, ProblemCode, Reference, Result, Scan, TextureRole};
+use super::keys::{Keys, apply_texture_roles};
+use super::transaction::Transaction;
+use crate::catalog::Reader;
+use crate::model::{AssetId, Direction, Reference, Result, TextureRole};
 use crate::pass::context::Pass;
+use crate::pass::describe::Parsed;
 use crate::pass::link::{Written, link};
 use crate::pass::locator::Locator;
-use crate::pass::use_problems::use_problems;
-use crate::workspace::import_keys::{InputResolver, KeyUpdate};
-use crate::workspace::{AssetConfig, Setup};
-
-/// A watcher cooks this many freshly changed assets ahead of a backlog.
-const MAX_NEWLY_STALE: usize = 256;
-
-/// A record with its scan and its sidecar parsed, which is worth doing on all cores.
-struct Parsed<'a> {
-    record: &'a Record,
-    scan: Scan,
-    config: AssetConfig<'a>,
-}
-
-impl<'a> Parsed<'a> {
-    fn new(setup: &'a Setup, record: &'a Record) -> Self {
-        Self { record, scan: Scan::decode(&record.scan), config: AssetConfig::of(setup, record) }
-    }
-}
 
 /// Each asset that has no import yet in a variant that was asked for.
 pub(super) fn lacking_variants(pass: &Pass, reader: &Reader) -> Result<Vec<AssetId>> {
@@ -58,30 +39,25 @@ pub(super) fn link_and_key(transaction: &mut Transaction, updates: &[Update], ne
         }
     }
 
-    let mut first = new_ids.start;
-    while first < new_ids.end {
-        pass.check_cancelled()?;
-        let records = writer.records_between(first, first.plus(BATCH - 1))?;
-        let batch: Vec<_> = records.par_iter().map(|record| Parsed::new(pass.setup, record)).collect();
-        for asset in &batch {
-            store_links(transaction, asset)?;
-            store_keys(transaction, asset, Vec::new())?;
-        }
-        first = first.plus(BATCH);
-    }
+    let new_to_link = std::mem::take(&mut transaction.new_to_link);
+    let mut batches = new_to_link.chunks(BATCH);
+    for_each_prepared(
+        transaction,
+        || writer.records(batches.next().unwrap_or_default()),
+        |record| Parsed::new(pass.setup, record),
+        |transaction, asset| store_links(transaction, asset, &asset.scan.references),
+    )?;
 
     let to_link = std::mem::take(&mut transaction.to_link);
     let to_key = std::mem::take(&mut transaction.to_key);
     for id in to_link.union(&to_key).filter(|id| !new_ids.contains(id)) {
         let Some(record) = writer.record(*id)? else { continue };
-        let asset = Parsed::new(pass.setup, &record);
+        let asset = Parsed::new(pass.setup, record);
         if to_link.contains(id) {
-            writer.clear_links(record.id)?;
-            transaction.clear_texture_uses(record.id)?;
-            store_links(transaction, &asset)?;
+            link_again(transaction, &asset)?;
         }
         if to_key.contains(id) {
-            store_keys(transaction, &asset, writer.imports_of(record.id)?)?;
+            Keys::new(pass, &asset, writer.imports_of(*id)?).store(transaction, &asset.record)?;
         }
     }
     link_findings(transaction, &to_key)?;
@@ -93,73 +69,30 @@ fn link_findings(transaction: &mut Transaction, rekeyed: &BTreeSet<AssetId>) -> 
     findings::apply(transaction, rekeyed)?;
     for id in std::mem::take(&mut transaction.to_link) {
         let Some(record) = transaction.writer.record(id)? else { continue };
-        transaction.writer.clear_links(id)?;
-        transaction.clear_texture_uses(id)?;
-        store_links(transaction, &Parsed::new(transaction.pass.setup, &record))?;
+        link_again(transaction, &Parsed::new(transaction.pass.setup, record))?;
     }
     Ok(())
 }
 
-fn store_links(transaction: &mut Transaction, asset: &Parsed) -> Result<()> {
-    transaction.graph_has_changed = true;
-    let in_source = findings::with_found(transaction.writer, asset.record, &asset.scan)?;
-    let written =
-        Written { in_source: &in_source, in_sidecar: &asset.config.sidecar.references, patterns: &asset.scan.patterns };
-    link(transaction.pass, transaction.writer, &mut transaction.locator, asset.record, written)?;
-    queue_used_textures(transaction, asset, &in_source)
+fn link_again(transaction: &mut Transaction, asset: &Parsed) -> Result<()> {
+    transaction.writer.clear_links(asset.record.id)?;
+    transaction.clear_texture_uses(asset.record.id)?;
+    let in_source = findings::with_found(transaction.writer, &asset.record, &asset.scan)?;
+    store_links(transaction, asset, &in_source)
 }
 
-/// Call it once `user` has its edges.
-fn queue_used_textures(transaction: &mut Transaction, user: &Parsed, references: &[Reference]) -> Result<()> {
-    let writer = transaction.writer;
-    let id = user.record.id;
-    if user.scan.addresses_pixels {
-        for image in writer.neighbors(id, Direction::Deps)? {
-            writer.add_texture_use(id, image, TextureRole::Sheet)?;
-        }
-    }
-    if user.scan.addresses_pixels || references.iter().any(|reference| reference.role.is_some()) {
-        transaction.used_textures.extend(writer.textures_used_by(id)?);
-    }
-    Ok(())
-}
-
-/// Keys each texture whose users changed, and replaces its warnings. It comes last, since a texture
-/// may have been keyed before its users had their edges.
-fn apply_texture_roles(transaction: &mut Transaction) -> Result<()> {
+fn store_links(transaction: &mut Transaction, asset: &Parsed, in_source: &[Reference]) -> Result<()> {
     let Transaction { pass, writer, .. } = *transaction;
-    if !pass.workspace.engine.cooks() {
-        return Ok(());
+    let id = asset.record.id;
+    transaction.graph_has_changed = true;
+    let written = Written { in_source, in_sidecar: &asset.config.sidecar.references, patterns: &asset.scan.patterns };
+    let mut uses = link(pass, writer, &mut transaction.locator, &asset.record, written)?;
+    if asset.scan.addresses_pixels {
+        uses.extend(writer.neighbors(id, Direction::Deps)?.into_iter().map(|image| (image, TextureRole::Sheet)));
     }
-    let textures = std::mem::take(&mut transaction.used_textures);
-    transaction.result.newly_stale.retain(|stale| !textures.contains(&stale.id));
-    for id in textures {
-        let Some(record) = writer.record(id)? else { continue };
-        let asset = Parsed::new(pass.setup, &record);
-        store_keys(transaction, &asset, writer.imports_of(id)?)?;
-
-        let owner = record.path.as_str();
-        writer.clear_problems_with(owner, ProblemCode::ConflictingUse)?;
-        if let Some(handler) = asset.config.handler_of(&record).available() {
-            let effective = asset.config.settings(handler, "");
-            writer
-                .add_problems(owner, &use_problems(&record.path, &asset.scan, &effective, &writer.texture_uses(id)?))?;
-        }
+    for (texture, role) in uses {
+        writer.add_texture_use(id, texture, role)?;
+        transaction.used_textures.insert(texture);
     }
-    Ok(())
-}
-
-fn store_keys(transaction: &mut Transaction, asset: &Parsed, existing: Vec<Import>) -> Result<()> {
-    let pass = transaction.pass;
-    if !pass.workspace.engine.cooks() {
-        return Ok(());
-    }
-    let resolver = InputResolver { setup: pass.setup, files: pass.files, asset: asset.record };
-    let update = KeyUpdate { resolver, scan: &asset.scan, config: &asset.config, existing };
-    let updated = update.store(transaction.writer, &pass.request.variants)?;
-    transaction.retired.extend(updated.retired.into_iter().map(|variant| (asset.record.guid, variant)));
-    let newly_stale = &mut transaction.result.newly_stale;
-    let room = MAX_NEWLY_STALE.saturating_sub(newly_stale.len());
-    newly_stale.extend(updated.stale.into_iter().take(room));
     Ok(())
 }

@@ -1,10 +1,12 @@
 //! Step five: stores what the pass found, in one transaction.
 
 mod assets;
+mod batches;
 mod changes;
 mod findings;
 mod folders;
 mod hints;
+mod keys;
 mod links;
 mod transaction;
 

@@ -9,9 +9,6 @@ use crate::pass::events::Events;
 use crate::pass::locator::Locator;
 use crate::pass::request::PassResult;
 
-/// How many records are held in memory at a time.
-pub(super) const BATCH: usize = 4096;
-
 pub(super) struct Transaction<'a> {
     pub pass: &'a Pass<'a>,
     pub writer: &'a Writer<'a>,
@@ -19,6 +16,8 @@ pub(super) struct Transaction<'a> {
     pub events: Events,
     /// The assets whose references must be resolved again.
     pub to_link: BTreeSet<AssetId>,
+    /// The new assets that have references, in order.
+    pub new_to_link: Vec<AssetId>,
     /// The assets whose import keys must be worked out again.
     pub to_key: BTreeSet<AssetId>,
     /// The textures whose role, or whose warnings about it, may have changed.
@@ -40,6 +39,7 @@ impl<'a> Transaction<'a> {
             result,
             events: Events::default(),
             to_link: BTreeSet::new(),
+            new_to_link: Vec::new(),
             to_key: BTreeSet::new(),
             used_textures: BTreeSet::new(),
             retired: Vec::new(),

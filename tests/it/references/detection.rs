@@ -162,3 +162,17 @@ fn more_paths_than_the_limit_are_reported() {
     project.db().refresh().unwrap();
     assert_eq!(project.db().problems().unwrap().iter().filter(|each| each.code == ProblemCode::Unsupported).count(), 1);
 }
+
+#[test]
+fn a_path_in_its_exact_case_outranks_a_nearer_one_in_another() {
+    let project = with_images(&["ui/Art/a.png", "art/a.png"]);
+    project.write("Assets/ui/menu.json", r#"{"image": "art/a.png"}"#);
+    assert_eq!(deps(&project, "Assets/ui/menu.json"), ["art/a.png"]);
+
+    project.remove("Assets/art/a.png");
+    project.remove("Assets/art/a.png.gmeta");
+    assert_eq!(deps(&project, "Assets/ui/menu.json"), ["ui/Art/a.png"]);
+
+    project.write("Assets/art/a.png", png(4, 4, 9));
+    assert_eq!(deps(&project, "Assets/ui/menu.json"), ["art/a.png"]);
+}
