@@ -19,6 +19,8 @@ pub fn run(bench: &mut Bench) {
     let repository = first_index(bench, &tree);
     let cook = bench.cook(&tree);
     bench.table.record("Cooking every asset", &duration(cook));
+    let megabytes = tree.root.join("Library/AssetDB.sqlite").metadata().expect("the catalog exists").len() / 1_000_000;
+    bench.table.judge("The catalog's file, all cooked", &format!("{megabytes} MB"), "at most 110 MB", megabytes <= 110);
     later_syncs(bench, &tree, &repository);
     cached_users(bench, &tree);
     searches(bench, &tree);
@@ -104,14 +106,14 @@ fn cached_users(bench: &mut Bench, tree: &Tree) {
 }
 
 fn searches(bench: &mut Bench, tree: &Tree) {
-    // In nearly every name; in some names; only in folders; too short for the index, and nowhere.
-    for word in ["a", "sword", "castle", "zq"] {
+    // In nearly every name; in some names; only in folders; two letters, and nowhere.
+    for (word, target) in [("a", 0.1), ("sword", 0.1), ("castle", 0.05), ("zq", 0.05)] {
         let mut search = bench.assetdb(&tree.root, &["--cached", "search", word, "--limit", "50"]);
         let mut find = Command::new("find");
         find.current_dir(&tree.root).args(["Assets", "-iname", &format!("*{word}*")]);
         let [ours, theirs] = side_by_side(7, [&mut || timed(&mut search), &mut || timed(&mut find)]);
         let work = format!("`--cached search {word}`, best 50, whole process");
-        bench.table.compare(&work, ours, "`find -iname`", theirs, AtMost(0.1));
+        bench.table.compare(&work, ours, "`find -iname`", theirs, AtMost(target));
     }
 }
 

@@ -1,4 +1,4 @@
-//! What finding paths in text costs, against a release that finds none, and on enormous documents.
+//! Indexing beside the first release, which finds no paths in text, and of enormous documents.
 
 use std::fs::{self, File};
 use std::io::{BufWriter, Write};
@@ -30,9 +30,6 @@ fn against_release(bench: &mut Bench) {
         return bench.table.skip("First index, with paths in documents", "ASSETDB_RELEASE_BIN");
     };
     let root = bench.tree(bench.size, Sidecars::With).root;
-    add_paths(&root);
-    bench.settle();
-    bench.warm(&root);
     let libraries = [bench.folder("ours"), bench.folder("theirs")];
     let time = |side: usize, arguments: &[&str], is_first: bool| {
         if is_first {
@@ -41,12 +38,20 @@ fn against_release(bench: &mut Bench) {
         let mut command = if side == 0 { bench.assetdb(&root, &[]) } else { Command::new(&release) };
         timing::run(command.current_dir(&root).arg("--library").arg(&libraries[side]).args(arguments))
     };
-    let first = side_by_side(ROUNDS, [&mut || time(0, &INDEX, true), &mut || time(1, &INDEX, true)]);
+    let first_indexes = |arguments: &[&str]| {
+        bench.settle();
+        bench.warm(&root);
+        side_by_side(ROUNDS, [&mut || time(0, arguments, true), &mut || time(1, arguments, true)])
+    };
+    let plain = first_indexes(&["sync", "--no-import"]);
+    add_paths(&root);
+    let first = first_indexes(&INDEX);
     for side in [0, 1, 0, 1] {
         time(side, &["sync"], false);
         bench.settle();
     }
     let idle = side_by_side(4 * ROUNDS, [&mut || time(0, &["sync"], false), &mut || time(1, &["sync"], false)]);
+    bench.table.compare("First `sync --no-import`", plain[0], "the release", plain[1], Target::AtMost(0.667));
     bench.table.compare(
         "First index, with paths in documents",
         first[0],

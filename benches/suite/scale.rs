@@ -34,7 +34,7 @@ fn many_assets(bench: &mut Bench) {
     };
     let [ours, theirs] = side_by_side(3, [&mut first, &mut || first_index(bench, &small.root).0]);
     bench.table.compare(&format!("First index of {work} assets"), ours, &baseline, theirs, AtMost(12.0));
-    judge_memory(bench, peak, 1024);
+    judge_memory(bench, peak, 600);
 
     bench.settle();
     let [mut small, mut large] = [small, large].map(|tree| bench.assetdb(&tree.root, &INDEX));

@@ -14,8 +14,9 @@ use fastrand::Rng;
 use serde_json::Value;
 
 use crate::Bench;
+use crate::table::Target::AtMost;
 use crate::table::{duration, grouped};
-use crate::timing::{median, output};
+use crate::timing::{median, output, run as timed};
 use crate::tree::Sidecars;
 
 const CLIENTS: usize = 64;
@@ -46,6 +47,10 @@ pub fn run(bench: &mut Bench) {
     let listed = json(&output(&mut bench.assetdb(&tree.root, &["--json", "--cached", "export"])));
     let assets = listed["assets"].as_array().expect("the export lists assets");
     let guids: Vec<&str> = assets.iter().filter_map(|asset| asset["guid"].as_str()).collect();
+    let twin = bench.tree(bench.size, Sidecars::With);
+    output(&mut bench.assetdb(&twin.root, &["sync", "--no-import"]));
+    bench.settle();
+    let alone = timed(&mut bench.assetdb(&twin.root, &["sync"]));
     bench.settle();
 
     let service = Service::start(bench.assetdb(&tree.root, &["--json", "serve", "--port", "0"]));
@@ -89,7 +94,11 @@ pub fn run(bench: &mut Bench) {
         clients.into_iter().map(|client| client.join().expect("a client runs")).collect()
     });
     let elapsed = start.elapsed();
-    let outcome = if waiting() { "not finished after" } else { "finished within" };
+    let work = if waiting() {
+        "HTTP: the import under that load, stopped unfinished"
+    } else {
+        "HTTP: the import under that load"
+    };
 
     let times =
         |route: Route| -> Vec<Duration> { seen.iter().flat_map(|one| one.times[route as usize].clone()).collect() };
@@ -111,7 +120,7 @@ pub fn run(bench: &mut Bench) {
     let searches = times(Route::Search);
     let per_second = grouped((searches.len() as f64 / elapsed.as_secs_f64()) as usize);
     table.record("HTTP: searches meanwhile, best 50", &format!("{per_second}/s, {} each", duration(median(searches))));
-    table.record("HTTP: the import under that load", &format!("{outcome} {}", duration(elapsed)));
+    table.compare(work, elapsed, "alone", alone, AtMost(3.0));
 }
 
 /// Makes one request after another, for as long as `next` names a route.

@@ -149,9 +149,10 @@ impl Writer<'_> {
 
     /// Takes out an asset's own rows, so that it can be inserted anew.
     pub fn remove_rows(&self, id: AssetId) -> Result<()> {
-        let text = self.row("SELECT name, folder, tags FROM assets WHERE id = ?1", [id], |row| {
-            Ok([row.get(0)?, row.get(1)?, row.get(2)?])
-        })?;
+        let text =
+            self.row("SELECT name || '/', upper(folder), upper(tags) FROM assets WHERE id = ?1", [id], |row| {
+                Ok([row.get(0)?, row.get(1)?, row.get(2)?])
+            })?;
         self.text_index.borrow_mut().removed.extend(text.map(|text| (id, text)));
         self.run("DELETE FROM assets WHERE id = ?1", [id])?;
         self.run("DELETE FROM asset_details WHERE id = ?1", [id])
@@ -197,7 +198,8 @@ impl Writer<'_> {
         if !added.is_empty() {
             self.run(
                 "INSERT INTO assets_fts (rowid, name, folder, tags)
-                 SELECT a.id, a.name, a.folder, a.tags FROM json_each(?1) j CROSS JOIN assets a ON a.id = j.value",
+                 SELECT a.id, a.name || '/', upper(a.folder), upper(a.tags)
+                 FROM json_each(?1) j CROSS JOIN assets a ON a.id = j.value",
                 [json_ids(&added)],
             )?;
         }

@@ -63,14 +63,7 @@ impl<'a> Probe<'a> {
         let sql = match place {
             Place::Stem => "SELECT id FROM assets WHERE name = ?1 OR (name >= ?1 || '.' AND name < ?1 || '/')",
             Place::Prefix => "SELECT id FROM assets WHERE name >= ?1 AND name < ?1 || x'ff'",
-            // The text index cannot tell a name from a folder, so its "many" settles nothing.
-            Place::Name => {
-                let sql = "SELECT id FROM assets INDEXED BY idx_asset_name WHERE instr(name, ?1)";
-                return match trigrams(word).map(|trigrams| self.matching(&trigrams)).transpose()?.flatten() {
-                    Some(ids) => Ok(Some(ids)),
-                    None => self.ids(sql, [word], self.few_by_text),
-                };
-            }
+            Place::Name => return self.with_name_holding(word),
             // Hops from one set of labels to the next, of which there are far fewer than assets.
             Place::Label => {
                 "WITH RECURSIVE sets (held) AS (
@@ -85,6 +78,22 @@ impl<'a> Probe<'a> {
             Place::Folder => return self.below_folders_with(word),
         };
         self.ids(sql, [word], self.few)
+    }
+
+    fn with_name_holding(&self, word: &str) -> Result<Option<Vec<AssetId>>> {
+        let indexed = match trigrams(word) {
+            Some(trigrams) => self.matching(&trigrams)?,
+            None if word.chars().count() == 2 => {
+                let sql = "SELECT doc FROM assets_trigrams WHERE term >= ?1 AND term <= ?1 || char(0x10ffff)";
+                self.ids(sql, [word], self.few_by_text)?
+            }
+            None => None,
+        };
+        if indexed.is_some() {
+            return Ok(indexed);
+        }
+        // Only ASCII letters tell a name from a folder in the text index, so its "many" settles nothing.
+        self.ids("SELECT id FROM assets INDEXED BY idx_asset_name WHERE instr(name, ?1)", [word], self.few_by_text)
     }
 
     fn below_folders_with(&self, word: &str) -> Result<Option<Vec<AssetId>>> {
@@ -141,13 +150,23 @@ fn expression(term: &Term<Ids>) -> Option<String> {
         _ if term.negated => None,
         // A word with a slash may lie partly in the folder and partly in the name.
         Test::Word(word) => {
-            let parts: Vec<_> = word.split(['/', '\\']).filter_map(trigrams).collect();
+            let parts: Vec<_> = word.split(['/', '\\']).filter_map(anywhere).collect();
             (!parts.is_empty()).then(|| format!("({})", parts.join(" AND ")))
         }
-        Test::Filter(Filter::Label(label)) => trigrams(&format!("\n{label}\n")),
-        Test::Filter(Filter::Extension(text) | Filter::In(text)) => trigrams(text),
+        Test::Filter(Filter::Label(label)) => outside_names(&format!("\n{label}\n")),
+        Test::Filter(Filter::Extension(text)) => trigrams(text),
+        Test::Filter(Filter::In(text)) => outside_names(text),
         _ => None,
     }
+}
+
+fn anywhere(text: &str) -> Option<String> {
+    Some(format!("({} OR {})", trigrams(text)?, outside_names(text)?))
+}
+
+/// The index has folders and labels in upper case.
+fn outside_names(text: &str) -> Option<String> {
+    trigrams(&text.to_ascii_uppercase())
 }
 
 /// All the trigrams of `text` as FTS5 strings, in which nothing is syntax; `None` if it has none.
