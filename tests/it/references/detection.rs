@@ -170,7 +170,6 @@ fn a_path_in_its_exact_case_outranks_a_nearer_one_in_another() {
     assert_eq!(deps(&project, "Assets/ui/menu.json"), ["art/a.png"]);
 
     project.remove("Assets/art/a.png");
-    project.remove("Assets/art/a.png.gmeta");
     assert_eq!(deps(&project, "Assets/ui/menu.json"), ["ui/Art/a.png"]);
 
     project.write("Assets/art/a.png", png(4, 4, 9));
