@@ -130,10 +130,9 @@ fn written(snapshot: &Snapshot, record: &Record) -> Vec<(String, String)> {
 }
 
 fn each_record(snapshot: &Snapshot, mut visit: impl FnMut(&Record)) -> Result<()> {
-    let (mut first, last) = (AssetId::default(), snapshot.catalog.last_id()?);
-    while first <= last {
-        snapshot.catalog.records_between(first, first.plus(BATCH - 1))?.iter().for_each(&mut visit);
-        first = first.plus(BATCH);
+    let ids: Vec<AssetId> = snapshot.catalog.nodes()?.iter().map(|node| node.id).collect();
+    for batch in ids.chunks(BATCH) {
+        snapshot.catalog.records(batch)?.iter().for_each(&mut visit);
     }
     Ok(())
 }
