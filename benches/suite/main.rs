@@ -2,7 +2,7 @@
 //! use today, and prints a Markdown table.
 //!
 //! ```text
-//! cargo bench                    every section but `scale`
+//! cargo bench                    every section but `scale` and `churn`
 //! cargo bench -- catalog scale   these sections
 //! cargo bench -- all
 //! ```
@@ -10,6 +10,7 @@
 //! | Variable | Meaning |
 //! |---|---|
 //! | `ASSETDB_BENCH_ASSETS` | The size of the main project; the targets are set for the default, 100,000 |
+//! | `ASSETDB_BENCH_MINUTES` | How long `churn` lasts; 30 by default |
 //! | `ASSETDB_BIN` | The binary to time, in place of the one Cargo built |
 //! | `ASSETDB_RELEASE_BIN` | The binary of the first release, which `references` compares with |
 //! | `TMPDIR` | Where the projects are made |
@@ -20,6 +21,7 @@ mod timing;
 mod tree;
 
 mod catalog;
+mod churn;
 mod packs;
 mod references;
 mod scale;
@@ -39,7 +41,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 type Section = (&'static str, fn(&mut Bench));
 
-const SECTIONS: [Section; 9] = [
+const SECTIONS: [Section; 10] = [
     ("catalog", catalog::run),
     ("references", references::run),
     ("watching", watching::run),
@@ -49,7 +51,10 @@ const SECTIONS: [Section; 9] = [
     ("packs", packs::run),
     ("service", service::run),
     ("scale", scale::run),
+    ("churn", churn::run),
 ];
+/// The sections that run only when they are asked for.
+const LONG: [&str; 2] = ["scale", "churn"];
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -66,7 +71,7 @@ fn main() -> ExitCode {
 
     let mut bench = Bench::new();
     for (name, run) in SECTIONS {
-        if wanted.contains(&name) || wanted.contains(&"all") || (wanted.is_empty() && name != "scale") {
+        if wanted.contains(&name) || wanted.contains(&"all") || (wanted.is_empty() && !LONG.contains(&name)) {
             eprintln!("== {name}");
             run(&mut bench);
         }

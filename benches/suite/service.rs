@@ -136,19 +136,23 @@ fn ask(service: &Service, guids: &[&str], number: usize, next: impl Fn() -> Opti
 }
 
 /// A running `assetdb serve`.
-struct Service {
+pub struct Service {
     process: Child,
     address: String,
     token: String,
 }
 
 impl Service {
-    fn start(mut command: std::process::Command) -> Self {
+    pub fn start(mut command: std::process::Command) -> Self {
         let mut process = command.stdout(Stdio::piped()).spawn().expect("the service starts");
         let mut line = String::new();
         BufReader::new(process.stdout.take().expect("stdout is piped")).read_line(&mut line).expect("it prints a line");
         let field = |name: &str| json(&line)[name].as_str().expect("the line has a url and a token").to_owned();
         Self { process, address: field("url").replace("http://", ""), token: field("token") }
+    }
+
+    pub fn process_id(&self) -> u32 {
+        self.process.id()
     }
 
     fn connect(&self) -> Connection {

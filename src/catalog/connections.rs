@@ -3,6 +3,7 @@
 //! Each is made when it is first wanted, so a process that asks one query reads the schema once
 //! and starts no thread.
 
+use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -30,6 +31,9 @@ const LOG_STEP: u64 = 32 << 20;
 const LOG_PATIENCE: Duration = Duration::from_millis(250);
 /// How long the writer keeps the pages that it has touched.
 const CACHE_LIFETIME: Duration = Duration::from_secs(5);
+/// The least that SQLite needs for its index of the log.
+const PROBE_BYTES: usize = 32 << 10;
+pub(super) const DISK_FULL: &str = "the disk is full; free some space";
 
 pub(super) struct Connections {
     file: PathBuf,
@@ -101,6 +105,10 @@ impl Connections {
         }
     }
 
+    pub fn file(&self) -> &Path {
+        &self.file
+    }
+
     fn pool(&self) -> &r2d2::Pool<SqliteConnectionManager> {
         self.pool.get_or_init(|| {
             let manager = SqliteConnectionManager::file(&self.file)
@@ -116,6 +124,20 @@ impl Connections {
                 .error_handler(Box::new(r2d2::NopErrorHandler))
                 .build_unchecked(manager)
         })
+    }
+}
+
+/// SQLite calls a full disk an I/O error unless a plain write met it, so the disk itself is asked.
+pub(super) fn naming_full_disk(file: &Path, error: Error) -> Error {
+    let Error::Catalog(_) = &error else { return error };
+    let Some(folder) = file.parent().filter(|folder| folder.is_absolute()) else { return error };
+    let probe = tempfile::tempfile_in(folder).and_then(|mut probe| {
+        probe.write_all(&[1; PROBE_BYTES])?;
+        probe.sync_data()
+    });
+    match probe.map_err(|error| error.kind()) {
+        Err(ErrorKind::StorageFull | ErrorKind::QuotaExceeded) => Error::Catalog(DISK_FULL.to_owned()),
+        _ => error,
     }
 }
 

@@ -104,6 +104,10 @@ impl Catalog {
 
     /// Runs `change` in one transaction. An error rolls it back.
     pub fn write<T>(&self, ending: Ending, change: impl FnOnce(&Writer) -> Result<T>) -> Result<T> {
+        self.transact(ending, change).map_err(|error| connections::naming_full_disk(self.connections.file(), error))
+    }
+
+    fn transact<T>(&self, ending: Ending, change: impl FnOnce(&Writer) -> Result<T>) -> Result<T> {
         let mut connection = self.connections.writer()?;
         let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         let writer = Writer {
@@ -218,7 +222,7 @@ impl From<rusqlite::Error> for Error {
                 path: PathBuf::from(FILE),
                 message: format!("{error}; the next sync sets it aside and rebuilds it"),
             },
-            Some(ErrorCode::DiskFull) => Self::Catalog(format!("{error}; free some space, then run the command again")),
+            Some(ErrorCode::DiskFull) => Self::Catalog(connections::DISK_FULL.to_owned()),
             Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen) => {
                 Self::Catalog(format!("{error}; make the library folder writable, or choose another"))
             }

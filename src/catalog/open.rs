@@ -7,7 +7,7 @@ use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use rusqlite::{ErrorCode, OpenFlags};
 use rusqlite_migration::{M, Migrations};
 
-use super::connections::Connections;
+use super::connections::{Connections, naming_full_disk};
 use super::{Catalog, FILE};
 use crate::model::{Error, Guid, IdFormat, Result};
 
@@ -29,7 +29,7 @@ pub(crate) struct Opened {
 impl Opened {
     /// Opens `file`, creating it empty if it is absent.
     pub fn file(file: &Path) -> Result<Self> {
-        Self::at(file, OpenFlags::default() - OpenFlags::SQLITE_OPEN_URI)
+        Self::at(file, OpenFlags::default() - OpenFlags::SQLITE_OPEN_URI).map_err(|error| naming_full_disk(file, error))
     }
 
     /// As [`file`](Self::file), also in a folder that cannot be written, where SQLite cannot make
@@ -69,6 +69,10 @@ impl Opened {
 
     /// The caller keeps other processes out meanwhile.
     pub fn migrate(&mut self) -> Result<()> {
+        self.run_migrations().map_err(|error| naming_full_disk(self.connections.file(), error))
+    }
+
+    fn run_migrations(&self) -> Result<()> {
         let mut writer = self.connections.writer()?;
         writer.execute_batch("PRAGMA page_size = 8192; PRAGMA journal_mode = WAL")?;
         Migrations::new(MIGRATIONS.map(M::up).to_vec()).to_latest(&mut writer).map_err(|error| match error {

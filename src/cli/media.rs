@@ -133,12 +133,11 @@ impl Allow {
             out.note("Assets.toml names no commands");
         } else {
             for command in &commands {
-                out.line(format!(
-                    "{} (.{}): {}",
-                    command.name,
-                    command.extensions.join(", ."),
-                    json!(command.arguments)
-                ));
+                let extensions = match command.extensions.join(", .") {
+                    list if list.is_empty() => list,
+                    list => format!(" (.{list})"),
+                };
+                out.line(format!("{}{extensions}: {}", command.name, json!(command.arguments)));
                 command.settings.iter().for_each(|(name, value)| out.line(format!("  {name} = {value}")));
             }
             let state = if is_allowed { "may run" } else { "may not run; `assetdb allow` allows it" };

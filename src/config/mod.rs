@@ -8,6 +8,7 @@ mod pattern;
 mod read;
 mod references;
 mod variant;
+pub(crate) mod vcs;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -18,6 +19,7 @@ pub(crate) use pattern::Pattern;
 pub(crate) use references::{Matcher, ReferenceRule};
 pub(crate) use variant::Variant;
 
+use self::vcs::VcsCommands;
 use crate::model::{AssetPath, AssetType, Guid, ProblemCode, Settings, Severity, SidecarFormat};
 
 /// How a file without a sidecar gets its GUID.
@@ -55,6 +57,7 @@ pub(crate) struct Config {
     pub rules: Vec<Rule>,
     pub variants: BTreeMap<String, Variant>,
     pub commands: Vec<CommandSpec>,
+    pub vcs: VcsCommands,
     /// The severities that `check` gives; `None` turns a code off.
     pub severities: BTreeMap<ProblemCode, Option<Severity>>,
     /// The bytes that the local store is trimmed to.
@@ -80,6 +83,7 @@ impl Default for Config {
             rules: Vec::new(),
             variants: BTreeMap::new(),
             commands: Vec::new(),
+            vcs: VcsCommands::default(),
             severities: BTreeMap::new(),
             store_limit: 10 << 30,
             memory_budget: None,

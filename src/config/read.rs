@@ -8,6 +8,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::field::{Field, line_at};
 use super::names::{near_miss, same_name};
+use super::vcs::{Piece, VcsAction, VcsCommands, pieces};
 use super::{CommandSpec, Config, Mint, ReferenceRule, Rule, Variant};
 use crate::model::text::{NO_BREAK_SPACE, conflict_line, decode};
 use crate::model::{
@@ -34,11 +35,13 @@ const KEYS: &[&str] = &[
     "rules",
     "variants",
     "commands",
+    "vcs",
     "check",
 ];
 const RULE_KEYS: &[&str] = &["glob", "settings", "labels", "handler", "variant"];
 const COMMAND_KEYS: &[&str] =
     &["name", "extensions", "command", "version", "timeout", "output", "then", "type", "settings"];
+const VCS_KEYS: &[&str] = &["edit", "add", "move", "delete", "timeout"];
 /// The keys of a `command` that differs by operating system.
 const SYSTEMS: &[&str] = &["windows", "macos", "linux", "default"];
 
@@ -83,6 +86,7 @@ pub(super) fn config(bytes: &[u8]) -> Result<Config, String> {
             "rules" => rules = field.items(),
             "variants" => config.variants = variants(field)?,
             "commands" => config.commands = commands(field)?,
+            "vcs" => config.vcs = vcs(field)?,
             _ => config.severities = severities(field)?,
         }
     }
@@ -287,8 +291,7 @@ fn command(table: Field<'_>) -> Result<CommandSpec, String> {
             }
             "command" if field.is_table() => {
                 spec.by_system = arguments_by_system(field)?;
-                let here = spec.by_system.get(std::env::consts::OS).or_else(|| spec.by_system.get("default"));
-                spec.command = here.cloned().unwrap_or_default();
+                spec.command = for_this_system(&spec.by_system);
             }
             "command" => spec.command = arguments(field)?,
             "then" => spec.then = Some(field.text()?.trim().to_owned()),
@@ -320,6 +323,39 @@ fn arguments(field: Field<'_>) -> Result<Vec<String>, String> {
 
 fn arguments_by_system(table: Field<'_>) -> Result<BTreeMap<String, Vec<String>>, String> {
     table.entries()?.into_iter().map(|field| Ok((known_key(field, SYSTEMS)?.to_owned(), arguments(field)?))).collect()
+}
+
+/// Empty if it has none.
+fn for_this_system(by_system: &BTreeMap<String, Vec<String>>) -> Vec<String> {
+    by_system.get(std::env::consts::OS).or_else(|| by_system.get("default")).cloned().unwrap_or_default()
+}
+
+fn vcs(table: Field<'_>) -> Result<VcsCommands, String> {
+    let mut vcs = VcsCommands::default();
+    for field in table.entries()? {
+        let key = known_key(field, VCS_KEYS)?;
+        let Some(action) = VcsAction::ALL.into_iter().find(|action| action.key() == key) else {
+            vcs.timeout = field.duration()?;
+            continue;
+        };
+        if field.text().is_ok() {
+            return Err(field.expected("a list, as no shell splits it: [\"p4\", \"edit\", \"{path}\"]"));
+        }
+        let command = if field.is_table() { for_this_system(&arguments_by_system(field)?) } else { field.texts()? };
+        let known = action.placeholders();
+        for piece in command.iter().flat_map(|argument| pieces(argument)) {
+            if let Piece::Placeholder { name, .. } = piece
+                && !known.contains(&name)
+            {
+                let known = known.join("} and {");
+                return Err(field.error(format_args!("`{key}` has no placeholder {{{name}}}\nUse {{{known}}}.")));
+            }
+        }
+        if !command.is_empty() {
+            vcs.commands.insert(action, command);
+        }
+    }
+    Ok(vcs)
 }
 
 fn severities(table: Field<'_>) -> Result<BTreeMap<ProblemCode, Option<Severity>>, String> {

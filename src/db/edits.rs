@@ -38,7 +38,7 @@ impl AssetDb {
     ///
     /// # Errors
     /// [`Error::Refused`](crate::Error::Refused), with nothing written, for a bad name or value, which lists the good ones;
-    /// for removing a label that a rule gives; and in a Unity or Godot project.
+    /// for removing a label that a rule gives; for a sidecar that is read-only; and in a Unity or Godot project.
     pub fn edit(&self, assets: &[AssetRef], edit: &SidecarEdit, options: &EditOptions) -> Result<Edited> {
         edits::edit_sidecars(&self.workspace, assets, edit, options)
     }

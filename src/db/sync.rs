@@ -140,12 +140,12 @@ impl AssetDb {
 
     /// The programs that `Assets.toml` asks to run. Show them before [`allow_commands`](Self::allow_commands).
     pub fn commands(&self) -> Result<Vec<ProjectCommand>> {
-        Ok(self.workspace.setup()?.config.commands.iter().map(ProjectCommand::new).collect())
+        Ok(ProjectCommand::all(&self.workspace.setup()?.config))
     }
 
     /// Whether this user has allowed all of [`commands`](Self::commands), in this folder.
     pub fn commands_allowed(&self) -> Result<bool> {
-        Ok(trust::are_allowed(self.root(), &self.workspace.setup()?.config.commands))
+        Ok(trust::are_all_allowed(self.root(), &self.workspace.setup()?.config))
     }
 
     /// Lets [`commands`](Self::commands) run from the next sync on, until one of them changes.
@@ -153,7 +153,7 @@ impl AssetDb {
     /// # Errors
     /// If the user's configuration folder cannot be written.
     pub fn allow_commands(&self) -> Result<()> {
-        trust::allow(self.root(), &self.workspace.setup()?.config.commands)
+        trust::allow(self.root(), &self.workspace.setup()?.config)
     }
 
     /// Takes back all that [`allow_commands`](Self::allow_commands) has allowed in this folder.

@@ -57,7 +57,7 @@ impl Additions {
         let target = workspace.on_disk(path);
         match source {
             Source::Bytes(bytes) => write::create(&target, bytes),
-            Source::File(from) => write::copy(&workspace.on_disk(from), &target),
+            Source::File(from) => write::copy_writable(&workspace.on_disk(from), &target),
             Source::Relinked(from, patch) => {
                 let mut bytes = workspace.files().read(from.as_str(), MAX_WHOLE_FILE)?;
                 if let Some(patch) = patch {

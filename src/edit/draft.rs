@@ -7,7 +7,7 @@ use crate::catalog::Reader;
 use crate::config::Config;
 use crate::engines::parse_sidecar;
 use crate::model::record::{Record, SidecarText};
-use crate::model::{AssetPath, Guid, ParseError, Problem, ProblemCode, Result, SidecarFormat};
+use crate::model::{AssetPath, Guid, ParseError, Problem, ProblemCode, Result};
 use crate::sidecar;
 use crate::tree::write;
 use crate::workspace::Workspace;
@@ -25,10 +25,10 @@ impl Draft {
     pub fn save(&self, workspace: &Workspace) -> io::Result<()> {
         let path = workspace.on_disk(&self.path);
         let Some(old) = &self.old else { return write::create(&path, &self.new) };
-        if workspace.files().read(self.path.as_str(), SidecarFormat::MAX_SIZE)? != *old {
+        if !write::replace_if_unchanged(&path, old, &self.new)? {
             return Err(io::Error::other("another program has just changed it"));
         }
-        write::replace(&path, &self.new)
+        Ok(())
     }
 }
 

@@ -3,6 +3,9 @@
 //! A file is never without its sidecar: a copy of that waits at the destination before the file is
 //! renamed. So GUIDs are safe even without the journal, which only lets the next run finish the
 //! job. Every step looks at the disk first, and so can be taken again, or backwards, from any state.
+//!
+//! A `[vcs]` command that moves files itself takes a file and its sidecar one after the other. Between
+//! the two, it is the journal that keeps them together.
 
 use std::fs;
 use std::io::{self, ErrorKind};
@@ -11,9 +14,11 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::patch::Patch;
+use crate::config::vcs::VcsAction;
 use crate::import::key::{decode, encode};
 use crate::model::{AssetPath, Error, Fingerprint, Result};
 use crate::tree::{is_absent, os, write};
+use crate::workspace::vcs::Vcs;
 use crate::workspace::{TreeLock, Workspace};
 
 const FILE: &str = "Move.journal";
@@ -26,9 +31,12 @@ pub(super) struct Journal {
     pub folders: Vec<AssetPath>,
     pub renames: Vec<Rename>,
     pub patches: Vec<Patch>,
+    /// The folders whose files were moved one by one, each before those inside it. After a kill they stay, empty.
+    #[serde(skip)]
+    pub emptied: Vec<AssetPath>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Rename {
     pub from: AssetPath,
     pub to: AssetPath,
@@ -36,17 +44,47 @@ pub(super) struct Rename {
     pub sidecars: Vec<(AssetPath, AssetPath)>,
 }
 
+/// From where, and to where.
+type Move<'a> = (&'a AssetPath, &'a AssetPath);
+
 /// Makes the whole move, or on an error none of it.
-pub(super) fn carry_out(workspace: &Workspace, lock: &TreeLock, journal: &Journal) -> Result<()> {
+pub(super) fn carry_out(workspace: &Workspace, lock: &TreeLock, vcs: &Vcs, journal: &Journal) -> Result<()> {
     finish_interrupted_move(workspace, lock)?;
     let file = workspace.library.folder().join(FILE);
     write::create(&file, &[MAGIC, &encode(journal)].concat()).map_err(Error::io("write", &file))?;
-    let outcome = journal.forward(&workspace.root);
-    if outcome.is_ok() || journal.backward(&workspace.root).is_ok() {
-        // One that stays behind is merely played again, to no effect.
-        let _ = write::remove(&file);
+    let root = &workspace.root;
+    let mut announced = Vec::new();
+    let mut outcome = journal.announce(root, vcs, &mut announced).and_then(|()| journal.forward(root));
+    if let Err(error) = outcome {
+        outcome = match journal.undo(root, vcs, &announced) {
+            Ok(remark) => Err(with_remark(error, &remark)),
+            Err(second) => {
+                let remark = format!(
+                    "It cannot be undone either: {second}\nFix that; the next sync then completes the edit or takes it back."
+                );
+                return Err(with_remark(error, &remark));
+            }
+        };
+    } else {
+        for folder in journal.emptied.iter().rev() {
+            let _ = fs::remove_dir(root.join(folder));
+        }
     }
+    // One that stays behind is merely played again, to no effect.
+    let _ = write::remove(&file);
     outcome
+}
+
+/// `error`, with a last line that says what became of the edit.
+pub(super) fn with_remark(error: Error, remark: &str) -> Error {
+    match error {
+        Error::Io { action, path, source } => {
+            Error::Io { action, path, source: io::Error::new(source.kind(), format!("{source}\n{remark}")) }
+        }
+        Error::Refused(message) => Error::Refused(format!("{message}\n{remark}")),
+        Error::Catalog(message) => Error::Catalog(format!("{message}\n{remark}")),
+        other => other,
+    }
 }
 
 /// Completes a move whose process died, or takes it back if no file had moved yet. Returns whether there was one.
@@ -95,10 +133,47 @@ impl Journal {
         self.renames.iter().any(|rename| Pair::new(root, &rename.from, &rename.to).presence() == (false, true))
     }
 
-    fn forward(&self, root: &Path) -> Result<()> {
+    fn make_folders(&self, root: &Path) -> Result<()> {
         for folder in &self.folders {
             fs::create_dir_all(root.join(folder)).map_err(Error::io("make the folder", root.join(folder)))?;
         }
+        Ok(())
+    }
+
+    /// Runs the `move` command, if there is one, and lists in `announced` the moves that it accepted.
+    fn announce<'a>(&'a self, root: &Path, vcs: &Vcs, announced: &mut Vec<Move<'a>>) -> Result<()> {
+        if !vcs.has(VcsAction::Move) {
+            return Ok(());
+        }
+        self.make_folders(root)?;
+        for (from, to) in self.renames.iter().flat_map(Rename::pairs) {
+            vcs.announce_move(from, to).map_err(|error| Error::refused(format!("{from} cannot be moved: {error}")))?;
+            announced.push((from, to));
+        }
+        Ok(())
+    }
+
+    /// Takes back a move that failed, in version control too. Gives a sentence on how that went.
+    fn undo(&self, root: &Path, vcs: &Vcs, announced: &[Move]) -> Result<String> {
+        self.unpatch(root)?;
+        let mut remark = "Every file is as it was.".to_owned();
+        for &(from, to) in announced.iter().rev() {
+            // The command may have removed a folder that it emptied.
+            let made_folder = fs::create_dir_all(root.join(from.folder()));
+            if made_folder.and_then(|()| vcs.run(VcsAction::Move, &[to, from])).is_err() {
+                remark += &format!("\nVersion control still has {from} as moved to {to}, so revert that.");
+            }
+        }
+        self.backward(root)?;
+        Ok(remark)
+    }
+
+    pub fn unpatch(&self, root: &Path) -> Result<()> {
+        self.patches.iter().try_for_each(|patch| apply(root, &patch.reversed()))
+    }
+
+    fn forward(&self, root: &Path) -> Result<()> {
+        self.make_folders(root)?;
         for rename in &self.renames {
             let pairs: Vec<_> = rename.pairs().map(|(from, to)| Pair::new(root, from, to)).collect();
             carry(&pairs[0], &pairs[1..]).map_err(Error::io("move", &pairs[0].from))?;
@@ -107,7 +182,7 @@ impl Journal {
     }
 
     fn backward(&self, root: &Path) -> Result<()> {
-        self.patches.iter().try_for_each(|patch| apply(root, &patch.reversed()))?;
+        self.unpatch(root)?;
         for rename in self.renames.iter().rev() {
             let pairs: Vec<_> = rename.pairs().map(|(from, to)| Pair::new(root, to, from)).collect();
             match carry(&pairs[0], &pairs[1..]) {
@@ -129,7 +204,7 @@ impl Journal {
 
 impl Rename {
     /// The file or folder, then its sidecars.
-    fn pairs(&self) -> impl Iterator<Item = (&AssetPath, &AssetPath)> {
+    pub fn pairs(&self) -> impl Iterator<Item = Move<'_>> {
         [(&self.from, &self.to)].into_iter().chain(self.sidecars.iter().map(|(from, to)| (from, to)))
     }
 }
@@ -197,8 +272,7 @@ pub(super) fn patch_file(root: &Path, patch: &Patch) -> io::Result<bool> {
     match fs::read(&path) {
         Ok(bytes) if Fingerprint::of(&bytes) == patch.before => {
             // Renaming over a link would replace the link, and leave its file as it is.
-            write::replace(&os::canonical(&path)?, &patch.applied(&bytes))?;
-            Ok(true)
+            write::replace_if_unchanged(&os::canonical(&path)?, &bytes, &patch.applied(&bytes))
         }
         Err(error) if !is_absent(&error) => Err(error),
         _ => Ok(false),

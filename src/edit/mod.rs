@@ -6,7 +6,9 @@
 
 mod additions;
 mod apply;
+mod checkout;
 mod copying;
+mod deleting;
 mod destination;
 mod diff;
 mod draft;
@@ -32,6 +34,7 @@ mod sidecars;
 mod spelling;
 
 pub(crate) use apply::apply;
+pub(crate) use checkout::Checkout;
 pub(crate) use copying::{plan_copy, plan_create};
 pub(crate) use diff::diff;
 pub use fix::FixOptions;

@@ -139,7 +139,7 @@ fn computed_names_broken(planner: &Planner, sources: &[Selected], relocation: &R
 fn hidden_users(planner: &Planner, sources: &[Selected], relocation: &Relocation) -> Result<Vec<Problem>> {
     let mut warnings = Vec::new();
     for spot in blind_spots(planner.snapshot)? {
-        let path = relocation.new_path(spot.user.as_str());
+        let path = if spot.is_absent { spot.user.clone() } else { relocation.new_path(spot.user.as_str()) };
         let mut moved = assets_of(sources);
         let may_break = path.folder() != spot.user.folder()
             || moved.any(|asset| spot.may_hide_use_of(&asset.path, asset.asset_type));

@@ -9,6 +9,7 @@ pub struct Edited {
     /// What was done, in order. A file's sidecar goes with it, and has no step of its own.
     pub steps: Vec<Step>,
     /// The assets that were edited, moved or made, as the catalog has them afterwards; by path.
+    /// Empty, with a warning, if the edit is made but the catalog could not be updated.
     pub assets: Vec<Asset>,
     /// An error is a part that could not be done. A warning is something left for a person to
     /// fix, such as a path inside a binary file.

@@ -144,7 +144,8 @@ fn require_all_uses_known(planner: &Planner, selected: &[Selected]) -> Result<()
         )));
     }
     for spot in blind_spots(planner.snapshot)? {
-        if stays(&spot.user) && assets_of(selected).any(|asset| spot.may_hide_use_of(&asset.path, asset.asset_type)) {
+        let remains = spot.is_absent || stays(&spot.user);
+        if remains && assets_of(selected).any(|asset| spot.may_hide_use_of(&asset.path, asset.asset_type)) {
             let problem = spot.problem;
             return Err(Error::refused(format!(
                 "not every use can be known, so nothing is removed\n{problem}\nFix that first, or force the removal."

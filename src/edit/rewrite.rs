@@ -6,7 +6,6 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use super::destination::Originals;
 use super::patch::Patch;
 use super::relocation::{Relocation, Route};
 use super::spelling;
@@ -91,11 +90,6 @@ impl<'a> Rewriter<'a> {
 
     fn open(&self) -> Result<Source, String> {
         let planner = self.relocation.planner;
-        let is_read_only =
-            planner.on_disk(&self.holder.path).metadata().is_ok_and(|file| file.permissions().readonly());
-        if is_read_only && self.relocation.originals == Originals::Leave {
-            return Err("the file is read-only".to_owned());
-        }
         Source::read(planner.snapshot, &planner.setup, self.holder)
     }
 

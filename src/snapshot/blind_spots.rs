@@ -2,9 +2,12 @@
 //!
 //! This is the only list. `unused`, `rm`, `mv` and `pack` all take it from here.
 
+use std::collections::BTreeMap;
+
+use super::checkout::sidecars_without_references;
 use super::view::Snapshot;
 use crate::catalog::Reader;
-use crate::documents::asset_type;
+use crate::documents::{asset_type, is_notice};
 use crate::model::record::Identity;
 use crate::model::{AssetPath, AssetType, Problem, ProblemCode, Result, Scan};
 use crate::workspace::survey;
@@ -19,6 +22,8 @@ pub(crate) struct BlindSpot {
     pub scope: Scope,
     /// Set where nothing is wrong with the file, so that it matters only if it is needed itself.
     pub is_opaque: bool,
+    /// Set where it is not checked out, so that no edit moves or removes it.
+    pub is_absent: bool,
 }
 
 /// What the references in a file may lead to.
@@ -78,6 +83,7 @@ pub(crate) fn blind_spots(snapshot: &Snapshot) -> Result<Vec<BlindSpot>> {
     }
     spots.extend(awaiting_commands(snapshot)?);
     spots.extend(opaque_files(snapshot.catalog)?);
+    spots.extend(not_checked_out(snapshot)?);
     spots.sort_unstable();
     Ok(spots)
 }
@@ -92,7 +98,66 @@ fn opaque_files(catalog: &Reader) -> Result<Vec<BlindSpot>> {
                 "the references in a binary .{extension} file cannot be read\nExport it to a format that can be, or list what it uses as `roots`."
             );
             let problem = Problem::new(ProblemCode::Unsupported, &user, message);
-            spots.push(BlindSpot { problem, user, scope, is_opaque: true });
+            spots.push(BlindSpot { problem, user, scope, is_opaque: true, is_absent: false });
+        }
+    }
+    Ok(spots)
+}
+
+/// What a sparse checkout leaves out, and submodules that are not cloned. That may be most of a project,
+/// so the first file of each scope stands for the others.
+fn not_checked_out(snapshot: &Snapshot) -> Result<Vec<BlindSpot>> {
+    let absent = snapshot.files.not_checked_out();
+    if absent.is_empty() {
+        return Ok(Vec::new());
+    }
+    let setup = snapshot.setup()?;
+    let would_walk = setup.layout.would_walk(&*snapshot.files);
+    let mut by_scope = BTreeMap::<_, Vec<_>>::new();
+    let mut sidecars = Vec::new();
+    for (path, _) in absent.files() {
+        let owner = setup.layout.owner_of(path);
+        let file = AssetPath::trusted(path);
+        if !would_walk(owner.unwrap_or(path), false) {
+            continue;
+        }
+        if owner.is_some() {
+            sidecars.push(file);
+        } else if let Some(scope) = Scope::of_source(asset_type(&file.extension()), &file.extension())
+            && !is_notice(file.file_name())
+        {
+            by_scope.entry(scope).or_default().push(file);
+        }
+    }
+    // Reading them is the costly part, and adds nothing where anything is in doubt already.
+    if !sidecars.is_empty() && !by_scope.contains_key(&Scope::Anything) {
+        let harmless = sidecars_without_references(snapshot, &absent)?;
+        sidecars.retain(|path| !harmless.contains(path.as_str()));
+        by_scope.insert(Scope::AnyGuid, sidecars);
+    }
+
+    let spot = |user: AssetPath, scope, message: String| BlindSpot {
+        problem: Problem::new(ProblemCode::Unsupported, &user, message),
+        user,
+        scope,
+        is_opaque: false,
+        is_absent: true,
+    };
+    let mut spots = Vec::new();
+    for (scope, files) in by_scope {
+        let Some(first) = files.iter().min() else { continue };
+        let others = if files.len() > 1 { format!(", like those of {} more", files.len() - 1) } else { String::new() };
+        let message = format!(
+            "it is outside the sparse checkout, so its references are unknown{others}\nRun `git sparse-checkout disable`, or use a full checkout."
+        );
+        spots.push(spot(first.clone(), scope, message));
+    }
+    for folder in absent.submodules().filter(|folder| would_walk(folder, true)) {
+        // Files that were copied there, with no repository, are read like any others.
+        if snapshot.catalog.listing(folder)?.is_none_or(|listing| listing.entries().next().is_none()) {
+            let message =
+                "this submodule is not cloned, so its references are unknown\nRun `git submodule update --init`.";
+            spots.push(spot(AssetPath::trusted(folder), Scope::Anything, message.to_owned()));
         }
     }
     Ok(spots)
@@ -134,6 +199,7 @@ fn awaiting_commands(snapshot: &Snapshot) -> Result<Vec<BlindSpot>> {
                 user,
                 scope,
                 is_opaque: false,
+                is_absent: false,
             });
         }
     }
@@ -166,7 +232,7 @@ fn blind_spot(reader: &Reader, owner: &str, problem: Problem) -> Result<Option<B
         None if problem.code == BadName && is_catalogued(reader, &problem.path)? => None,
         None => Scope::of_source(asset_type(&user.extension()), &user.extension()),
     };
-    Ok(scope.map(|scope| BlindSpot { problem, user, scope, is_opaque: false }))
+    Ok(scope.map(|scope| BlindSpot { problem, user, scope, is_opaque: false, is_absent: false }))
 }
 
 fn is_catalogued(reader: &Reader, path: &str) -> Result<bool> {

@@ -1,4 +1,4 @@
-//! References to what the repository has and this checkout leaves out. They are not broken.
+//! What the repository has and this checkout leaves out. References to it are not broken.
 
 use std::collections::HashSet;
 use std::io::Read;
@@ -35,22 +35,39 @@ pub(super) fn without_those_not_checked_out(snapshot: &Snapshot, links: Vec<Flaw
     Ok(kept)
 }
 
-/// The GUIDs in the sidecars that are not checked out, unless git would have to download them.
+/// The GUIDs in the sidecars that are not checked out. What git cannot give is reported as missing.
 fn guids_of(snapshot: &Snapshot, absent: &NotCheckedOut) -> Result<HashSet<Guid>> {
+    let mut guids = HashSet::new();
+    read_sidecars(snapshot, absent, |_, text| guids.extend(parse_sidecar(text).ok().and_then(|sidecar| sidecar.guid)))?;
+    Ok(guids)
+}
+
+/// The paths of the sidecars that are not checked out, and are known to refer to nothing.
+pub(super) fn sidecars_without_references(snapshot: &Snapshot, absent: &NotCheckedOut) -> Result<HashSet<String>> {
+    let mut paths = HashSet::new();
+    read_sidecars(snapshot, absent, |path, text| {
+        if parse_sidecar(text).is_ok_and(|sidecar| sidecar.references.is_empty()) {
+            paths.insert(path.to_owned());
+        }
+    })?;
+    Ok(paths)
+}
+
+/// Visits each sidecar that is not checked out, unless git cannot give it or would have to download it.
+fn read_sidecars(snapshot: &Snapshot, absent: &NotCheckedOut, mut visit: impl FnMut(&str, &SidecarText)) -> Result<()> {
     let root = &snapshot.workspace.root;
     let setup = snapshot.setup()?;
     let format_of = |path: &str| setup.layout.sidecars().iter().copied().find(|format| path.ends_with(format.suffix()));
-    let (formats, blobs): (Vec<_>, Vec<_>) =
-        absent.files().filter_map(|(path, blob)| Some((format_of(path)?, blob))).unzip();
-    let mut guids = HashSet::new();
+    let (sidecars, blobs): (Vec<_>, Vec<_>) =
+        absent.files().filter_map(|(path, blob)| Some(((path, format_of(path)?), blob))).unzip();
     if !blobs.is_empty() && !past::is_partial_clone(root) {
-        // What git cannot give is reported as missing.
         let _ = past::read_blobs(root, &blobs, |index, blob| {
-            let mut text = SidecarText { format: formats[index], bytes: Vec::new() };
+            let (path, format) = sidecars[index];
+            let mut text = SidecarText { format, bytes: Vec::new() };
             blob.take(SidecarFormat::MAX_SIZE).read_to_end(&mut text.bytes)?;
-            guids.extend(parse_sidecar(&text).ok().and_then(|sidecar| sidecar.guid));
+            visit(path, &text);
             Ok(())
         });
     }
-    Ok(guids)
+    Ok(())
 }

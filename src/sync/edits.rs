@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 
 use super::{passes, registry};
-use crate::edit::{self, EditOptions, Edited, FixOptions, Plan, SidecarEdit, Step, StepKind};
+use crate::catalog;
+use crate::edit::{self, Checkout, EditOptions, Edited, FixOptions, Plan, SidecarEdit, Step, StepKind};
 use crate::model::record::Identity;
-use crate::model::{Asset, AssetPath, AssetRef, Error, Guid, ProblemCode, Result, Severity};
+use crate::model::{Asset, AssetPath, AssetRef, Error, Guid, Problem, ProblemCode, Result, Severity};
 use crate::pass::{Mode, Request};
 use crate::snapshot::{self, Snapshot, problems};
 use crate::workspace::{TreeLock, Workspace};
@@ -28,6 +29,7 @@ fn run_within(
 ) -> Result<Edited> {
     let lock = begin(workspace, options.dry_run, scope)?;
     let mut plan = snapshot::read(workspace, &make_plan)?;
+    let mut checkout = Checkout::prepare(workspace, &mut plan)?;
     if options.dry_run {
         if options.diff {
             add_diff(workspace, &mut plan)?;
@@ -38,8 +40,9 @@ fn run_within(
     if !workspace.read(|reader| reader.unsettled(Identity::Unsaved))?.is_empty() {
         passes::run(workspace, &lock, &Request::new(Mode::Sync))?;
         plan = snapshot::read(workspace, &make_plan)?;
+        checkout = Checkout::prepare(workspace, &mut plan)?;
     }
-    finish(workspace, &lock, plan)
+    finish(workspace, &lock, plan, &checkout)
 }
 
 fn add_diff(workspace: &Workspace, plan: &mut Plan) -> Result<()> {
@@ -68,27 +71,62 @@ fn begin(workspace: &Workspace, is_dry_run: bool, mut scope: Option<Vec<String>>
     Ok(lock)
 }
 
-fn finish(workspace: &Workspace, lock: &TreeLock, plan: Plan) -> Result<Edited> {
+fn finish(workspace: &Workspace, lock: &TreeLock, plan: Plan, checkout: &Checkout) -> Result<Edited> {
     let guids = plan.assets.clone();
-    let mut edited = edit::apply(workspace, lock, plan)?;
-    if !edited.steps.is_empty() {
-        let result = passes::run_over(workspace, lock, edited.touched(), Mode::Sync)?;
-        edited.problems.extend(result.report.problems);
+    let mut edited = edit::apply(workspace, lock, plan, checkout)?;
+    checkout.add_new_files(&mut edited);
+    if edited.steps.is_empty() {
+        return with_assets(workspace, edited, &guids);
     }
-    with_assets(workspace, edited, &guids)
+    let recorded = passes::run_over(workspace, lock, edited.touched(), Mode::Sync).and_then(|result| {
+        edited.problems.extend(result.report.problems);
+        assets_with(workspace, &guids)
+    });
+    match recorded {
+        Ok(assets) => edited.assets = assets,
+        Err(error) => edited.problems.push(not_recorded(workspace, &error)),
+    }
+    edited.problems.sort_unstable();
+    Ok(edited)
+}
+
+/// The files are the truth, so an edit that is made has not failed.
+fn not_recorded(workspace: &Workspace, error: &Error) -> Problem {
+    let file = workspace.library.folder().join(catalog::FILE);
+    let message = format!("the edit is made, but the catalog is not up to date: {error}\nThe next sync records it.");
+    Problem::new(ProblemCode::Unreadable, file.strip_prefix(&workspace.root).unwrap_or(&file).display(), message)
+        .with_severity(Severity::Warning)
+}
+
+/// The one asset that an edit was about. Any failure is an error, which says whether the edit is made.
+fn only_asset(mut edited: Edited) -> Result<Asset> {
+    if let Some(problem) = edited.problems.iter().find(|problem| problem.severity == Severity::Error) {
+        return Err(Error::refused(problem.to_string()));
+    }
+    edited.assets.pop().ok_or_else(|| {
+        let causes: String = edited.problems.iter().map(|problem| format!("\n{problem}")).collect();
+        Error::Catalog(format!("the edit is made, but its result cannot be read{causes}"))
+    })
 }
 
 /// Lists the assets with `guids` as the catalog has them now.
 fn with_assets(workspace: &Workspace, mut edited: Edited, guids: &[Guid]) -> Result<Edited> {
+    edited.assets = assets_with(workspace, guids)?;
+    edited.problems.sort_unstable();
+    Ok(edited)
+}
+
+/// By path.
+fn assets_with(workspace: &Workspace, guids: &[Guid]) -> Result<Vec<Asset>> {
+    let mut assets = Vec::new();
     workspace.read(|reader| {
         for &guid in guids {
-            edited.assets.extend(reader.asset_with(guid)?);
+            assets.extend(reader.asset_with(guid)?);
         }
         Ok(())
     })?;
-    edited.assets.sort_unstable_by(|a, b| a.path.cmp(&b.path));
-    edited.problems.sort_unstable();
-    Ok(edited)
+    assets.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+    Ok(assets)
 }
 
 fn require_editable(workspace: &Workspace, is_dry_run: bool) -> Result<()> {
@@ -106,9 +144,9 @@ fn require_editable(workspace: &Workspace, is_dry_run: bool) -> Result<()> {
 
 pub(crate) fn create(workspace: &Workspace, path: &AssetPath, bytes: &[u8]) -> Result<Asset> {
     let lock = begin(workspace, false, Some(vec![path.to_string()]))?;
-    let plan = snapshot::read(workspace, |snapshot| edit::plan_create(snapshot, path, bytes))?;
-    finish(workspace, &lock, plan)?;
-    snapshot::read(workspace, |snapshot| snapshot.asset(path.into()))
+    let mut plan = snapshot::read(workspace, |snapshot| edit::plan_create(snapshot, path, bytes))?;
+    let checkout = Checkout::prepare(workspace, &mut plan)?;
+    only_asset(finish(workspace, &lock, plan, &checkout)?)
 }
 
 pub(crate) fn edit_sidecars(
@@ -133,27 +171,33 @@ pub(crate) fn edit_sidecar(workspace: &Workspace, asset: AssetRef, change: &Side
     {
         return Err(Error::refused(format!("{text} is a folder; `edit` takes folders, and this takes one asset")));
     }
-    let edited = edit_sidecars(workspace, &[asset], change, &EditOptions::new())?;
-    match edited.problems.iter().find(|problem| problem.severity == Severity::Error) {
-        Some(problem) => Err(Error::refused(problem.to_string())),
-        None => snapshot::read(workspace, |snapshot| snapshot.asset(asset)),
-    }
+    only_asset(edit_sidecars(workspace, &[asset], change, &EditOptions::new())?)
 }
 
 /// Unlike other edits it plans before any waiting GUID is saved, since it may know a better one.
 pub(crate) fn fix(workspace: &Workspace, options: &FixOptions) -> Result<Edited> {
     let lock = begin(workspace, options.dry_run, None)?;
     let mut plan = snapshot::read(workspace, |snapshot| edit::plan_fix(snapshot, options))?;
+    let checkout = Checkout::prepare(workspace, &mut plan)?;
     if options.dry_run && options.diff {
         add_diff(workspace, &mut plan)?;
     }
     if options.dry_run || plan.edited.steps.is_empty() {
         return with_assets(workspace, plan.edited, &[]);
     }
-    let mut edited = edit::apply(workspace, &lock, plan)?;
-    edited.problems.extend(passes::run(workspace, &lock, &Request::new(Mode::Sync))?.report.problems);
-    snapshot::read(workspace, |snapshot| retract_unsaved(snapshot, &mut edited))?;
-    with_assets(workspace, edited, &[])
+    let mut edited = edit::apply(workspace, &lock, plan, &checkout)?;
+    let recorded = passes::run(workspace, &lock, &Request::new(Mode::Sync)).and_then(|result| {
+        edited.problems.extend(result.report.problems);
+        snapshot::read(workspace, |snapshot| retract_unsaved(snapshot, &mut edited))
+    });
+    if let Err(error) = recorded {
+        // Some sidecars were left for that pass to write.
+        edited.steps.retain(|step| step.kind != StepKind::Written || workspace.on_disk(&step.path).exists());
+        edited.problems.push(not_recorded(workspace, &error).with_severity(Severity::Error));
+    }
+    checkout.add_new_files(&mut edited);
+    edited.problems.sort_unstable();
+    Ok(edited)
 }
 
 /// Takes back the steps that the closing pass did not take, as when git is at work.
@@ -181,12 +225,11 @@ pub(crate) fn write_registry(workspace: &Workspace) -> Result<Edited> {
     let lock = workspace.lock()?;
     let before = registry::current_bytes(workspace)?;
     passes::run(workspace, &lock, &Request::new(Mode::Sync))?;
-    let count = registry::rewrite(workspace, &lock)?;
-
     let mut edited = Edited { problems: snapshot::read(workspace, problems::problems)?, ..Edited::default() };
     edited.problems.retain(|problem| {
         matches!(problem.code, BadSidecar | DuplicateGuid | LfsPointer | MissingSidecar | Unreadable)
     });
+    let count = registry::rewrite(workspace, &lock, &mut edited)?;
     if registry::current_bytes(workspace)? != before {
         let detail = format!("{count} asset{}", if count == 1 { "" } else { "s" });
         edited.steps.push(Step::new(StepKind::Written, &AssetPath::trusted(crate::registry::FILE)).detailed(detail));

@@ -1,8 +1,9 @@
 //! Writing the committed registry.
 
 use crate::catalog::Fact;
+use crate::edit::{Checkout, Edited};
 use crate::model::listing::Stamp;
-use crate::model::{Error, Problem, Result, Severity};
+use crate::model::{AssetPath, Error, Problem, Result, Severity};
 use crate::registry::{self, FILE};
 use crate::snapshot::registry::{bytes, is_equivalent, read, stale, wanted, with_those_still_named};
 use crate::tree::git::Git;
@@ -51,15 +52,18 @@ pub(super) fn current_bytes(workspace: &Workspace) -> Result<Option<Vec<u8>>> {
 }
 
 /// Makes the registry list exactly the catalog's assets, even if it is absent or damaged. Returns their number.
-pub(super) fn rewrite(workspace: &Workspace, _lock: &TreeLock) -> Result<usize> {
+pub(super) fn rewrite(workspace: &Workspace, _lock: &TreeLock, edited: &mut Edited) -> Result<usize> {
     let current = current_bytes(workspace)?;
     let listed = current.as_deref().and_then(|bytes| registry::parse(bytes).ok());
     let old = listed.clone().unwrap_or_else(|| registry::salvage(current.as_deref().unwrap_or_default()));
     let new = workspace.read(|reader| wanted(reader, &*workspace.files(), &old))?;
     let count = new.len();
     if !listed.is_some_and(|listed| is_equivalent(&listed, &new)) {
+        let checkout = Checkout::of_file(workspace, AssetPath::trusted(FILE))?;
+        checkout.check_out()?;
         let path = workspace.on_disk(FILE);
         write::replace(&path, &registry::render(new)).map_err(Error::io("write", &path))?;
+        checkout.add_new_files(edited);
     }
     Ok(count)
 }

@@ -51,6 +51,10 @@ impl NotCheckedOut {
         self.files.contains_key(&*path) || up_to_root(&path).any(|folder| self.submodules.contains(folder))
     }
 
+    pub fn submodules(&self) -> impl Iterator<Item = &str> {
+        self.submodules.iter().map(String::as_str)
+    }
+
     /// The path and blob of each file outside a sparse checkout.
     pub fn files(&self) -> impl Iterator<Item = (&str, &str)> {
         self.files.iter().map(|(path, blob)| (path.as_str(), blob.as_str()))

@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 
 use super::{FileType, Files, is_absent};
 use crate::model::listing::IGNORE_FILE;
-use crate::model::listing::{child, is_within, parent};
+use crate::model::listing::{ancestors, child, is_within, parent};
 use crate::model::{SidecarFormat, text};
 
 const MAX_IGNORE_FILE: u64 = 4 << 20;
@@ -97,6 +97,20 @@ impl Layout {
         let chain = filter.chain(folder).unwrap_or_default();
         entries.retain(|(file_type, name)| !filter.hides(&chain, folder, name, *file_type == FileType::Folder));
         entries
+    }
+
+    /// Says of a file or folder, which need not exist, whether a walk would take it in.
+    pub fn would_walk<'a>(&'a self, files: &'a dyn Files) -> impl Fn(&str, bool) -> bool + 'a {
+        let filter = Filter::new(files, self);
+        move |path, is_folder| {
+            let Some(root) = self.roots.iter().find(|root| is_within(path, root)) else {
+                return is_folder && self.roots.iter().any(|root| is_within(root, path));
+            };
+            !ancestors(path).take_while(|step| step.len() > root.len()).any(|step| {
+                let (folder, name) = step.rsplit_once('/').unwrap_or(("", step));
+                filter.chain(folder).is_ok_and(|chain| filter.hides(&chain, folder, name, is_folder || step != path))
+            })
+        }
     }
 
     /// The first of `files`, all below `from`, that would be left out if that folder were at `to`.

@@ -8,6 +8,7 @@ mod filter;
 pub(crate) mod git;
 pub(crate) mod os;
 pub(crate) mod past;
+pub(crate) mod program;
 mod revision;
 pub(crate) mod walk;
 pub(crate) mod watch;

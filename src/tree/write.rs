@@ -1,7 +1,7 @@
-//! Atomic changes to files. Only [`replace`] and [`rename_over`] can overwrite.
+//! Atomic changes to files. Only the `replace` functions and [`rename_over`] can overwrite.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use super::os;
@@ -17,6 +17,14 @@ pub(crate) fn is_temporary(name: &str) -> bool {
     name.starts_with(TEMPORARY_PREFIX) && name.ends_with(TEMPORARY_SUFFIX)
 }
 
+fn temporary_path(folder: &Path) -> PathBuf {
+    use std::sync::atomic::{AtomicU64, Ordering};
+    static RUN: std::sync::LazyLock<u64> = std::sync::LazyLock::new(|| uuid::Uuid::new_v4().as_u64_pair().1);
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    let number = NEXT.fetch_add(1, Ordering::Relaxed);
+    folder.join(format!("{TEMPORARY_PREFIX}{:x}-{number:x}{TEMPORARY_SUFFIX}", *RUN))
+}
+
 /// A file that is removed unless it is renamed into place.
 pub(crate) struct Temporary(Option<PathBuf>);
 
@@ -24,12 +32,8 @@ impl Temporary {
     /// Creates an empty file in `folder`, with the permissions that any new file gets. It is
     /// locked for as long as it is open, which shows that its process is alive.
     pub fn create(folder: &Path) -> io::Result<(Self, File)> {
-        use std::sync::atomic::{AtomicU64, Ordering};
-        static RUN: std::sync::LazyLock<u64> = std::sync::LazyLock::new(|| uuid::Uuid::new_v4().as_u64_pair().1);
-        static NEXT: AtomicU64 = AtomicU64::new(0);
         loop {
-            let number = NEXT.fetch_add(1, Ordering::Relaxed);
-            let path = folder.join(format!("{TEMPORARY_PREFIX}{:x}-{number:x}{TEMPORARY_SUFFIX}", *RUN));
+            let path = temporary_path(folder);
             let file = File::create_new(&path).map_err(name_full_disk)?;
             // Until it is locked, another process may take it for abandoned and remove it.
             let is_lost = match file.try_lock() {
@@ -48,6 +52,21 @@ impl Temporary {
         let (temporary, mut file) = Self::create(folder)?;
         file.write_all(bytes).map_err(name_full_disk)?;
         Ok((temporary, file))
+    }
+
+    /// Gives the file at `path` a temporary name. It is not locked, so the caller keeps passes out.
+    pub fn take(path: &Path) -> io::Result<Self> {
+        let temporary = temporary_path(folder_of(path));
+        rename_over(path, &temporary)?;
+        Ok(Self(Some(temporary)))
+    }
+
+    /// As [`take`](Self::take), but the file keeps its own name too.
+    pub fn duplicate(path: &Path) -> io::Result<Self> {
+        let name = temporary_path(folder_of(path));
+        let temporary = Self(Some(name.clone()));
+        fs::hard_link(path, &name).or_else(|_| fs::copy(path, &name).map(drop)).map_err(name_full_disk)?;
+        Ok(temporary)
     }
 
     /// Renames it to `path`, which must not exist.
@@ -120,6 +139,25 @@ pub(crate) fn flush_all(files: &[PathBuf]) -> io::Result<()> {
 /// Gives `path` new content, durably, and keeps its permissions, and where it can its owner and
 /// extended attributes. It is created if absent.
 pub(crate) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let (temporary, file) = replacement(path, bytes)?;
+    rename_while_locked(file, || temporary.replace(path))
+}
+
+/// As [`replace`], if `path` still holds `old`. Returns whether it did.
+pub(crate) fn replace_if_unchanged(path: &Path, old: &[u8], new: &[u8]) -> io::Result<bool> {
+    let (temporary, file) = replacement(path, new)?;
+    // Looked at last, since flushing takes long enough for someone to save.
+    let mut current = Vec::with_capacity(old.len() + 1);
+    os::open_file(path)?.take(old.len() as u64 + 1).read_to_end(&mut current)?;
+    if current != old {
+        return Ok(false);
+    }
+    rename_while_locked(file, || temporary.replace(path))?;
+    Ok(true)
+}
+
+/// A flushed file that is ready to take the place of `path`.
+fn replacement(path: &Path, bytes: &[u8]) -> io::Result<(Temporary, File)> {
     let permissions = path.metadata().ok().map(|old| old.permissions());
     // Perforce and Git LFS mark what is not checked out or locked this way.
     if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
@@ -135,15 +173,27 @@ pub(crate) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         file.set_permissions(permissions)?;
     }
     file.sync_data().map_err(name_full_disk)?;
-    rename_while_locked(file, || temporary.replace(path))
+    Ok((temporary, file))
 }
 
 /// Creates `to` with the content and permissions of `from`, durably. Fails rather than overwrite.
 pub(crate) fn copy(from: &Path, to: &Path) -> io::Result<()> {
+    copy_with(from, to, |_| true)
+}
+
+/// As [`copy`], but that of a read-only file is like any new file: it needs no checking out.
+pub(crate) fn copy_writable(from: &Path, to: &Path) -> io::Result<()> {
+    copy_with(from, to, |permissions| !permissions.readonly())
+}
+
+fn copy_with(from: &Path, to: &Path, keeps: fn(&fs::Permissions) -> bool) -> io::Result<()> {
     let mut source = os::open_file(from)?;
     let (temporary, mut file) = Temporary::create(folder_of(to))?;
     io::copy(&mut source, &mut file).map_err(name_full_disk)?;
-    file.set_permissions(source.metadata()?.permissions())?;
+    let permissions = source.metadata()?.permissions();
+    if keeps(&permissions) {
+        file.set_permissions(permissions)?;
+    }
     file.sync_data().map_err(name_full_disk)?;
     rename_while_locked(file, || temporary.become_new(to))
 }

@@ -18,6 +18,7 @@ mod scanner;
 mod setup;
 pub(crate) mod survey;
 pub(crate) mod trust;
+pub(crate) mod vcs;
 
 use std::ffi::OsString;
 use std::io;

@@ -48,12 +48,6 @@ fn assert_sound(project: &TestProject) {
     project.assert_equals_fresh_rebuild();
 }
 
-fn set_read_only(project: &TestProject, path: &str) {
-    let mut permissions = project.path(path).metadata().unwrap().permissions();
-    permissions.set_readonly(true);
-    std::fs::set_permissions(project.path(path), permissions).unwrap();
-}
-
 #[test]
 fn edits_keep_comments_order_unknown_keys_and_line_ends() {
     let project = TestProject::with(["Assets/a.png"]);
@@ -188,16 +182,15 @@ fn a_label_that_a_rule_gives_cannot_be_removed_from_one_asset() {
 }
 
 #[test]
-fn a_damaged_or_read_only_sidecar_stays_while_the_others_are_edited() {
+fn a_damaged_sidecar_stays_while_the_others_are_edited() {
     let project = TestProject::with(["Assets/a.png", "Assets/b.png", "Assets/c.png"]).synced();
     project.write("Assets/a.png.gmeta", "<<<<<<< HEAD\n");
-    set_read_only(&project, "Assets/b.png.gmeta");
 
     let edit = SidecarEdit::new().add_label("ui");
     let edited = project.db().edit(&["Assets".into()], &edit, &EditOptions::new()).unwrap();
 
-    assert_eq!(codes(&edited.problems), ["bad-sidecar", "unreadable"]);
-    assert_eq!(steps(&edited), ["written Assets/c.png.gmeta"]);
+    assert_eq!(codes(&edited.problems), ["bad-sidecar"]);
+    assert_eq!(steps(&edited), ["written Assets/b.png.gmeta", "written Assets/c.png.gmeta"]);
     assert_eq!(project.text("Assets/a.png.gmeta"), "<<<<<<< HEAD\n");
 }
 
@@ -298,13 +291,12 @@ fn mv_lists_the_paths_it_cannot_repair_and_leaves_their_files_alone() {
     let project = yard();
     let wide: Vec<u8> = format!("\u{feff}{TSX}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     project.write("Assets/Maps/wood.tsx", &wide).write("Assets.toml", "roots = [\"Assets/Textures/wood.png\"]\n");
-    set_read_only(&project, "Assets/Models/fence.gltf");
 
     // An MTL would read the last two words as a comment.
     let edited = project.db().mv("Assets/Textures/wood.png", "Assets/Textures/a.b #c.png").unwrap();
 
     let listed: Vec<_> = edited.problems.iter().map(|problem| problem.path.as_str()).collect();
-    assert_eq!(listed, ["Assets.toml", "Assets/Models/crate.mtl", "Assets/Models/fence.gltf"]);
+    assert_eq!(listed, ["Assets.toml", "Assets/Models/crate.mtl"]);
     assert_eq!(project.text("Assets/Models/crate.mtl"), MTL);
     assert_eq!(deps(&project, "Assets/Maps/wood.tsx"), ["Assets/Textures/a.b #c.png"]);
     assert_eq!(deps(&project, "Assets/Maps/wood.tsj"), ["Assets/Textures/a.b #c.png"]);

@@ -101,6 +101,54 @@ fn what_a_sparse_checkout_leaves_out_is_neither_lost_nor_a_break() {
     }
 }
 
+/// A root and two files that it does not use are checked out. The files in `Assets/out` are not.
+fn sparse(absent: &[(&str, &str)]) -> TestProject {
+    let project = TestProject::with(["Assets/in/main.scene", "Assets/in/wood.png", "Assets/in/old.scene"]);
+    project.write("Assets.toml", "roots = ['Assets/in/main.scene']");
+    for (name, text) in absent {
+        project.write(&format!("Assets/out/{name}"), text);
+    }
+    project.write("Docs/plan.json", "{}").sync();
+    project.commit().git(&["sparse-checkout", "set", "Assets/in"]);
+    project.synced()
+}
+
+fn in_doubt(project: &TestProject) -> Vec<String> {
+    project.db().unused(&[]).unwrap().in_doubt.iter().map(ToString::to_string).collect()
+}
+
+#[test]
+fn what_a_sparse_checkout_leaves_out_may_use_what_is_here() {
+    let material = "newmtl a\nmap_Kd ../in/wood.png\n";
+    let project = sparse(&[("a.mtl", material), ("b.mtl", material)]);
+
+    assert_eq!(in_doubt(&project), ["Assets/in/wood.png"]);
+    let refusal = project.db().rm("Assets/in/wood.png").unwrap_err().to_string();
+    assert!(refusal.contains("Assets/out/a.mtl") && refusal.contains("1 more"), "{refusal}");
+    let warnings = project.db().mv("Assets/in/wood.png", "Assets/in/oak.png").unwrap().problems;
+    assert_eq!(Vec::from_iter(warnings.iter().map(|problem| &problem.path)), ["Assets/out/a.mtl"]);
+    project.db().rm("Assets/in/old.scene").unwrap();
+}
+
+#[test]
+fn an_absent_file_hides_only_what_it_or_its_sidecar_can_refer_to() {
+    let harmless = [("hit.ogg", "sound"), ("README.md", "Sounds"), (".hidden.json", "{}")];
+    assert_eq!(in_doubt(&sparse(&harmless)), [""; 0]);
+
+    let sidecar = format!("guid: {GUID}\ndependencies: [{}]\n", Guid::from_bytes([7; 16]));
+    let project = sparse(&[harmless[0], ("hit.ogg.gmeta", &sidecar)]);
+    assert_eq!(in_doubt(&project), ["Assets/in/old.scene", "Assets/in/wood.png"]);
+    assert_eq!(project.db().mv("Assets/in/wood.png", "Assets/in/oak.png").unwrap().problems, []);
+}
+
+#[test]
+fn a_submodule_that_is_not_cloned_may_use_anything() {
+    let project = with_submodule();
+    project.git(&["submodule", "-q", "deinit", "Assets/Art"]);
+    let refusal = project.db().rm("Assets/m.obj").unwrap_err().to_string();
+    assert!(refusal.contains("Assets/Art: this submodule is not cloned"), "{refusal}");
+}
+
 fn with_submodule() -> TestProject {
     let art = TestProject::bare();
     art.write("a.mtl", "newmtl a\n").write("a.mtl.gmeta", format!("guid: {GUID}\n")).commit();

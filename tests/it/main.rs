@@ -39,4 +39,6 @@ mod team_cache;
 mod textures;
 mod thumbnails;
 mod variants;
+#[cfg(unix)]
+mod vcs;
 mod watching;

@@ -1,10 +1,11 @@
 //! Fills the placeholders in a command's arguments. What is filled in is never expanded again.
 
-use super::files::{Files, OPTION_STARTS};
+use super::files::Files;
 use crate::config::CommandSpec;
 use crate::config::names::same_name;
 use crate::import::ImportError;
 use crate::model::{Settings, Value};
+use crate::tree::program::OPTION_STARTS;
 
 /// The program and its arguments. An argument that names a list is repeated for each item.
 pub(super) fn expand(spec: &CommandSpec, files: &Files, settings: &Settings) -> Result<Vec<String>, ImportError> {

@@ -6,14 +6,12 @@ use std::path::{Path, PathBuf};
 
 use crate::import::ImportError;
 use crate::model::{AssetPath, text};
+use crate::tree::program::path_argument;
 
 /// The most that a program may produce.
 pub(super) const MAX_OUTPUT: u64 = 2 << 30;
 /// The most that a list of inputs or references may hold.
 const MAX_LIST: u64 = 16 << 20;
-
-/// What many programs take for an option, or for a file of further arguments.
-pub(super) const OPTION_STARTS: [char; 3] = ['-', '+', '@'];
 
 /// The files of one run, as the program is told of them.
 pub(super) struct Files {
@@ -33,7 +31,7 @@ impl Files {
             scratch.join(name).into_os_string().into_string().map_err(|_| ImportError::Transient(unnamed.to_owned()))
         };
         Ok(Self {
-            input: if source.as_str().starts_with(OPTION_STARTS) { format!("./{source}") } else { source.to_string() },
+            input: path_argument(source),
             // Some programs choose their format by the extension.
             output: named(&format!("output.{}", extension_of(output_type)))?,
             depfile: named("inputs.d")?,

@@ -2,13 +2,14 @@
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Child, ExitStatus};
 use std::time::{Duration, Instant};
 
 use super::files::{Files, MAX_OUTPUT};
 use crate::import::{CookContext, ImportError};
 use crate::model::text::decode_fragment;
 use crate::tree::os;
+use crate::tree::program::command_in;
 
 /// How much of what a failed program printed is shown.
 const SHOWN_BYTES: u64 = 2000;
@@ -23,14 +24,10 @@ pub(super) fn run(
     let [program, arguments @ ..] = arguments else {
         return Err(ImportError::failed("the command is empty\nName a program in Assets.toml."));
     };
-    let root = context.project_root();
-    let mut command =
-        if program.contains(['/', '\\']) { Command::new(root.join(program)) } else { Command::new(program) };
+    let mut command = command_in(context.project_root(), program);
     // Files, unlike pipes, need no reader and cannot be held open by something that it left running.
     let streams = [File::create(&files.stdout)?, File::create(&files.stderr)?];
-    // Some programs, such as Blender, believe `PWD` rather than ask where they are.
-    command.args(arguments).current_dir(root).env("PWD", root).stdin(Stdio::null());
-    command.stdout(streams[0].try_clone()?).stderr(streams[1].try_clone()?);
+    command.args(arguments).stdout(streams[0].try_clone()?).stderr(streams[1].try_clone()?);
     let mut child = os::lead_group(&mut command).spawn().map_err(|error| {
         ImportError::Transient(format!(
             "cannot start `{program}`: {error}\nInstall it, or correct its name in Assets.toml."

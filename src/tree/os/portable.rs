@@ -78,6 +78,8 @@ pub(super) fn flush_all(files: &[PathBuf]) -> io::Result<()> {
     use rayon::prelude::*;
     files.par_iter().try_for_each(|path| match File::options().write(true).open(path) {
         Err(error) if crate::tree::is_absent(&error) => Ok(()),
+        // A read-only sidecar was only renamed, so it has no new bytes.
+        Err(error) if error.kind() == io::ErrorKind::PermissionDenied => Ok(()),
         file => file?.sync_data(),
     })
 }

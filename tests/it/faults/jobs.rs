@@ -74,6 +74,22 @@ fn changing_a_setting_survives_any_fault() {
 }
 
 #[test]
+fn a_removal_that_fails_puts_every_file_back() {
+    let job = Job::new(synced_game(), &["rm", "--force", "Assets/Notes"]);
+    assert!(job.survives(Fault::Rename, 8) >= 6);
+    assert!(job.survives(Fault::Full, 10) > 0);
+}
+
+#[test]
+fn a_merge_of_copies_that_fails_takes_back_its_rewriting() {
+    let project = game();
+    project.write("Assets/Textures/moss.png", project.read("Assets/Textures/wood.png"));
+    project.cli(&["sync"]).assert().success();
+
+    assert!(Job::new(project, &["dupes", "--merge"]).survives(Fault::Rename, 8) >= 3);
+}
+
+#[test]
 fn packing_over_an_old_pack_survives_any_fault() {
     let project = synced_game();
     project.cli(&["pack", "-o", "Pack", "--root", "Assets/Textures/moss.png"]).assert().success();

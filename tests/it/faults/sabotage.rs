@@ -71,7 +71,9 @@ impl Job {
     fn survives_at(&self, fault: Fault, point: usize) -> bool {
         let project = restored(&self.before);
         let (code, reached, said) = self.run(&project, fault, point);
-        if let Err(harm) = self.judge(&project, fault, code) {
+        if let Err(harm) =
+            self.check_it_tells_the_truth(&project, fault, code, &said).and_then(|()| self.judge(&project, fault, code))
+        {
             panic!(
                 "{:?} with {fault:?} at point {point}: {harm}\nIt exited with {code} and said: {said}",
                 self.arguments
@@ -88,6 +90,29 @@ impl Job {
         let said = String::from_utf8_lossy(&output.stderr).into_owned();
         let (said, reached) = said.rsplit_once("\npoints ").unwrap_or_else(|| panic!("the saboteur failed: {said}"));
         (output.status.code().unwrap(), reached.trim().parse().unwrap(), said.to_owned())
+    }
+
+    /// A failure names a full disk. An edit that fails has changed nothing, unless it says otherwise.
+    fn check_it_tells_the_truth(
+        &self,
+        project: &TestProject,
+        fault: Fault,
+        code: i32,
+        said: &str,
+    ) -> Result<(), String> {
+        if fault == Fault::Kill || code == 0 {
+            return Ok(());
+        }
+        if fault == Fault::Full && !said.contains("disk is full") {
+            return Err("it does not say that the disk is full".to_owned());
+        }
+        let sources =
+            |files: &Files| Files::from_iter(files.clone().into_iter().filter(|(path, _)| path.starts_with("Assets/")));
+        let is_edit = !["sync", "pack"].contains(&self.arguments[0]);
+        if is_edit && !said.contains("cannot be undone") && sources(&files_of(project)) != sources(&self.before) {
+            return Err("it failed, but the files have changed".to_owned());
+        }
+        Ok(())
     }
 
     fn judge(&self, project: &TestProject, fault: Fault, code: i32) -> Result<(), String> {
