@@ -3,7 +3,7 @@
 //! Each is made when it is first wanted, so a process that asks one query reads the schema once
 //! and starts no thread.
 
-use std::io::{ErrorKind, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -14,7 +14,7 @@ use r2d2_sqlite::SqliteConnectionManager;
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 
-use crate::model::{Error, Result};
+use crate::model::{Error, Result, is_disk_full};
 
 /// A writer waits this long for another process's transaction, such as a first index.
 const PATIENCE: Duration = Duration::from_secs(600);
@@ -135,10 +135,7 @@ pub(super) fn naming_full_disk(file: &Path, error: Error) -> Error {
         probe.write_all(&[1; PROBE_BYTES])?;
         probe.sync_data()
     });
-    match probe.map_err(|error| error.kind()) {
-        Err(ErrorKind::StorageFull | ErrorKind::QuotaExceeded) => Error::Catalog(DISK_FULL.to_owned()),
-        _ => error,
-    }
+    if probe.is_err_and(|cause| is_disk_full(&cause)) { Error::Catalog(DISK_FULL.to_owned()) } else { error }
 }
 
 fn prepare(connection: &Connection) -> rusqlite::Result<()> {

@@ -46,6 +46,8 @@ impl Writer<'_> {
         for (guid, path) in old {
             if !named_guids.contains(&guid) && !named_paths.contains(&path_key(&path)) {
                 self.remove_tombstone(guid)?;
+                // With the tombstone goes all that could bring the asset back.
+                self.run("DELETE FROM guesses WHERE guid = ?1", [guid])?;
             }
         }
         Ok(())

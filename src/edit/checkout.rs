@@ -143,8 +143,10 @@ fn affected_by(snapshot: &Snapshot, plan: &mut Plan, moves_each_file: bool) -> R
         Action::Refuse(_) => return Ok(files),
     }
     // The registry lists each source's path and content, and the closing pass keeps it current.
-    let mut all = [&files.written, &files.moved, &files.removed, &files.added].into_iter().flatten();
-    if planner.exists(registry::FILE) && all.any(|path| planner.setup.layout.owner_of(path.as_str()).is_none()) {
+    let is_source = |path: &AssetPath| planner.setup.layout.owner_of(path.as_str()).is_none();
+    let changes_sources =
+        [&files.written, &files.moved, &files.removed, &files.added].into_iter().flatten().any(is_source);
+    if changes_sources && planner.exists(registry::FILE) {
         files.written.insert(AssetPath::trusted(registry::FILE));
     }
     Ok(files)

@@ -7,7 +7,7 @@ use std::io;
 
 use super::plan::Removal;
 use crate::config::vcs::VcsAction;
-use crate::model::{AssetPath, Error, Result};
+use crate::model::{AssetPath, Error, Result, name_full_disk};
 use crate::tree::is_absent;
 use crate::tree::write::{self, Temporary};
 use crate::workspace::Workspace;
@@ -18,7 +18,7 @@ pub(super) fn delete(workspace: &Workspace, vcs: &Vcs, removal: &Removal) -> Res
     workspace.write(|writer| removal.guids.iter().try_for_each(|&guid| writer.disown_copies(guid)))?;
     let mut aside = Vec::new();
     for (done, path) in removal.files.iter().enumerate() {
-        if let Err(error) = set_aside(workspace, vcs, path, &mut aside) {
+        if let Err(error) = set_aside(workspace, vcs, path, &mut aside).map_err(name_full_disk) {
             let mut message = format!("{error}\n{}", put_back(workspace, aside));
             if !vcs.has(VcsAction::Delete) {
                 return Err(Error::io("remove", workspace.on_disk(path))(io::Error::new(error.kind(), message)));

@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use super::patch::Patch;
 use crate::config::vcs::VcsAction;
 use crate::import::key::{decode, encode};
-use crate::model::{AssetPath, Error, Fingerprint, Result};
+use crate::model::{AssetPath, Error, Fingerprint, Result, is_disk_full};
 use crate::tree::{is_absent, os, write};
 use crate::workspace::vcs::Vcs;
 use crate::workspace::{TreeLock, Workspace};
@@ -185,7 +185,14 @@ impl Journal {
         self.unpatch(root)?;
         for rename in self.renames.iter().rev() {
             let pairs: Vec<_> = rename.pairs().map(|(from, to)| Pair::new(root, to, from)).collect();
-            match carry(&pairs[0], &pairs[1..]) {
+            let outcome = match carry(&pairs[0], &pairs[1..]) {
+                // With no room for a copy of the sidecar, it follows its file, and the journal covers the gap.
+                Err(error) if is_disk_full(&error) => {
+                    carry(&pairs[0], &[]).and_then(|()| carry(&pairs[0], &pairs[1..]))
+                }
+                outcome => outcome,
+            };
+            match outcome {
                 // Someone else's file is at the destination, and must not get our sidecar.
                 Err(error) if error.kind() == ErrorKind::AlreadyExists => {
                     pairs[1..].iter().try_for_each(Pair::drop_copy)

@@ -125,8 +125,21 @@ impl Error {
 
     /// An [`Error::Io`], for `map_err`: `fs::read(&path).map_err(Error::io("read", &path))`.
     pub fn io(action: &'static str, path: impl AsRef<Path>) -> impl FnOnce(io::Error) -> Self {
-        move |source| Self::Io { action, path: path.as_ref().to_owned(), source }
+        move |source| Self::Io { action, path: path.as_ref().to_owned(), source: name_full_disk(source) }
     }
+}
+
+/// Whether there is no room left on the disk, or in the user's share of it.
+pub(crate) fn is_disk_full(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded)
+}
+
+/// Gives the system's own error for a full disk its plain name, and the remedy.
+pub(crate) fn name_full_disk(error: io::Error) -> io::Error {
+    if is_disk_full(&error) && error.raw_os_error().is_some() {
+        return io::Error::new(error.kind(), format!("the disk is full: {error}; free some space"));
+    }
+    error
 }
 
 /// What a caught panic said.

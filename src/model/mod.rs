@@ -45,6 +45,8 @@ pub(crate) mod window;
 pub use asset::{Asset, AssetRef, AssetType, Edge, EdgeKind, ProjectKind, Status, SubAsset};
 pub(crate) use error::panic_message;
 pub use error::{Error, Result};
+#[cfg(feature = "catalog")]
+pub(crate) use error::{is_disk_full, name_full_disk};
 pub use event::{Event, EventKind};
 pub(crate) use fingerprint::Fingerprint;
 pub use fingerprint::Hash;

@@ -5,6 +5,7 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use super::os;
+use crate::model::name_full_disk;
 
 const TEMPORARY_PREFIX: &str = ".assetdb-";
 const TEMPORARY_SUFFIX: &str = ".tmp";
@@ -92,18 +93,6 @@ impl Drop for Temporary {
             let _ = fs::remove_file(path);
         }
     }
-}
-
-/// Whether there is no room left on the disk, or in the user's share of it.
-pub(crate) fn is_disk_full(error: &io::Error) -> bool {
-    matches!(error.kind(), io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded)
-}
-
-fn name_full_disk(error: io::Error) -> io::Error {
-    if is_disk_full(&error) {
-        return io::Error::new(error.kind(), format!("the disk is full: {error}; free some space"));
-    }
-    error
 }
 
 /// Keeps a temporary file open, and so locked, through its rename. On Windows the lock would keep

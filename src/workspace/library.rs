@@ -12,7 +12,7 @@ use parking_lot::{Mutex, MutexGuard, RwLock};
 
 use super::lock_wait::{CANCEL_INTERVAL, LockWait};
 use crate::catalog::{self, Catalog, Ending, Opened};
-use crate::model::{Cancel, Error, Event, IdFormat, Result};
+use crate::model::{Cancel, Error, Event, IdFormat, Result, is_disk_full};
 use crate::tree::{os, write};
 
 const LOCK: &str = "AssetDB.lock";
@@ -211,7 +211,7 @@ fn lock(folder: &Path, wait: &LockWait, cancel: &Cancel) -> Result<File> {
     let path = folder.join(LOCK);
     let open = || File::options().append(true).create(true).read(true).open(&path);
     let file = open().or_else(|_| fs::create_dir_all(folder).and_then(|()| open())).map_err(|source| {
-        let remedy = if write::is_disk_full(&source) { "free some space" } else { "make it writable" };
+        let remedy = if is_disk_full(&source) { "the disk is full, so free some space" } else { "make it writable" };
         let source =
             std::io::Error::new(source.kind(), format!("{source}; {remedy}, or choose another library folder"));
         Error::Io { action: "write to", path: folder.to_owned(), source }

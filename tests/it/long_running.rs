@@ -129,6 +129,8 @@ fn old_tombstones_go_unless_something_names_them() {
         "WITH RECURSIVE n(i) AS (SELECT max(rowid) + 1 FROM tombstones UNION ALL SELECT i + 1 FROM n WHERE i < 30719)
                  INSERT INTO tombstones (guid, path, path_key, size, hash, removed_at)
                  SELECT randomblob(16), 'Churn/' || i, i, 0, randomblob(32), 0 FROM n;
+                 INSERT INTO guesses (guid, path, kind, origin, made_at)
+                 SELECT guid, path, 0, path || '.old', unixepoch() FROM tombstones WHERE path LIKE 'Churn/%';
                  UPDATE tombstones SET removed_at = unixepoch() - 86400";
     catalog.execute_batch(churn).unwrap();
 
@@ -138,6 +140,9 @@ fn old_tombstones_go_unless_something_names_them() {
     let left: Vec<String> = query.query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect();
     assert_eq!(left[..4], ["Assets/by_guid.txt", "Assets/by_path.png", "Assets/last.txt", "Assets/orphan.txt"]);
     assert_eq!(left.len(), 20_003);
+    let strays =
+        "SELECT count(*) FROM guesses WHERE guid NOT IN (SELECT guid FROM tombstones UNION SELECT guid FROM assets)";
+    assert_eq!(catalog.query_row(strays, [], |row| row.get::<_, i64>(0)).unwrap(), 0);
 }
 
 #[cfg(unix)]

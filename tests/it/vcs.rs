@@ -178,9 +178,14 @@ fn a_folder_moves_file_by_file_whether_or_not_the_command_moves_them() {
 #[test]
 fn a_file_that_moves_and_is_repaired_is_checked_out_where_it_was() {
     let depot = Depot::new("[vcs]\nedit = ['sh', 'client', 'edit', '{path}']");
-    depot.run(&["mv", "Assets/crate.mtl", "Assets/Art/"], 0);
-    assert_eq!(depot.calls(), ["edit crate.mtl", "edit crate.mtl.gmeta"]);
-    assert_eq!(depot.text("Assets/Art/crate.mtl"), "newmtl crate\nmap_Kd wood.png\n");
+    depot.write("Assets/Art/fence.mtl", "newmtl fence\nmap_Kd wood.png\n");
+    depot.run(&["sync", "--no-import"], 0);
+    depot.submit();
+
+    depot.run(&["mv", "Assets/Art/fence.mtl", "Assets/Yard/"], 0);
+
+    assert_eq!(depot.calls(), ["edit Art/fence.mtl", "edit Art/fence.mtl.gmeta"]);
+    assert_eq!(depot.text("Assets/Yard/fence.mtl"), "newmtl fence\nmap_Kd ../Art/wood.png\n");
 }
 
 #[test]
