@@ -22,6 +22,8 @@ const TICK: Duration = Duration::from_secs(1);
 const LIFETIME: usize = 9;
 const FOLDERS: u32 = 10;
 const LARGEST_PROJECT: usize = 10_000;
+/// How long the service then has to catalogue the last changes.
+const CATCHING_UP: Duration = Duration::from_secs(30);
 /// The run is reported in this many periods.
 const PERIODS: usize = 10;
 /// The most that a figure may grow, and count as level.
@@ -69,9 +71,14 @@ pub fn run(bench: &mut Bench) {
     }
 
     // Figures that are level because the service has stopped working would prove nothing.
-    bench.settle();
-    let found = output(&mut bench.assetdb(&tree.root, &["--cached", "search", "in:Assets/Churn"])).lines().count();
+    let catalogued =
+        || output(&mut bench.assetdb(&tree.root, &["--cached", "search", "in:Assets/Churn"])).lines().count();
     let expected: usize = churn.batches.iter().map(Vec::len).sum();
+    let deadline = Instant::now() + CATCHING_UP;
+    while catalogued() != expected && Instant::now() < deadline {
+        thread::sleep(TICK);
+    }
+    let found = catalogued();
     let work = format!("Churn: {} changes beside {} assets", grouped(churn.changes), grouped(tree.assets));
     bench.table.judge(&work, &format!("{found} of {expected} files catalogued"), "all", found == expected);
 
