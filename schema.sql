@@ -90,12 +90,15 @@ CREATE INDEX idx_waits_asset ON waits (asset_id, purpose);
 
 -- Trigrams of paths and labels. Folded means lower case and NFC, so queries must be folded too.
 -- It keeps no positions, which halves the time to build it: ask for all of a word's trigrams.
+-- Folders and labels have their ASCII letters in upper case, which tells them from names. A name
+-- ends in a slash, so that any two letters of it begin a trigram.
 CREATE VIRTUAL TABLE assets_fts USING fts5 (
     name, folder, tags,
-    content = 'assets', content_rowid = 'id', columnsize = 0, detail = none, tokenize = 'trigram case_sensitive 1'
+    content = '', columnsize = 0, detail = none, tokenize = 'trigram case_sensitive 1'
 );
 -- A first index is then written in one piece, with nothing to merge.
 INSERT INTO assets_fts (assets_fts, rank) VALUES ('hashsize', 33554432);
+CREATE VIRTUAL TABLE assets_trigrams USING fts5vocab (assets_fts, instance);
 
 -- An import is stale when its wanted key is not its done key. There is no job queue.
 CREATE TABLE imports (
@@ -117,6 +120,15 @@ CREATE TABLE imports (
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX idx_import_stale ON imports (variant) WHERE wanted_key IS NOT done_key;
 CREATE INDEX idx_import_failed ON imports (outcome) WHERE outcome > 1;
+
+-- How the recipes of imports begin: the handler and settings, which thousands of them share.
+CREATE TABLE recipes (
+    id    INTEGER PRIMARY KEY,
+    start BLOB NOT NULL UNIQUE
+) STRICT;
+
+-- Where it is set, `recipe` holds only what follows that start.
+ALTER TABLE imports ADD COLUMN recipe_id INTEGER;
 
 -- The references and sub-assets that only an asset's cook could find, as its last attempt left them.
 CREATE TABLE findings (
