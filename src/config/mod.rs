@@ -9,6 +9,7 @@ mod policies;
 mod read;
 mod references;
 mod variant;
+pub(crate) mod vcs;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -20,6 +21,7 @@ pub(crate) use policies::Policy;
 pub(crate) use references::{Matcher, ReferenceRule};
 pub(crate) use variant::Variant;
 
+use self::vcs::VcsCommands;
 use crate::model::{AssetPath, AssetType, Guid, ProblemCode, Settings, Severity, SidecarFormat};
 
 /// How a file without a sidecar gets its GUID.
@@ -58,6 +60,7 @@ pub(crate) struct Config {
     pub variants: BTreeMap<String, Variant>,
     pub commands: Vec<CommandSpec>,
     pub policies: Vec<Policy>,
+    pub vcs: VcsCommands,
     /// The severities that `check` gives; `None` turns a code off.
     pub severities: BTreeMap<ProblemCode, Option<Severity>>,
     /// The bytes that the local store is trimmed to.
@@ -84,6 +87,7 @@ impl Default for Config {
             variants: BTreeMap::new(),
             commands: Vec::new(),
             policies: Vec::new(),
+            vcs: VcsCommands::default(),
             severities: BTreeMap::new(),
             store_limit: 10 << 30,
             memory_budget: None,
