@@ -207,7 +207,9 @@ CREATE TABLE events (
     guid       BLOB,
     path       TEXT,
     old_path   TEXT,
-    dependents BLOB -- 16 bytes for each GUID
+    dependents BLOB, -- 16 bytes for each GUID
+    variant    TEXT, -- of an import; NULL for the default one
+    message    TEXT  -- why an import failed
 ) STRICT;
 
 -- The views below are for other tools, and stay as they are across releases.

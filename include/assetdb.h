@@ -50,6 +50,9 @@ const char *assetdb_version(void);
 
 /* The message of this thread's last failed call, or "". Valid until the next call fails on it. */
 const char *assetdb_last_error(void);
+/* The same failure as the HTTP API's error document, or "". It has "suggestions" for a mistyped
+ * path, and "blockers": the files that stand in the way of an edit, each with its line. */
+const char *assetdb_last_error_json(void);
 
 /* ---- Projects ---- */
 
@@ -66,7 +69,17 @@ typedef struct assetdb_problem {
     const char *path;
     const char *message; /* The cause on the first line; then the remedy. */
     uint32_t line;       /* From 1; 0 if unknown. */
+    const char *target;  /* The reference or GUID that it is about, or NULL. */
 } assetdb_problem;
+
+typedef struct assetdb_problem_list { /* assetdb_problem_list_free */
+    const assetdb_problem *const *problems;
+    size_t count;
+} assetdb_problem_list;
+
+/* Every problem that stands, by path. */
+assetdb_status assetdb_problems(const assetdb_project *project, assetdb_problem_list **out);
+void assetdb_problem_list_free(assetdb_problem_list *list);
 
 typedef struct assetdb_report { /* assetdb_report_free */
     uint64_t assets;
@@ -89,9 +102,25 @@ assetdb_status assetdb_sync(const assetdb_project *project, uint32_t flags, asse
 /* Brings the catalog up to date. It cooks nothing, and writes only in the library. Of the
  * problems that stand, its report lists only the files that could not be read. */
 assetdb_status assetdb_refresh(const assetdb_project *project, assetdb_report **out);
+/* Cooks assets again, even if nothing has changed. A failure is a problem in the report. */
+assetdb_status assetdb_reimport(const assetdb_project *project, const char *const *assets, size_t count,
+                                assetdb_report **out);
 void assetdb_report_free(assetdb_report *report);
 
-/* Makes each assetdb_sync that is now running on this handle return ASSETDB_CANCELLED. */
+#define ASSETDB_CACHE_READ_ONLY 1u /* Download, but never upload. */
+
+/* These three choose how the syncs, reimports, watchers and requests that start later on this
+ * handle cook. An unknown variant or a malformed address makes those give ASSETDB_INVALID. */
+
+/* The number of threads; 0, the default, is one for each core. */
+assetdb_status assetdb_set_jobs(const assetdb_project *project, uint32_t jobs);
+/* The variants to cook besides the default one. */
+assetdb_status assetdb_set_variants(const assetdb_project *project, const char *const *variants, size_t count);
+/* The team cache: a file://, http(s):// or s3:// address, or NULL for none. Until this is called,
+ * the environment variables ASSETDB_CACHE and ASSETDB_CACHE_READ_ONLY say. */
+assetdb_status assetdb_set_cache(const assetdb_project *project, const char *url, uint32_t flags);
+
+/* Makes each sync or reimport that is now running on this handle return ASSETDB_CANCELLED. */
 assetdb_status assetdb_cancel(const assetdb_project *project);
 /* How many of the imports under way are done, and how many there are. */
 assetdb_status assetdb_progress(const assetdb_project *project, uint64_t *done, uint64_t *total);
@@ -123,7 +152,7 @@ assetdb_status assetdb_find(const assetdb_project *project, const char *asset, a
 assetdb_status assetdb_ensure(const assetdb_project *project, const char *path, assetdb_asset **out);
 void assetdb_asset_free(assetdb_asset *asset);
 
-#define ASSETDB_RECURSIVE 1u /* Follow references all the way. */
+#define ASSETDB_RECURSIVE 1u /* Follow references, or folders, all the way. */
 
 /* What an asset needs, and what depends on it; both by path. */
 assetdb_status assetdb_deps(const assetdb_project *project, const char *asset, uint32_t flags, assetdb_list **out);
@@ -141,6 +170,124 @@ void assetdb_string_free(char *string);
 assetdb_status assetdb_add_label(const assetdb_project *project, const char *asset, const char *label);
 assetdb_status assetdb_remove_label(const assetdb_project *project, const char *asset, const char *label);
 
+/* ---- Folders ---- */
+
+typedef struct assetdb_folder {
+    const char *path;
+    uint64_t assets;      /* How many lie anywhere below it. */
+    uint64_t size;        /* Their source bytes. */
+    uint32_t has_folders; /* 1 if it has folders to list. */
+} assetdb_folder;
+
+typedef struct assetdb_listing {          /* assetdb_listing_free */
+    const assetdb_folder *const *folders; /* All that are directly in it and hold an asset, by name. */
+    size_t folder_count;
+    const assetdb_asset *const *assets;
+    size_t asset_count;
+    uint64_t total; /* The assets on all pages. */
+    uint64_t seq;   /* Events up to this number are in the listing already. */
+} assetdb_listing;
+
+#define ASSETDB_BY_NAME 2u
+#define ASSETDB_BY_TYPE 4u
+#define ASSETDB_BY_SIZE 8u /* Largest first. */
+
+/* At most `limit` of the assets in a folder, from `offset` on; "" is the project root. They are by
+ * path, unless `flags` has an order. With ASSETDB_RECURSIVE, those of the folders below count too. */
+assetdb_status assetdb_list_folder(const assetdb_project *project, const char *folder, uint32_t flags, size_t offset,
+                                   size_t limit, assetdb_listing **out);
+void assetdb_listing_free(assetdb_listing *listing);
+
+/* ---- Import settings ---- */
+
+/* A value is text: "true", "1024" or "BC7"; or, for a list, a JSON array of strings. */
+typedef struct assetdb_setting {
+    const char *name;
+    const char *kind; /* "bool", "integer", "number", "choice", "text" or "list". */
+    const char *help;
+    const char *value;  /* The one in effect. */
+    const char *source; /* Who chose it, such as "default", "rule GLOB" or "sidecar". */
+    const char *default_value;
+    const char *const *choices; /* For "choice". */
+    size_t choice_count;
+    double min; /* For "integer" and "number". */
+    double max;
+} assetdb_setting;
+
+typedef struct assetdb_setting_list { /* assetdb_setting_list_free */
+    const assetdb_setting *const *settings;
+    size_t count;
+} assetdb_setting_list;
+
+/* The settings that an asset's handler accepts. `variant` is NULL for the default one. */
+assetdb_status assetdb_settings(const assetdb_project *project, const char *asset, const char *variant,
+                                assetdb_setting_list **out);
+void assetdb_setting_list_free(assetdb_setting_list *list);
+/* Writes a setting into the sidecar, or with a NULL `value` takes it out. A watcher or the next sync
+ * cooks the asset. A bad name or value gives ASSETDB_REFUSED, with the good ones in the message. */
+assetdb_status assetdb_set_setting(const assetdb_project *project, const char *asset, const char *variant,
+                                   const char *name, const char *value);
+
+/* ---- Edits ---- */
+
+typedef struct assetdb_step {
+    const char *kind;   /* Such as "moved", "copied", "removed", or "repaired" for rewritten references. */
+    const char *path;   /* Where the file or folder is afterwards. */
+    const char *detail; /* For a move or a copy, where from; otherwise a remark, or NULL. */
+} assetdb_step;
+
+typedef struct assetdb_edit { /* assetdb_edit_free */
+    const assetdb_step *const *steps;
+    size_t step_count;
+    const assetdb_asset *const *assets; /* Those that were moved, made or changed. */
+    size_t asset_count;
+    /* An error is a part that could not be done; a warning is left for a person to fix. */
+    const assetdb_problem *const *problems;
+    size_t problem_count;
+    const char *diff; /* NULL unless it was asked for. */
+} assetdb_edit;
+
+#define ASSETDB_EDIT_DRY_RUN 1u /* List the steps, but take none. */
+#define ASSETDB_EDIT_FORCE 2u   /* Remove or replace in spite of the blockers. */
+#define ASSETDB_EDIT_DIFF 4u    /* In a dry run, give the changes to text as a unified diff. */
+
+/* No edit overwrites a file, and each is in the catalog when it returns. `assets` may name folders. */
+
+/* Makes an asset of `size` bytes, with a random GUID. Missing folders are made. */
+assetdb_status assetdb_create(const assetdb_project *project, const char *path, const void *data, size_t size,
+                              assetdb_asset **out);
+/* Moves or renames, keeping every GUID and rewriting references by path. The assets go into `to` if
+ * that is a folder, ends in a slash, or has to take several. */
+assetdb_status assetdb_move(const assetdb_project *project, const char *const *assets, size_t count, const char *to,
+                            uint32_t flags, assetdb_edit **out);
+/* Likewise, but copies. Each copy has a random GUID, and its original's settings and labels. */
+assetdb_status assetdb_copy(const assetdb_project *project, const char *const *assets, size_t count, const char *to,
+                            uint32_t flags, assetdb_edit **out);
+/* Deletes them, or gives ASSETDB_REFUSED while anything that stays may use one. */
+assetdb_status assetdb_remove(const assetdb_project *project, const char *const *assets, size_t count, uint32_t flags,
+                              assetdb_edit **out);
+/* Points every reference to the asset `from` at the asset `to`. */
+assetdb_status assetdb_replace(const assetdb_project *project, const char *from, const char *to, uint32_t flags,
+                               assetdb_edit **out);
+void assetdb_edit_free(assetdb_edit *edit);
+
+/* ---- Any other operation ---- */
+
+typedef struct assetdb_response { /* assetdb_response_free */
+    const char *type;             /* "application/json", unless a file was asked for; "" with no body. */
+    const char *body;             /* A NUL follows it. */
+    size_t size;
+    uint64_t total; /* For a page of a list, the list's length; UINT64_MAX if that is unknown. */
+} assetdb_response;
+
+/* Answers as the HTTP API would, with no server: ("GET", "/unused?limit=50", NULL). `body` is JSON,
+ * or NULL for "{}". A space or a letter beyond ASCII needs no escape in `path`; a '%', '&' or '+' that
+ * is meant as text does. "/events" gives ASSETDB_INVALID, and a library that was built without the
+ * feature `server` gives ASSETDB_REFUSED. */
+assetdb_status assetdb_request(const assetdb_project *project, const char *method, const char *path, const char *body,
+                               assetdb_response **out);
+void assetdb_response_free(assetdb_response *response);
+
 /* ---- Watching ---- */
 
 typedef struct assetdb_watcher assetdb_watcher; /* assetdb_watcher_close */
@@ -152,16 +299,21 @@ typedef struct assetdb_event { /* assetdb_event_free */
     const char *guid;              /* NULL for "ready", "reset" and "notice". */
     const char *path;              /* Likewise. */
     const char *old_path;          /* NULL except for "moved". */
-    const char *message;           /* NULL except for "notice". */
+    const char *message;           /* NULL except for "notice", and for "failed": the cause. */
     const char *const *dependents; /* The GUIDs of the assets to reload with it. */
     size_t dependent_count;
-    uint64_t seq; /* Grows with each event; 0 for "notice". */
+    uint64_t seq;        /* Grows with each event; 0 for "notice". */
+    const char *variant; /* For "imported" and "failed"; NULL for the default one. */
 } assetdb_event;
 
-/* Keeps syncing in the background; `flags` is 0 or ASSETDB_SYNC_NO_IMPORT. With a `poll_ms` above 0
- * it looks for changes at that interval, for network drives that report none. The watcher may
- * outlive `project`. */
+#define ASSETDB_WATCH_NO_SIDECARS 4u /* Leave writing sidecars to assetdb_sync and to edits. */
+
+/* Keeps syncing in the background; `flags` may have that and ASSETDB_SYNC_NO_IMPORT. With a `poll_ms`
+ * above 0 it looks for changes at that interval, for network drives that report none. The watcher
+ * may outlive `project`. */
 assetdb_status assetdb_watch(const assetdb_project *project, uint32_t flags, uint32_t poll_ms, assetdb_watcher **out);
+/* Waits up to `timeout_ms` for the first full sync, and sets `is_ready` to 1 if that is over. It takes no event. */
+assetdb_status assetdb_wait_until_ready(const assetdb_watcher *watcher, uint32_t timeout_ms, uint32_t *is_ready);
 /* Takes the next event, waiting up to `timeout_ms`; 0 never blocks. With none, `*out` is NULL. */
 assetdb_status assetdb_next_event(const assetdb_watcher *watcher, uint32_t timeout_ms, assetdb_event **out);
 void assetdb_event_free(assetdb_event *event);
@@ -180,13 +332,15 @@ typedef struct assetdb_payload { /* assetdb_payload_free */
  * `variant` is NULL for the default one. */
 assetdb_status assetdb_read(const assetdb_project *project, const char *asset, const char *variant,
                             assetdb_payload **out);
+/* A PNG of at most 256 pixels a side, drawn now if need be. If the asset has no image, `*out` is NULL. */
+assetdb_status assetdb_thumbnail(const assetdb_project *project, const char *asset, assetdb_payload **out);
 void assetdb_payload_free(assetdb_payload *payload);
 
 /* ---- Packs ---- */
 
 typedef struct assetdb_pack assetdb_pack; /* assetdb_pack_close */
 
-typedef struct assetdb_entry { /* assetdb_entry_free */
+typedef struct assetdb_entry { /* assetdb_entry_free, unless it is in a list */
     const char *guid;
     const char *path;
     const char *type;
@@ -198,12 +352,20 @@ typedef struct assetdb_entry { /* assetdb_entry_free */
     size_t variant_count;
 } assetdb_entry;
 
+typedef struct assetdb_entry_list { /* assetdb_entry_list_free */
+    const assetdb_entry *const *entries;
+    size_t count;
+} assetdb_entry_list;
+
 /* Opens the folder that `assetdb pack` wrote. No project is needed. */
 assetdb_status assetdb_pack_open(const char *dir, assetdb_pack **out);
 /* Lays a patch or another pack over it. */
 assetdb_status assetdb_pack_mount(assetdb_pack *pack, const char *dir);
 assetdb_status assetdb_pack_find(const assetdb_pack *pack, const char *asset, assetdb_entry **out);
 void assetdb_entry_free(assetdb_entry *entry);
+/* Every asset, by path, as the mounted patches leave it. */
+assetdb_status assetdb_pack_entries(const assetdb_pack *pack, assetdb_entry_list **out);
+void assetdb_entry_list_free(assetdb_entry_list *list);
 /* A verified payload; not copied, unless it is compressed. `variant` is NULL for the default one. */
 assetdb_status assetdb_pack_read(const assetdb_pack *pack, const char *asset, const char *variant,
                                  assetdb_payload **out);

@@ -45,6 +45,8 @@ mod handlers;
 pub mod http;
 #[cfg(feature = "catalog")]
 pub mod import;
+#[cfg(feature = "mcp")]
+mod mcp;
 mod model;
 #[cfg(feature = "catalog")]
 mod pack;
@@ -80,8 +82,8 @@ mod workspace;
 pub use crossbeam_channel;
 pub use format::{ArtifactHeader, PayloadType};
 pub use model::{
-    Asset, AssetPath, AssetRef, AssetType, Edge, EdgeKind, Error, Event, EventKind, Guid, Hash, Problem, ProblemCode,
-    ProjectKind, Result, Severity, Status, SubAsset,
+    Asset, AssetPath, AssetRef, AssetType, Blocker, BlockerKind, Edge, EdgeKind, Error, Event, EventKind, Guid, Hash,
+    Problem, ProblemCode, ProjectKind, Result, Severity, Status, SubAsset,
 };
 #[cfg(feature = "catalog")]
 pub use model::{
@@ -90,19 +92,20 @@ pub use model::{
 };
 #[cfg(feature = "catalog")]
 pub use {
+    analysis::browse::{BrowseOptions, Folder, Neighbor, Neighbors, Order, Page, SizeKind, SizeNode, Totals},
     analysis::info::Info,
     analysis::sites::{Site, Sites},
     analysis::size::{Branch, Size},
     analysis::unused::{SetApart, Unused, UnusedOptions},
     analysis::why::Chain,
-    db::{AssetDb, OpenOptions},
+    db::{AssetDb, CheckOptions, OpenOptions, Snapshot},
     edit::{EditOptions, Edited, FixOptions, SidecarEdit, Step, StepKind},
     model::{Cancel, Progress, Reason, SyncOptions},
     revisions::impact::{AssetChange, Impact},
     ship::extract::{Extracted, extract_packed},
     ship::loose::LooseSource,
     ship::options::PackOptions,
-    ship::pack::PackReport,
+    ship::pack::{PackReport, Packed},
     ship::payload::Payload,
     ship::write::PackSize,
     sync::watch::{Notice, WatchOptions, Watcher},

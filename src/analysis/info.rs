@@ -12,7 +12,7 @@ use crate::snapshot::{Snapshot, problems};
 use crate::workspace::AssetConfig;
 
 /// All that is known about one asset, in one variant.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize)]
 #[non_exhaustive]
 pub struct Info {
     /// The asset itself, with the status of this variant.

@@ -2,7 +2,6 @@
 //!
 //! Those that compare revisions need passes of their own, and are in `revisions`.
 
-#[cfg(feature = "server")]
 pub(crate) mod browse;
 pub(crate) mod check;
 pub(crate) mod dupes;

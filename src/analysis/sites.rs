@@ -13,7 +13,7 @@ use crate::snapshot::users::{self, Gone};
 use crate::workspace::AssetConfig;
 
 /// One place where a reference is written.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 #[non_exhaustive]
 pub struct Site {
     /// The asset that makes the reference, or its sidecar.
@@ -27,7 +27,7 @@ pub struct Site {
 }
 
 /// An asset at the other end of some references, with where those are written.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Sites {
     /// The user, or the dependency.

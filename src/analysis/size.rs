@@ -7,7 +7,7 @@ use crate::model::{Asset, AssetId, AssetRef, AssetType, Result};
 use crate::snapshot::Snapshot;
 
 /// The source bytes that an asset pulls in. Every figure includes the asset itself.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Size {
     /// The bytes of all that it needs, however indirectly, each file counted once.
@@ -23,7 +23,7 @@ pub struct Size {
 }
 
 /// One direct dependency in a [`Size`].
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Branch {
     /// The dependency.

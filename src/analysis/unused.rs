@@ -50,7 +50,7 @@ impl UnusedOptions {
 }
 
 /// The assets that no root reaches.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Unused {
     /// Those for which no use could be found, by path. Empty if there are no roots. A Git LFS
@@ -71,7 +71,7 @@ pub struct Unused {
 }
 
 /// An asset that no root reaches, but that may be needed.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct SetApart {
     /// The asset.

@@ -8,7 +8,7 @@ use crate::snapshot::Snapshot;
 use crate::snapshot::roots::roots;
 
 /// How one asset comes to need another.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Chain {
     /// From the first to the last.

@@ -3,13 +3,12 @@
 use super::project::{Project, db};
 use super::status::{Out, Status, deliver, guard, produce};
 use super::values::{Argument, Array, Text, known_flags};
-use crate::model::{self, Error};
-use crate::wire;
+use crate::{Error, wire};
 
-const RECURSIVE: u32 = 1;
+pub(super) const RECURSIVE: u32 = 1;
 
 #[repr(C)]
-struct Asset {
+pub(super) struct Asset {
     guid: Text,
     path: Text,
     r#type: Text,
@@ -21,8 +20,8 @@ struct Asset {
     guid_is_stable: u32,
 }
 
-impl From<model::Asset> for Asset {
-    fn from(asset: model::Asset) -> Self {
+impl From<crate::Asset> for Asset {
+    fn from(asset: crate::Asset) -> Self {
         Self {
             guid: Text::new(asset.guid_text),
             path: Text::new(asset.path),
@@ -42,9 +41,9 @@ struct List {
     assets: Array<Box<Asset>>,
 }
 
-impl From<Vec<model::Asset>> for List {
-    fn from(assets: Vec<model::Asset>) -> Self {
-        Self { assets: assets.into_iter().map(Asset::from).map(Box::new).collect() }
+impl From<Vec<crate::Asset>> for List {
+    fn from(assets: Vec<crate::Asset>) -> Self {
+        Self { assets: Array::of(assets) }
     }
 }
 

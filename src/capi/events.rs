@@ -1,14 +1,16 @@
 //! Watching, with events that the caller polls for.
 
+use std::mem::MaybeUninit;
 use std::time::Duration;
 
 use crossbeam_channel::select_biased;
 
-use super::project::{Project, SYNC_NO_IMPORT, db};
-use super::status::{Out, Status, close, deliver, produce};
+use super::project::{Project, SYNC_NO_IMPORT};
+use super::status::{Out, Status, close, deliver, guard, produce};
 use super::values::{Array, Text, known_flags, required};
-use crate::model::{self, Error};
-use crate::{AssetDb, Notice, SyncOptions, WatchOptions};
+use crate::{AssetDb, Error, Notice, WatchOptions};
+
+const WATCH_NO_SIDECARS: u32 = 4;
 
 struct Watcher {
     live: crate::Watcher,
@@ -24,18 +26,20 @@ struct Event {
     message: Option<Text>,
     dependents: Array<Text>,
     seq: u64,
+    variant: Option<Text>,
 }
 
 impl Event {
-    fn change(db: &AssetDb, event: model::Event) -> Self {
+    fn change(db: &AssetDb, event: crate::Event) -> Self {
         Self {
             kind: Text::new(event.kind),
             guid: event.guid.map(|guid| Text::new(db.spell(guid))),
             path: event.path.map(Text::new),
             old_path: event.old_path.map(Text::new),
-            message: None,
+            message: event.message.map(Text::new),
             dependents: Array::of_text(event.dependents.into_iter().map(|guid| db.spell(guid))),
             seq: event.seq,
+            variant: event.variant.map(Text::new),
         }
     }
 
@@ -48,6 +52,7 @@ impl Event {
             message: Some(Text::new(message)),
             dependents: Array::from_iter([]),
             seq: 0,
+            variant: None,
         }
     }
 }
@@ -55,13 +60,30 @@ impl Event {
 #[unsafe(no_mangle)]
 extern "C" fn assetdb_watch(project: Option<&Project>, flags: u32, poll_ms: u32, out: Out<Box<Watcher>>) -> Status {
     produce(out, || {
-        let options = WatchOptions::new().sync(SyncOptions::new().import(known_flags(flags, SYNC_NO_IMPORT)? == 0));
+        let project = required(project, "project")?;
+        let flags = known_flags(flags, SYNC_NO_IMPORT | WATCH_NO_SIDECARS)?;
+        let sync = project.sync_options().import(flags & SYNC_NO_IMPORT == 0);
+        let options = WatchOptions::new().sync(sync).sidecars(flags & WATCH_NO_SIDECARS == 0);
         let options = match poll_ms {
             0 => options,
             _ => options.poll(Duration::from_millis(poll_ms.into())),
         };
-        let db = db(project)?.clone();
+        let db = project.db.clone();
         Ok(Watcher { live: db.watch_with(options)?, db })
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn assetdb_wait_until_ready(
+    watcher: Option<&Watcher>,
+    timeout_ms: u32,
+    is_ready: Option<&mut MaybeUninit<u32>>,
+) -> Status {
+    guard(|| {
+        let is_ready = required(is_ready, "is_ready")?.write(0);
+        let timeout = Duration::from_millis(timeout_ms.into());
+        *is_ready = required(watcher, "watcher")?.live.wait_until_ready(timeout)?.into();
+        Ok(())
     })
 }
 

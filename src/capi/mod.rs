@@ -5,8 +5,13 @@
 //! only that one file needs `unsafe` blocks.
 
 mod assets;
+mod edits;
 mod events;
+mod folders;
 mod payloads;
+mod problems;
 mod project;
+mod requests;
+mod settings;
 mod status;
 mod values;

@@ -1,10 +1,12 @@
 //! Cooked data, from a project or from a pack.
 
+use std::fmt::Display;
+
 use super::project::{Project, db};
-use super::status::{Out, Status, close, guard, produce};
+use super::status::{Out, Status, close, deliver, guard, produce};
 use super::values::{Argument, Array, Text, required};
-use crate::format::PayloadType;
-use crate::runtime::{Bytes, Pack, Vfs};
+use crate::Error;
+use crate::runtime::{self, Bytes, Pack, Vfs};
 
 #[repr(C)]
 struct Payload {
@@ -16,7 +18,7 @@ struct Payload {
 }
 
 impl Payload {
-    fn new(payload_type: PayloadType, bytes: Bytes) -> Self {
+    fn new(payload_type: impl Display, bytes: Bytes) -> Self {
         Self { r#type: Text::new(payload_type), data: bytes.as_ptr(), size: bytes.len(), _owner: bytes }
     }
 }
@@ -31,6 +33,24 @@ struct Entry {
     variants: Array<Text>,
 }
 
+impl From<runtime::Entry> for Entry {
+    fn from(entry: runtime::Entry) -> Self {
+        Self {
+            guid: Text::new(entry.guid),
+            path: Text::new(entry.path),
+            r#type: Text::new(entry.asset_type),
+            labels: Array::of_text(entry.labels),
+            dependencies: Array::of_text(entry.dependencies),
+            variants: Array::of_text(entry.variants.iter().map(|variant| &variant.name)),
+        }
+    }
+}
+
+#[repr(C)]
+struct EntryList {
+    entries: Array<Box<Entry>>,
+}
+
 #[unsafe(no_mangle)]
 extern "C" fn assetdb_read(
     project: Option<&Project>,
@@ -41,6 +61,15 @@ extern "C" fn assetdb_read(
     produce(out, || {
         let payload = db(project)?.payload(asset.required("asset")?, variant.optional("variant")?)?;
         Ok(Payload::new(payload.payload_type, payload.bytes.into()))
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn assetdb_thumbnail(project: Option<&Project>, asset: Argument, out: Out<Box<Payload>>) -> Status {
+    deliver(out, || {
+        let Some(file) = db(project)?.thumbnail(asset.required("asset")?)? else { return Ok(None) };
+        let png = std::fs::read(&file).map_err(Error::io("read", &file))?;
+        Ok(Some(Box::new(Payload::new("png", png.into()))))
     })
 }
 
@@ -61,17 +90,17 @@ extern "C" fn assetdb_pack_mount(pack: Option<&mut Vfs>, dir: Argument) -> Statu
 
 #[unsafe(no_mangle)]
 extern "C" fn assetdb_pack_find(pack: Option<&Vfs>, asset: Argument, out: Out<Box<Entry>>) -> Status {
-    produce(out, || {
-        let entry = required(pack, "pack")?.entry(asset.required("asset")?)?;
-        Ok(Entry {
-            guid: Text::new(entry.guid),
-            path: Text::new(entry.path),
-            r#type: Text::new(entry.asset_type),
-            labels: Array::of_text(entry.labels),
-            dependencies: Array::of_text(entry.dependencies),
-            variants: Array::of_text(entry.variants.iter().map(|variant| &variant.name)),
-        })
-    })
+    produce(out, || required(pack, "pack")?.entry(asset.required("asset")?).map(Entry::from))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn assetdb_pack_entries(pack: Option<&Vfs>, out: Out<Box<EntryList>>) -> Status {
+    produce(out, || Ok(EntryList { entries: Array::of(required(pack, "pack")?.entries()?) }))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn assetdb_entry_list_free(list: Option<Box<EntryList>>) {
+    drop(list);
 }
 
 #[unsafe(no_mangle)]

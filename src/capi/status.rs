@@ -6,7 +6,8 @@ use std::mem::MaybeUninit;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::values::{Text, required};
-use crate::model::{Error, Result, panic_message};
+use crate::wire::{ErrorBody, ErrorCode, Failure};
+use crate::{Error, Result};
 
 #[repr(C)]
 pub(super) enum Status {
@@ -32,7 +33,7 @@ impl From<&Error> for Status {
             Error::NotIndexed => Self::NotIndexed,
             Error::NoProject { .. } => Self::NoProject,
             Error::Invalid(_) => Self::Invalid,
-            Error::Refused(_) => Self::Refused,
+            Error::Refused(_) | Error::Blocked { .. } => Self::Refused,
             Error::ImportFailed { .. } => Self::ImportFailed,
             Error::Config { .. } => Self::Config,
             Error::Io { .. } | Error::Catalog(_) | Error::Git(_) => Self::Io,
@@ -43,8 +44,45 @@ impl From<&Error> for Status {
     }
 }
 
+impl From<ErrorCode> for Status {
+    fn from(code: ErrorCode) -> Self {
+        match code {
+            ErrorCode::Invalid | ErrorCode::TooLarge => Self::Invalid,
+            ErrorCode::Refused | ErrorCode::Unauthorized | ErrorCode::Forbidden => Self::Refused,
+            ErrorCode::NotFound => Self::NotFound,
+            ErrorCode::Config => Self::Config,
+            ErrorCode::ImportFailed => Self::ImportFailed,
+            ErrorCode::NotIndexed => Self::NotIndexed,
+            ErrorCode::Stopping => Self::Cancelled,
+            ErrorCode::Corrupt => Self::Corrupt,
+            ErrorCode::Io | ErrorCode::FileGone => Self::Io,
+            ErrorCode::Internal => Self::Internal,
+        }
+    }
+}
+
+/// Why a call failed.
+pub(super) struct Fault(Status, Failure);
+
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        Self(Status::from(&error), Failure::from(&error))
+    }
+}
+
+impl From<Failure> for Fault {
+    fn from(failure: Failure) -> Self {
+        Self(failure.code.into(), failure)
+    }
+}
+
+struct LastError {
+    message: Text,
+    json: Text,
+}
+
 thread_local! {
-    static LAST_ERROR: RefCell<Option<Text>> = const { RefCell::new(None) };
+    static LAST_ERROR: RefCell<Option<LastError>> = const { RefCell::new(None) };
 }
 
 /// The `out` parameter of a call whose result is the pointer `P`.
@@ -52,13 +90,20 @@ pub(super) type Out<'a, P> = Option<&'a mut MaybeUninit<Option<P>>>;
 
 /// Runs the body of a call. Nothing unwinds out of it.
 pub(super) fn guard(call: impl FnOnce() -> Result<()>) -> Status {
-    let (status, message) = match catch_unwind(AssertUnwindSafe(call)) {
+    guard_any(|| Ok(call()?))
+}
+
+/// As [`guard`], for a call that may fail with more than an [`Error`].
+pub(super) fn guard_any(call: impl FnOnce() -> Result<(), Fault>) -> Status {
+    let Fault(status, failure) = match catch_unwind(AssertUnwindSafe(call)) {
         Ok(Ok(())) => return Status::Ok,
-        Ok(Err(error)) => (Status::from(&error), error.to_string()),
-        Err(panic) => (Status::Internal, format!("a bug in assetdb: {}", panic_message(&*panic))),
+        Ok(Err(fault)) => fault,
+        Err(panic) => Failure::of_panic(&*panic).into(),
     };
+    let message = Text::new(&failure.message);
+    let json = Text::new(serde_json::to_string(&ErrorBody::from(failure)).unwrap_or_default());
     // A thread that is ending has nowhere to keep a message; the status must do.
-    let _ = LAST_ERROR.try_with(|last| last.replace(Some(Text::new(message))));
+    let _ = LAST_ERROR.try_with(|last| last.replace(Some(LastError { message, json })));
     status
 }
 
@@ -91,5 +136,18 @@ extern "C" fn assetdb_version() -> *const c_char {
 
 #[unsafe(no_mangle)]
 extern "C" fn assetdb_last_error() -> *const c_char {
-    LAST_ERROR.try_with(|last| last.borrow().as_ref().map(Text::as_ptr)).ok().flatten().unwrap_or(c"".as_ptr())
+    last_error(|last| &last.message)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn assetdb_last_error_json() -> *const c_char {
+    last_error(|last| &last.json)
+}
+
+fn last_error(part: fn(&LastError) -> &Text) -> *const c_char {
+    LAST_ERROR
+        .try_with(|last| last.borrow().as_ref().map(part).map(Text::as_ptr))
+        .ok()
+        .flatten()
+        .unwrap_or(c"".as_ptr())
 }

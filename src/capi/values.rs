@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::marker::PhantomData;
 use std::ptr::{self, NonNull};
 
-use crate::model::{Error, Result};
+use crate::{AssetRef, Error, Result};
 
 /// A `const char *` that the caller lends for one call.
 #[derive(Clone, Copy)]
@@ -21,6 +21,34 @@ impl<'a> Argument<'a> {
 
     pub fn required(self, name: &str) -> Result<&'a str> {
         required(self.optional(name)?, name)
+    }
+}
+
+/// The start of an array that the caller lends for one call. Its length is the next argument.
+#[repr(transparent)]
+pub(super) struct Items<'a, T>(*const T, PhantomData<&'a [T]>);
+
+impl<'a, T> Items<'a, T> {
+    pub fn slice(self, count: usize, name: &str) -> Result<&'a [T]> {
+        if count == 0 {
+            return Ok(&[]);
+        }
+        let start = required(NonNull::new(self.0.cast_mut()), name)?;
+        // SAFETY: only C makes `Items`, and the header asks for `count` items there.
+        Ok(unsafe { std::slice::from_raw_parts(start.as_ptr(), count) })
+    }
+}
+
+impl<'a> Items<'_, Argument<'a>> {
+    pub fn texts(self, count: usize, name: &str) -> Result<Vec<&'a str>> {
+        self.slice(count, name)?.iter().map(|text| text.required(name)).collect()
+    }
+
+    pub fn assets(self, count: usize) -> Result<Vec<AssetRef<'a>>> {
+        if count == 0 {
+            return Err(Error::invalid("`count` is 0; name at least one asset by path or GUID"));
+        }
+        Ok(self.texts(count, "assets")?.into_iter().map(AssetRef::from).collect())
     }
 }
 
@@ -67,6 +95,16 @@ pub(super) struct Array<T> {
 impl Array<Text> {
     pub fn of_text(items: impl IntoIterator<Item = impl Display>) -> Self {
         items.into_iter().map(Text::new).collect()
+    }
+}
+
+impl<T> Array<Box<T>> {
+    /// An array of pointers, so that the struct can grow.
+    pub fn of<Item>(items: impl IntoIterator<Item = Item>) -> Self
+    where
+        T: From<Item>,
+    {
+        items.into_iter().map(T::from).map(Box::new).collect()
     }
 }
 

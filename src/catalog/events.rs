@@ -20,7 +20,7 @@ impl Reader<'_> {
         }
         let bounds = [seq.min(last) as i64, limit.min(EVENTS_KEPT) as i64];
         let events = self.rows(
-            "SELECT seq, kind, guid, path, old_path, dependents FROM events WHERE seq > ?1 ORDER BY seq LIMIT ?2",
+            "SELECT seq, kind, guid, path, old_path, dependents, variant, message FROM events WHERE seq > ?1 ORDER BY seq LIMIT ?2",
             bounds,
             |row| {
                 let dependents = row.get_ref(5)?.as_blob_or_null()?.unwrap_or_default();
@@ -31,6 +31,8 @@ impl Reader<'_> {
                     path: row.get(3)?,
                     old_path: row.get(4)?,
                     dependents: dependents.as_chunks().0.iter().copied().map(Guid::from_bytes).collect(),
+                    variant: row.get(6)?,
+                    message: row.get(7)?,
                 })
             },
         )?;
@@ -44,8 +46,8 @@ impl Writer<'_> {
     pub fn add_event(&self, event: &Event) -> Result<u64> {
         let dependents: Vec<u8> = event.dependents.iter().flat_map(|guid| *guid.as_bytes()).collect();
         self.run(
-            "INSERT INTO events (kind, guid, path, old_path, dependents) VALUES (?1, ?2, ?3, ?4, ?5)",
-            (event.kind, event.guid, &event.path, &event.old_path, Some(dependents).filter(|bytes| !bytes.is_empty())),
+            "INSERT INTO events (kind, guid, path, old_path, dependents, variant, message) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)",
+            (event.kind, event.guid, &event.path, &event.old_path, Some(dependents).filter(|bytes| !bytes.is_empty()), &event.variant, &event.message),
         )?;
         Ok(self.sql.last_insert_rowid() as u64)
     }

@@ -33,6 +33,15 @@ impl Reader<'_> {
     pub fn with_new_findings(&self) -> Result<Vec<AssetId>> {
         self.values("SELECT DISTINCT asset_id FROM findings INDEXED BY idx_findings_waiting WHERE NOT is_applied", [])
     }
+
+    /// The variants of an asset that are cooked, and whose findings no pass has applied yet.
+    pub fn cooked_with_new_findings(&self, id: AssetId) -> Result<Vec<String>> {
+        self.values(
+            "SELECT f.variant FROM findings f CROSS JOIN imports i USING (asset_id, variant)
+             WHERE f.asset_id = ?1 AND NOT f.is_applied AND i.outcome = 1 ORDER BY f.variant",
+            [id],
+        )
+    }
 }
 
 impl Writer<'_> {

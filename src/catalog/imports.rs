@@ -46,6 +46,10 @@ impl Import {
         self.done_key != Some(self.wanted_key)
     }
 
+    pub fn is_blocked_by(&self, obstacle: &str) -> bool {
+        self.outcome == Outcome::Blocked && !self.is_stale() && self.message.as_deref() == Some(obstacle)
+    }
+
     /// As `select_assets!` works it out for the default variant.
     pub fn status(&self) -> Status {
         match self.outcome {

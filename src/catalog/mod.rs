@@ -5,7 +5,6 @@
 
 pub(crate) mod analysis;
 mod assets;
-#[cfg(feature = "server")]
 pub(crate) mod browse;
 mod bulk;
 mod columns;

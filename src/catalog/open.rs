@@ -12,12 +12,13 @@ use super::{Catalog, FILE};
 use crate::model::{Error, Guid, IdFormat, Result};
 
 /// Released migrations never change. A new schema is a new one at the end.
-const MIGRATIONS: [&str; 5] = [
+const MIGRATIONS: [&str; 6] = [
     include_str!("../../migrations/01-catalog/up.sql"),
     include_str!("../../migrations/02-former-paths/up.sql"),
     include_str!("../../migrations/03-texture-uses/up.sql"),
     include_str!("../../migrations/04-findings/up.sql"),
     include_str!("../../migrations/05-guesses/up.sql"),
+    include_str!("../../migrations/06-event-details/up.sql"),
 ];
 
 /// A database that is open but may still need [`Opened::migrate`].

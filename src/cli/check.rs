@@ -8,10 +8,9 @@ use serde_json::json;
 
 use super::human::{counted, grouped};
 use super::{Context, Exit};
-use crate::Storage;
 use crate::model::{Problem, ProblemCode, Result, Severity};
-use crate::revisions::CheckScope;
 use crate::wire;
+use crate::{CheckOptions, Storage};
 
 #[derive(clap::Args)]
 pub(super) struct Check {
@@ -48,8 +47,7 @@ fn code_parser() -> impl TypedValueParser<Value = ProblemCode> {
 impl Check {
     pub fn run(self, context: &Context) -> Result<Exit> {
         let (db, out) = (context.open_with(Storage::Memory)?, &context.out);
-        let scope = CheckScope { since: self.since.as_deref(), at: self.at.as_deref(), codes: &self.codes };
-        let mut problems = db.check_in(&scope)?;
+        let mut problems = db.check_with(&self.options())?;
         let errors = problems.iter().filter(|problem| problem.severity == Severity::Error).count();
         let warnings = problems.len() - errors;
         if out.is_json() {
@@ -81,6 +79,17 @@ impl Check {
             out.note(format!("{}{from}, {}", counted(errors as u64, "error"), counted(warnings as u64, "warning")));
         }
         Ok(Exit::no_if(errors > 0))
+    }
+
+    fn options(&self) -> CheckOptions {
+        let mut options = self.codes.iter().copied().fold(CheckOptions::new(), CheckOptions::code);
+        if let Some(revision) = &self.since {
+            options = options.since(revision);
+        }
+        if let Some(revision) = &self.at {
+            options = options.at(revision);
+        }
+        options
     }
 
     /// Returns how many it left out.

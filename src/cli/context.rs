@@ -9,7 +9,6 @@ use super::interrupt::Interrupt;
 use super::output::{Output, note_from_any_thread};
 use super::{Exit, advice};
 use crate::model::{Asset, AssetPath, ProblemCode, Result, join};
-use crate::workspace::LockWait;
 use crate::{AssetDb, OpenOptions, Storage, SyncOptions};
 
 #[derive(clap::Args)]
@@ -69,7 +68,7 @@ impl Context {
     /// Opens the project with another kind of storage, for commands that must write nothing.
     pub fn open_with(&self, storage: Storage) -> Result<AssetDb> {
         let mut options = self.options.clone().storage(storage).allow_read_only(self.cached);
-        options = options.lock_wait(LockWait { cancel: Interrupt::token(), announce: Some(note_from_any_thread) });
+        options = options.lock_wait(Interrupt::token(), note_from_any_thread);
         if let Some(library) = &self.library {
             options = options.library(library);
         }

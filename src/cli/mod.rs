@@ -25,6 +25,8 @@ mod info;
 mod init;
 mod interrupt;
 mod lookups;
+#[cfg(feature = "mcp")]
+mod mcp;
 mod media;
 mod merge_driver;
 mod output;
@@ -87,6 +89,9 @@ enum Command {
     /// Keep syncing, and serve the HTTP API and the asset browser
     #[cfg(feature = "server")]
     Serve(serve::Serve),
+    /// Serve the queries to a coding agent, over MCP on standard input and output
+    #[cfg(feature = "mcp")]
+    Mcp(mcp::Mcp),
     #[command(flatten)]
     Lookups(lookups::Command),
     /// Show all that is known about an asset
@@ -119,6 +124,8 @@ impl Command {
             Self::Watch(command) => command.run(context),
             #[cfg(feature = "server")]
             Self::Serve(command) => command.run(context),
+            #[cfg(feature = "mcp")]
+            Self::Mcp(command) => command.run(context),
             Self::Lookups(command) => command.run(context),
             Self::Info(command) => command.run(context),
             Self::Graph(command) => command.run(context),

@@ -93,7 +93,7 @@ impl Command {
 impl Packing {
     fn run(self, context: &Context) -> Result<Exit> {
         let (db, out) = (context.open()?, &context.out);
-        let outcome = db.try_pack(&context.file(&self.output), &self.options(context, &db))?;
+        let outcome = db.try_pack(context.file(&self.output), &self.options(context, &db))?;
         let exit = out.remarks(match &outcome {
             Packed::Written(report) => &report.cooking,
             Packed::Refused(refusal) => refusal,

@@ -8,7 +8,7 @@ use super::run::Run;
 use crate::catalog::{self, Outcome, Writer};
 use crate::import::key::{Recorded, encode};
 use crate::import::{Findings, ImportError};
-use crate::model::{AssetPath, Event, EventKind, Report, Result};
+use crate::model::{AssetPath, Event, Report, Result};
 use crate::snapshot::dependents::dependents;
 use crate::tree::is_absent;
 use crate::tree::write::Temporary;
@@ -116,9 +116,9 @@ fn record(attempt: &Attempt, writer: &Writer, ended: Ended, duration_ms: u32, re
         Ok(()) if has_new_findings => return Ok(Inputs::AsCatalogued),
         Ok(()) => Event {
             dependents: dependents(writer, id, &run.planned)?,
-            ..Event::about(EventKind::Imported, asset.guid, &asset.path)
+            ..Event::imported(asset.guid, &asset.path, variant)
         },
-        Err(_) => Event::about(EventKind::Failed, asset.guid, &asset.path),
+        Err(error) => Event::failed(asset.guid, &asset.path, variant, error.to_string()),
     };
     writer.add_event(&event)?;
     Ok(Inputs::AsCatalogued)

@@ -112,7 +112,9 @@ fn key_variants(workspace: &Workspace, ids: &[AssetId], variants: &[String]) -> 
                 config: &AssetConfig::of(&setup, &asset),
                 existing,
             };
-            update.store(writer, &kept)?;
+            for failure in update.store(writer, &kept)?.failures {
+                writer.add_event(&failure)?;
+            }
         }
         Ok(())
     })

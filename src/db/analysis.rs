@@ -6,7 +6,7 @@ use crate::analysis::size::{self, Size};
 use crate::analysis::unused::{self, Unused, UnusedOptions};
 use crate::analysis::why::{self, Chain};
 use crate::analysis::{dupes, graph};
-use crate::model::{Asset, AssetRef, Direction, Edge, Guid, MissingReference, Problem, Result};
+use crate::model::{Asset, AssetRef, Direction, Edge, Guid, MissingReference, Problem, ProblemCode, Result};
 use crate::revisions::impact::{self, Impact};
 use crate::revisions::{self, CheckScope};
 use crate::snapshot::problems;
@@ -141,7 +141,7 @@ impl AssetDb {
     /// # Errors
     /// If the configuration or a source directory cannot be read.
     pub fn check(&self) -> Result<Vec<Problem>> {
-        self.check_in(&CheckScope::default())
+        self.check_with(&CheckOptions::new())
     }
 
     /// The problems that [`check`](Self::check) finds in the working tree and did not find at
@@ -151,7 +151,7 @@ impl AssetDb {
     /// # Errors
     /// [`Error::Git`](crate::Error::Git) if git does not know the revision.
     pub fn check_since(&self, revision: &str) -> Result<Vec<Problem>> {
-        self.check_in(&CheckScope { since: Some(revision), ..CheckScope::default() })
+        self.check_with(&CheckOptions::new().since(revision))
     }
 
     /// What changed from revision `base` to `head`, or with `None` to the working tree, and what
@@ -163,8 +163,44 @@ impl AssetDb {
         impact::impact(&self.workspace, base, head)
     }
 
-    /// What [`check`](Self::check) says of some revisions or codes.
-    pub(crate) fn check_in(&self, scope: &CheckScope) -> Result<Vec<Problem>> {
-        revisions::check(&self.workspace, scope)
+    /// As [`check`](Self::check), of other revisions or of some codes.
+    ///
+    /// # Errors
+    /// Also [`Error::Git`](crate::Error::Git) if git does not know a revision.
+    pub fn check_with(&self, options: &CheckOptions) -> Result<Vec<Problem>> {
+        let scope = CheckScope { since: options.since.as_deref(), at: options.at.as_deref(), codes: &options.codes };
+        revisions::check(&self.workspace, &scope)
+    }
+}
+
+/// What [`AssetDb::check_with`] looks at.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct CheckOptions {
+    since: Option<String>,
+    at: Option<String>,
+    codes: Vec<ProblemCode>,
+}
+
+impl CheckOptions {
+    /// The defaults: all that is wrong in the working tree.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Leaves out what was wrong at this revision already, as [`AssetDb::check_since`] does.
+    pub fn since(self, revision: &str) -> Self {
+        Self { since: Some(revision.to_owned()), ..self }
+    }
+
+    /// Checks this revision in place of the working tree.
+    pub fn at(self, revision: &str) -> Self {
+        Self { at: Some(revision.to_owned()), ..self }
+    }
+
+    /// Reports only this code and others so named, even one that is off by default.
+    pub fn code(mut self, code: ProblemCode) -> Self {
+        self.codes.push(code);
+        self
     }
 }

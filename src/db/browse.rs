@@ -1,78 +1,108 @@
-//! What the asset browser asks, beyond the public API.
+//! What a content browser shows: folders, sorted pages, sizes, and the graph a step at a time.
 
+use std::fs::File;
 use std::ops::Range;
-use std::path::PathBuf;
 
 use super::AssetDb;
-use crate::analysis::browse::{self, Folder, Inventory, Neighbors, Order, SizeNode};
-use crate::model::{Asset, AssetRef, AssetType, Direction, Error, Guid, Result};
-use crate::snapshot::{Snapshot, lookup};
-use crate::tree::Content;
+use crate::analysis::browse::{self, BrowseOptions, Folder, Neighbors, Page, SizeNode, Totals};
+use crate::model::{Asset, AssetRef, AssetType, Direction, Result};
 
 impl AssetDb {
-    pub(crate) fn with_inventory<T>(&self, query: impl FnOnce(&Snapshot, &Inventory) -> Result<T>) -> Result<T> {
-        self.inventory.read(&self.workspace, query)
+    /// The assets in `folder`, which is empty for the project root. The list is kept in memory until
+    /// an asset changes, so any page in any order is quick.
+    ///
+    /// ```
+    /// # let folder = tempfile::tempdir()?;
+    /// # std::fs::create_dir(folder.path().join("Assets"))?;
+    /// # let db = assetdb::AssetDb::open(folder.path())?;
+    /// # db.create("Assets/Notes/long.txt", b"a long note")?;
+    /// # db.create("Assets/short.txt", b"short")?;
+    /// use assetdb::{BrowseOptions, Order};
+    ///
+    /// let largest = db.browse("Assets", &BrowseOptions::new().recursive(true).order(Order::Size).range(0..1))?;
+    /// assert_eq!((largest.assets[0].path.as_str(), largest.total), ("Assets/Notes/long.txt", 2));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`NotIndexed`](crate::Error::NotIndexed), or [`Invalid`](crate::Error::Invalid) if the folder lies outside the project.
+    pub fn browse(&self, folder: &str, options: &BrowseOptions) -> Result<Page> {
+        self.snapshot(|snapshot| snapshot.browse(folder, options))
     }
 
-    /// Fails rather than answer from a catalog that is empty because it is being built.
-    fn with_indexed_inventory<T>(&self, query: impl FnOnce(&Snapshot, &Inventory) -> Result<T>) -> Result<T> {
-        self.with_inventory(|snapshot, inventory| {
-            snapshot.catalog.check_indexed()?;
-            query(snapshot, inventory)
-        })
+    /// The folders directly in `parent` that have an asset somewhere below them, by name.
+    ///
+    /// # Errors
+    /// As [`browse`](Self::browse).
+    pub fn folders(&self, parent: &str) -> Result<Vec<Folder>> {
+        self.snapshot(|snapshot| snapshot.folders(parent))
     }
 
-    pub(crate) fn exact_asset(&self, text: &str) -> Result<Option<Asset>> {
-        lookup::exact_asset(&self.workspace, text)
+    /// Where the source bytes below `folder` are, pruned to what a treemap can show.
+    ///
+    /// # Errors
+    /// As [`browse`](Self::browse).
+    pub fn folder_sizes(&self, folder: &str) -> Result<SizeNode> {
+        self.snapshot(|snapshot| snapshot.folder_sizes(folder))
     }
 
-    pub(crate) fn browse(&self, folder: &str, order: Order, range: Range<usize>) -> Result<(Vec<Asset>, usize)> {
-        self.with_indexed_inventory(|snapshot, inventory| browse::page(snapshot, inventory, folder, order, range))
+    /// How many assets there are, by type and by label.
+    ///
+    /// # Errors
+    /// [`NotIndexed`](crate::Error::NotIndexed).
+    pub fn totals(&self) -> Result<Totals> {
+        self.snapshot(|snapshot| snapshot.totals())
     }
 
-    /// The folders directly in `parent` that have an asset somewhere below them.
-    pub(crate) fn folders(&self, parent: &str) -> Result<Vec<Folder>> {
-        self.with_indexed_inventory(|_, inventory| Ok(inventory.subtree(parent).folders()))
-    }
-
-    pub(crate) fn sizes(&self, folder: &str) -> Result<SizeNode> {
-        self.with_indexed_inventory(|snapshot, inventory| browse::sizes(snapshot, inventory, folder))
-    }
-
-    pub(crate) fn neighbors(
+    /// A `range` of the assets one step from `asset`, of `only` one type or of all.
+    ///
+    /// # Errors
+    /// [`NotFound`](crate::Error::NotFound) or [`NotIndexed`](crate::Error::NotIndexed).
+    pub fn neighbors<'a>(
         &self,
-        asset: AssetRef,
+        asset: impl Into<AssetRef<'a>>,
         direction: Direction,
         only: Option<AssetType>,
         range: Range<usize>,
     ) -> Result<Neighbors> {
-        self.read(|snapshot| browse::neighbors(snapshot, asset, direction, only, range))
+        self.read(|snapshot| browse::neighbors(snapshot, asset.into(), direction, only, range))
     }
 
-    pub(crate) fn hubs(&self, range: Range<usize>) -> Result<(Vec<Asset>, usize)> {
-        self.read(|snapshot| browse::hubs(snapshot, range))
+    /// A `range` of the assets that have edges, those with most first.
+    ///
+    /// # Errors
+    /// [`NotIndexed`](crate::Error::NotIndexed).
+    pub fn hubs(&self, range: Range<usize>) -> Result<Page> {
+        let (assets, total) = self.read(|snapshot| browse::hubs(snapshot, range))?;
+        Ok(Page { assets, total })
     }
 
-    pub(crate) fn config_fault(&self) -> Option<String> {
+    /// What is wrong with `Assets.toml`, if anything. Until it is fixed, answers are as of the last pass.
+    pub fn config_fault(&self) -> Option<String> {
         browse::config_error(&*self.workspace.files())
     }
 
-    pub(crate) fn problems_mark(&self) -> Result<u64> {
+    /// A number that changes with the problems that no event announces, such as a damaged sidecar. It is cheap to poll.
+    ///
+    /// # Errors
+    /// If the catalog cannot be read.
+    pub fn problems_mark(&self) -> Result<u64> {
         browse::problems_mark(&self.workspace)
     }
 
-    /// Where the asset's thumbnail is, if one has been drawn.
-    pub(crate) fn thumbnail_path(&self, guid: Guid) -> PathBuf {
-        self.workspace.artifacts.thumbnail_path(guid)
-    }
-
-    pub(crate) fn require_inside(&self, asset: &Asset) -> Result<()> {
+    /// For a program that hands files to others: refuses an asset that a link leads out of the project.
+    ///
+    /// # Errors
+    /// [`Refused`](crate::Error::Refused), or [`Io`](crate::Error::Io) if the file is gone.
+    pub fn require_inside(&self, asset: &Asset) -> Result<()> {
         browse::require_inside(&*self.workspace.files(), asset)
     }
 
-    /// Opens an asset's source file.
-    pub(crate) fn source(&self, asset: &Asset) -> Result<Content> {
-        self.require_inside(asset)?;
-        self.workspace.files().open(asset.path.as_str()).map_err(Error::io("read", &asset.path))
+    /// Opens an asset's source file, as it is now.
+    ///
+    /// # Errors
+    /// As [`require_inside`](Self::require_inside).
+    pub fn open_source(&self, asset: &Asset) -> Result<File> {
+        browse::open_source(&self.workspace, asset)
     }
 }

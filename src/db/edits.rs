@@ -1,17 +1,18 @@
 //! Changing the project.
 
 use super::AssetDb;
-use crate::edit::{self, EditOptions, Edited, FixOptions, SidecarEdit};
-use crate::model::{Asset, AssetPath, AssetRef, Result, Value};
+use crate::edit::{self, EditOptions, Edited, FixOptions, Plan, SidecarEdit};
+use crate::model::{Asset, AssetPath, AssetRef, Error, Result, Value};
+use crate::snapshot::Snapshot;
 use crate::sync::edits;
 
 impl AssetDb {
     /// Adds labels to an asset.
     ///
     /// # Errors
-    /// As [`edit`](Self::edit), and [`Error::Refused`](crate::Error::Refused) if the sidecar cannot be edited.
+    /// As [`edit`](Self::edit), and [`Error::Refused`] if the sidecar cannot be edited.
     pub fn add_labels<'a>(&self, asset: impl Into<AssetRef<'a>>, labels: &[&str]) -> Result<Asset> {
-        self.edit_one(asset.into(), &labels.iter().copied().fold(SidecarEdit::new(), SidecarEdit::add_label))
+        self.edit_one(asset, &labels.iter().copied().fold(SidecarEdit::new(), SidecarEdit::add_label))
     }
 
     /// Takes labels away from an asset.
@@ -19,7 +20,7 @@ impl AssetDb {
     /// # Errors
     /// As [`add_labels`](Self::add_labels).
     pub fn remove_labels<'a>(&self, asset: impl Into<AssetRef<'a>>, labels: &[&str]) -> Result<Asset> {
-        self.edit_one(asset.into(), &labels.iter().copied().fold(SidecarEdit::new(), SidecarEdit::remove_label))
+        self.edit_one(asset, &labels.iter().copied().fold(SidecarEdit::new(), SidecarEdit::remove_label))
     }
 
     /// Sets one setting of an asset, as [`SidecarEdit::set`](crate::SidecarEdit::set) does. The next sync cooks it.
@@ -27,7 +28,7 @@ impl AssetDb {
     /// # Errors
     /// As [`add_labels`](Self::add_labels).
     pub fn set<'a>(&self, asset: impl Into<AssetRef<'a>>, name: &str, value: impl Into<Value>) -> Result<Asset> {
-        self.edit_one(asset.into(), &SidecarEdit::new().set(name, value))
+        self.edit_one(asset, &SidecarEdit::new().set(name, value))
     }
 
     /// Edits the sidecars of assets, and of all the assets in folders. Comments, order, unknown
@@ -37,7 +38,7 @@ impl AssetDb {
     /// or cannot be written is one of the result's problems, and the others are still edited.
     ///
     /// # Errors
-    /// [`Error::Refused`](crate::Error::Refused), with nothing written, for a bad name or value, which lists the good ones;
+    /// [`Error::Refused`], with nothing written, for a bad name or value, which lists the good ones;
     /// for removing a label that a rule gives; and in a Unity or Godot project.
     pub fn edit(&self, assets: &[AssetRef], edit: &SidecarEdit, options: &EditOptions) -> Result<Edited> {
         edits::edit_sidecars(&self.workspace, assets, edit, options)
@@ -68,10 +69,10 @@ impl AssetDb {
     /// cannot be are the result's problems.
     ///
     /// # Errors
-    /// [`Error::Refused`](crate::Error::Refused) if a destination is taken or would not be
+    /// [`Error::Refused`] if a destination is taken or would not be
     /// catalogued, or in a Unity or Godot project. After an I/O error the move is undone.
     pub fn mv_with(&self, from: &[AssetRef], to: &str, options: &EditOptions) -> Result<Edited> {
-        edits::run(&self.workspace, options, |snapshot| edit::plan_move(snapshot, from, to))
+        self.run_edit(options, |snapshot| edit::plan_move(snapshot, from, to))
     }
 
     /// Copies one asset or folder. See [`cp_with`](Self::cp_with).
@@ -88,19 +89,19 @@ impl AssetDb {
     /// path or by GUID, lead to the copies; all others lead where they did.
     ///
     /// # Errors
-    /// [`Error::Refused`](crate::Error::Refused) if a destination is taken or would not be catalogued, if a sidecar is
+    /// [`Error::Refused`] if a destination is taken or would not be catalogued, if a sidecar is
     /// damaged, or in a Unity or Godot project. After an I/O error the copies are removed.
     pub fn cp_with(&self, from: &[AssetRef], to: &str, options: &EditOptions) -> Result<Edited> {
-        edits::run(&self.workspace, options, |snapshot| edit::plan_copy(snapshot, from, to))
+        self.run_edit(options, |snapshot| edit::plan_copy(snapshot, from, to))
     }
 
     /// Makes a new asset that holds `bytes`, with a random GUID. Missing folders are made.
     ///
     /// # Errors
-    /// [`Error::Refused`](crate::Error::Refused) if the path is taken or would not be catalogued, or in a Unity or Godot
-    /// project.
+    /// [`Error::Refused`] if the path is taken or would not be catalogued, or in a Unity or Godot
+    /// project; [`Error::Invalid`] if it ends as a folder's does, such as with a slash.
     pub fn create(&self, path: &str, bytes: &[u8]) -> Result<Asset> {
-        edits::create(&self.workspace, &AssetPath::new(path)?, bytes)
+        edits::create(&self.workspace, &AssetPath::of_file(path)?, bytes).map_err(Error::without_blockers)
     }
 
     /// Deletes one asset or folder that nothing else uses. See [`rm_with`](Self::rm_with).
@@ -115,18 +116,18 @@ impl AssetDb {
     /// the folders that hold them.
     ///
     /// # Errors
-    /// [`Error::Refused`](crate::Error::Refused), naming the users, while anything that stays uses one of them, or may
+    /// [`Error::Refused`], naming the users, while anything that stays uses one of them, or may
     /// but cannot be read, unless
     /// [`EditOptions::force`](crate::EditOptions::force) is set; and in a Unity or Godot project.
     pub fn rm_with(&self, assets: &[AssetRef], options: &EditOptions) -> Result<Edited> {
-        edits::run(&self.workspace, options, |snapshot| edit::plan_remove(snapshot, assets, options.force))
+        self.run_edit(options, |snapshot| edit::plan_remove(snapshot, assets, options.force))
     }
 
     /// Points every reference to `from` at `to`: by GUID, by path, and to a part that `to` has too.
     /// No other byte changes, and `from` stays.
     ///
     /// # Errors
-    /// [`Error::Refused`](crate::Error::Refused) if the two differ in type or a reference cannot be rewritten, unless
+    /// [`Error::Refused`] if the two differ in type or a reference cannot be rewritten, unless
     /// [`EditOptions::force`](crate::EditOptions::force) is set; and in a Unity or Godot project.
     pub fn replace<'a, 'b>(
         &self,
@@ -135,7 +136,7 @@ impl AssetDb {
         options: &EditOptions,
     ) -> Result<Edited> {
         let (from, to) = (from.into(), to.into());
-        edits::run(&self.workspace, options, |snapshot| edit::plan_replace(snapshot, from, to, options.force))
+        self.run_edit(options, |snapshot| edit::plan_replace(snapshot, from, to, options.force))
     }
 
     /// Of each group of equal files whose settings, labels and dependencies agree, keeps one, points
@@ -143,9 +144,9 @@ impl AssetDb {
     /// be rewritten stays, and is one of the result's problems.
     ///
     /// # Errors
-    /// [`Error::Refused`](crate::Error::Refused) in a Unity or Godot project.
+    /// [`Error::Refused`] in a Unity or Godot project.
     pub fn merge_dupes(&self, options: &EditOptions) -> Result<Edited> {
-        edits::run(&self.workspace, options, |snapshot| edit::plan_merge(snapshot, options.force))
+        self.run_edit(options, |snapshot| edit::plan_merge(snapshot, options.force))
     }
 
     /// Repairs duplicate GUIDs, damaged or missing sidecars, and the paths to files that were moved by hand.
@@ -155,7 +156,7 @@ impl AssetDb {
     /// decided is left alone, as one of the result's problems.
     ///
     /// # Errors
-    /// [`Error::NotFound`](crate::Error::NotFound) for a `keep` that names nothing; [`Error::Refused`](crate::Error::Refused) in a Unity or Godot
+    /// [`Error::NotFound`] for a `keep` that names nothing; [`Error::Refused`] in a Unity or Godot
     /// project.
     pub fn fix(&self, options: &FixOptions) -> Result<Edited> {
         edits::fix(&self.workspace, options)
@@ -169,18 +170,32 @@ impl AssetDb {
     /// are the files whose GUID or content is not known.
     ///
     /// # Errors
-    /// [`Error::TooNew`](crate::Error::TooNew) for a later release's registry; [`Error::Refused`](crate::Error::Refused) in a Unity or Godot
+    /// [`Error::TooNew`] for a later release's registry; [`Error::Refused`] in a Unity or Godot
     /// project.
-    pub fn lock(&self) -> Result<Edited> {
+    pub fn write_registry(&self) -> Result<Edited> {
         edits::write_registry(&self.workspace)
     }
 
-    pub(crate) fn edit_one(&self, asset: AssetRef, edit: &SidecarEdit) -> Result<Asset> {
-        edits::edit_sidecar(&self.workspace, asset, edit)
+    /// [`write_registry`](Self::write_registry), under the name of its command.
+    pub fn lock(&self) -> Result<Edited> {
+        self.write_registry()
+    }
+
+    /// As [`edit`](Self::edit), for one asset, which it returns as it is afterwards.
+    ///
+    /// # Errors
+    /// As [`add_labels`](Self::add_labels).
+    pub fn edit_one<'a>(&self, asset: impl Into<AssetRef<'a>>, edit: &SidecarEdit) -> Result<Asset> {
+        edits::edit_sidecar(&self.workspace, asset.into(), edit)
+    }
+
+    fn run_edit(&self, options: &EditOptions, plan: impl Fn(&Snapshot) -> Result<Plan>) -> Result<Edited> {
+        let outcome = edits::run(&self.workspace, options, plan);
+        if options.blockers { outcome } else { outcome.map_err(Error::without_blockers) }
     }
 
     /// Whether edits can change this kind of project at all.
-    pub(crate) fn is_editable(&self) -> bool {
+    pub fn is_editable(&self) -> bool {
         self.workspace.engine.is_editable()
     }
 }

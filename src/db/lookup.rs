@@ -29,6 +29,15 @@ impl AssetDb {
         lookup::asset(&self.workspace, asset.into())
     }
 
+    /// The asset with this very path or GUID. Unlike [`asset`](Self::asset) it tries no other
+    /// spelling and looks for no similar names, so a miss is as quick as a hit.
+    ///
+    /// # Errors
+    /// If the catalog cannot be read.
+    pub fn exact_asset(&self, text: &str) -> Result<Option<Asset>> {
+        lookup::exact_asset(&self.workspace, text)
+    }
+
     /// The GUID of the asset at `path`; `None` if there is none.
     ///
     /// # Errors

@@ -1,21 +1,23 @@
 //! [`AssetDb`]: the public face. Each method only hands its work to a layer below.
 
 mod analysis;
-#[cfg(feature = "server")]
 mod browse;
 mod edits;
 mod lookup;
 mod open;
 mod ship;
+mod snapshot;
 mod sync;
 
 use std::path::Path;
 use std::sync::Arc;
 
+pub use analysis::CheckOptions;
 pub use open::OpenOptions;
+pub use snapshot::Snapshot;
 
+use crate::analysis::browse::InventoryCache;
 use crate::model::{ProjectKind, Result};
-use crate::snapshot::{self, Snapshot};
 use crate::workspace::Workspace;
 
 /// An open project: its catalog, and the means to keep that current.
@@ -44,8 +46,7 @@ use crate::workspace::Workspace;
 #[derive(Clone)]
 pub struct AssetDb {
     workspace: Arc<Workspace>,
-    #[cfg(feature = "server")]
-    inventory: Arc<crate::analysis::browse::InventoryCache>,
+    inventory: Arc<InventoryCache>,
 }
 
 impl AssetDb {
@@ -65,15 +66,11 @@ impl AssetDb {
     }
 
     fn new(workspace: Workspace) -> Self {
-        Self {
-            workspace: Arc::new(workspace),
-            #[cfg(feature = "server")]
-            inventory: Arc::default(),
-        }
+        Self { workspace: Arc::new(workspace), inventory: Arc::default() }
     }
 
-    fn read<T>(&self, query: impl FnOnce(&Snapshot) -> Result<T>) -> Result<T> {
-        snapshot::read(&self.workspace, query)
+    fn read<T>(&self, query: impl FnOnce(&crate::snapshot::Snapshot) -> Result<T>) -> Result<T> {
+        crate::snapshot::read(&self.workspace, query)
     }
 }
 

@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use super::AssetDb;
 use crate::import::Handler;
-use crate::model::{AssetPath, Result};
+use crate::model::{AssetPath, Cancel, Result};
 use crate::revisions;
-use crate::workspace::{self, Storage, Workspace, init};
+use crate::workspace::{self, LockWait, Storage, Workspace, init};
 
 /// How to open a project. [`AssetDb::open`] uses the defaults.
 #[derive(Clone, Default)]
@@ -44,15 +44,14 @@ impl OpenOptions {
         Self(workspace::Options { isolate: command, ..self.0 })
     }
 
-    /// Chooses how to wait for another process's pass or edit.
-    #[cfg(feature = "cli")]
-    pub(crate) fn lock_wait(self, lock_wait: workspace::LockWait) -> Self {
-        Self(workspace::Options { lock_wait, ..self.0 })
+    /// Steers the waits for another process's sync or edit: `cancel` ends them, and `announce` gets
+    /// a message for the user once one has lasted a second.
+    pub fn lock_wait(self, cancel: Cancel, announce: fn(&str)) -> Self {
+        Self(workspace::Options { lock_wait: LockWait { cancel, announce: Some(announce) }, ..self.0 })
     }
 
-    /// Opens a library that cannot be written too, for a caller that will run no pass.
-    #[cfg(feature = "cli")]
-    pub(crate) fn allow_read_only(self, allows_read_only: bool) -> Self {
+    /// Opens a library that cannot be written too, for a caller that will only ask the stored catalog.
+    pub fn allow_read_only(self, allows_read_only: bool) -> Self {
         Self(workspace::Options { allows_read_only, ..self.0 })
     }
 

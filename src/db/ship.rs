@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::AssetDb;
 use crate::cook;
-use crate::model::{AssetRef, Result, SyncOptions, stored_variant};
+use crate::model::{Asset, AssetRef, Result, SyncOptions, stored_variant};
 use crate::ship::extract::{self, Extracted};
 use crate::ship::loose::LooseSource;
 use crate::ship::options::PackOptions;
@@ -50,6 +50,11 @@ impl AssetDb {
         cook::thumbnail(&self.workspace, &self.read(|snapshot| snapshot.record(asset.into()))?)
     }
 
+    /// The thumbnail that was last drawn of `asset`, which may be out of date. It draws none.
+    pub fn cached_thumbnail(&self, asset: &Asset) -> Option<PathBuf> {
+        Some(self.workspace.artifacts.thumbnail_path(asset.guid)).filter(|file| file.exists())
+    }
+
     /// Finds what changed, cooks what will be shipped, and writes `index.bin` and `data.pack` in `dir`.
     ///
     /// The same cooked assets and options give the same bytes. Nothing is written in the source
@@ -71,7 +76,7 @@ impl AssetDb {
     /// [`Error::Refused`](crate::Error::Refused), naming each one, if an asset to be shipped has failed or refers to one
     /// that is missing; [`Error::NotFound`](crate::Error::NotFound) for an unknown root; [`Error::Invalid`](crate::Error::Invalid) for a bad option.
     pub fn pack(&self, dir: impl AsRef<Path>, options: &PackOptions) -> Result<PackReport> {
-        self.try_pack(dir.as_ref(), options)?.into_result()
+        self.try_pack(dir, options)?.into_result()
     }
 
     /// The project as a source for the runtime, in the default variant. A load cooks its asset
@@ -85,8 +90,11 @@ impl AssetDb {
         LooseSource::new(Arc::clone(&self.workspace), options)
     }
 
-    /// As [`pack`](Self::pack), but a refusal keeps its causes apart.
-    pub(crate) fn try_pack(&self, dir: &Path, options: &PackOptions) -> Result<Packed> {
-        pack::pack(&self.workspace, dir, options)
+    /// As [`pack`](Self::pack), but assets that cannot be shipped are data rather than an error.
+    ///
+    /// # Errors
+    /// The others of [`pack`](Self::pack).
+    pub fn try_pack(&self, dir: impl AsRef<Path>, options: &PackOptions) -> Result<Packed> {
+        pack::pack(&self.workspace, dir.as_ref(), options)
     }
 }

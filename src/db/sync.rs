@@ -43,8 +43,13 @@ impl AssetDb {
     ///
     /// # Errors
     /// As `sync_with`.
-    pub fn status(&self, options: &SyncOptions) -> Result<Report> {
+    pub fn dry_run_sync(&self, options: &SyncOptions) -> Result<Report> {
         dry_run::dry_run(&self.workspace, options)
+    }
+
+    /// [`dry_run_sync`](Self::dry_run_sync), under the name of its command.
+    pub fn status(&self, options: &SyncOptions) -> Result<Report> {
+        self.dry_run_sync(options)
     }
 
     /// Cooks these assets again, even if nothing has changed, and asks no cache.
@@ -99,10 +104,15 @@ impl AssetDb {
     ///
     /// # Errors
     /// [`Error::NotFound`](crate::Error::NotFound) or [`Error::NotIndexed`](crate::Error::NotIndexed).
-    pub fn wait_for<'a>(&self, asset: impl Into<AssetRef<'a>>) -> Result<Asset> {
+    pub fn import_now<'a>(&self, asset: impl Into<AssetRef<'a>>) -> Result<Asset> {
         let asset = self.read(|snapshot| snapshot.record(asset.into()))?;
         imports::import_one(&self.workspace, asset.id, &SyncOptions::new())?;
         self.asset(asset.guid)
+    }
+
+    /// An older name for [`import_now`](Self::import_now).
+    pub fn wait_for<'a>(&self, asset: impl Into<AssetRef<'a>>) -> Result<Asset> {
+        self.import_now(asset)
     }
 
     /// How far a sync or watcher of this `AssetDb` has come with its imports; `None` while idle.

@@ -6,7 +6,7 @@ use std::fs;
 use super::planner::Planner;
 use super::select::Selected;
 use crate::model::listing::{ancestors, child, is_within, parent};
-use crate::model::{AssetPath, Error, Result, SidecarFormat, fold};
+use crate::model::{AssetPath, Blocker, BlockerKind, Error, Result, SidecarFormat, fold, names_a_folder};
 use crate::tree::{IGNORE_FILE, windows_objection, write};
 
 /// Whether the sources of an edit stay where they are.
@@ -32,7 +32,7 @@ pub(super) fn destinations(
     let is_respelling =
         |source: &Selected| write::is_respelling(&planner.on_disk(&source.path), &planner.on_disk(&named));
     let is_folder = sources.len() > 1
-        || to.ends_with(['/', '\\'])
+        || names_a_folder(to)
         || planner.on_disk(&named).is_dir() && !sources.iter().any(is_respelling);
 
     let mut taken = HashSet::new();
@@ -108,19 +108,22 @@ pub(super) fn require_vacant(
         let alike = names.get(&fold(step.rsplit('/').next().unwrap_or(step)));
         Vec::from_iter(alike.into_iter().flatten().map(|name| child(parent(step), name)))
     };
+    let taken_by = |file: &str| [Blocker::new(BlockerKind::Taken, path, file, None)];
     for step in ancestors(path.as_str()) {
         let found = alike_paths(step);
         let is_taken = found.iter().any(|other| other == step);
         if is_taken && *path == step {
             return Err(Error::refused(format!(
                 "{path} exists, and nothing is ever overwritten; remove it or choose another name"
-            )));
+            ))
+            .because(taken_by(step)));
         }
         let is_leaving = |other: &String| *path == step && leaving.is_some_and(|old| *old == other.as_str());
         if let Some(other) = found.iter().find(|other| !is_taken && !is_leaving(other)) {
             return Err(Error::refused(format!(
                 "{step} differs from {other} only by case or Unicode form, and Windows and macOS can hold just one; choose another name"
-            )));
+            ))
+            .because(taken_by(other)));
         }
     }
     for format in planner.setup.layout.sidecars() {
@@ -128,7 +131,8 @@ pub(super) fn require_vacant(
         if alike_paths(sidecar.as_str()).iter().any(|other| sidecar == other.as_str()) {
             return Err(Error::refused(format!(
                 "{sidecar} exists, and may hold the GUID of a file that was there; choose another name, or delete that orphan"
-            )));
+            ))
+            .because(taken_by(sidecar.as_str())));
         }
     }
     Ok(())

@@ -3,7 +3,7 @@
 use crate::model::{Asset, AssetPath, Problem, Severity, named_enum};
 
 /// The outcome of an edit.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Edited {
     /// What was done, in order. A file's sidecar goes with it, and has no step of its own.
@@ -51,7 +51,7 @@ named_enum! {
 }
 
 /// One change to the tree.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Step {
     /// What is done.

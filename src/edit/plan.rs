@@ -10,6 +10,7 @@ use crate::model::{AssetPath, Guid};
 /// How an edit is carried out.
 #[derive(Clone, Debug, Default)]
 pub struct EditOptions {
+    pub(crate) blockers: bool,
     pub(crate) dry_run: bool,
     pub(crate) force: bool,
     pub(crate) diff: bool,
@@ -19,6 +20,11 @@ impl EditOptions {
     /// The defaults.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// Makes a refusal that other files cause an [`Error::Blocked`](crate::Error::Blocked), which lists them.
+    pub fn blockers(self, blockers: bool) -> Self {
+        Self { blockers, ..self }
     }
 
     /// Lists the steps without taking them.

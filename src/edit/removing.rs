@@ -9,20 +9,13 @@ use super::plan::{Action, Plan, Removal};
 use super::planner::{Contents, Planner};
 use super::select::{Selected, assets_of, select_movable};
 use crate::model::listing::{CONFIG_FILE, ancestors};
-use crate::model::{AssetPath, AssetRef, Direction, Error, Problem, ProblemCode, Result};
+use crate::model::{AssetPath, AssetRef, Blocker, BlockerKind, Direction, Error, Problem, ProblemCode, Result};
 use crate::snapshot::blind_spots::blind_spots;
 use crate::snapshot::roots::roots;
 use crate::snapshot::{Snapshot, computed_uses};
 
 /// A refusal lists at most this many uses.
 const USES_SHOWN: usize = 50;
-
-/// One place that needs an asset which is to go.
-struct Use {
-    file: String,
-    line: Option<u32>,
-    asset: AssetPath,
-}
 
 /// With `force`, each use is a warning in place of a refusal.
 pub(crate) fn plan_remove(snapshot: &Snapshot, assets: &[AssetRef], force: bool) -> Result<Plan> {
@@ -38,7 +31,7 @@ pub(crate) fn plan_remove(snapshot: &Snapshot, assets: &[AssetRef], force: bool)
     }
 
     let mut edited = Edited::default();
-    for Use { file, line, asset } in uses {
+    for Blocker { file, line, asset, .. } in uses {
         let message = format!("it uses {asset}, which is removed\nTake the reference out, or point it elsewhere.");
         edited.problems.push(Problem::new(ProblemCode::MissingReference, file, message).at(line));
     }
@@ -99,35 +92,35 @@ fn add_folder(planner: &Planner, folder: &Selected, removal: &mut Removal, edite
     Ok(())
 }
 
-fn uses_from_outside(planner: &Planner, selected: &[Selected]) -> Result<Vec<Use>> {
+fn uses_from_outside(planner: &Planner, selected: &[Selected]) -> Result<Vec<Blocker>> {
     let leaving: HashSet<_> = assets_of(selected).map(|asset| &asset.path).collect();
     let mut uses = Vec::new();
     for asset in assets_of(selected) {
         let mut edges = planner.catalog.edges(Some((asset.id, Direction::Users)))?;
         edges.retain(|edge| !leaving.contains(&edge.from));
         edges.dedup_by(|a, b| a.file == b.file);
-        uses.extend(edges.into_iter().map(|edge| Use { file: edge.file.to_string(), line: edge.line, asset: edge.to }));
+        uses.extend(edges.into_iter().map(|edge| Blocker::new(BlockerKind::InUse, &edge.to, edge.file, edge.line)));
     }
     let mut roots = roots(planner.snapshot)?.found;
     roots.retain(|root| leaving.contains(&root.path));
     roots.dedup_by_key(|root| root.id);
-    uses.extend(roots.into_iter().map(|root| Use { file: CONFIG_FILE.to_owned(), line: None, asset: root.path }));
+    uses.extend(roots.into_iter().map(|root| Blocker::new(BlockerKind::Root, &root.path, CONFIG_FILE, None)));
     Ok(uses)
 }
 
-fn require_unused(uses: &[Use]) -> Result<()> {
+fn require_unused(uses: &[Blocker]) -> Result<()> {
     if uses.is_empty() {
         return Ok(());
     }
     let mut lines = vec!["still in use, so nothing is removed".to_owned()];
-    for Use { file, line, asset } in uses.iter().take(USES_SHOWN) {
+    for Blocker { file, line, asset, .. } in uses.iter().take(USES_SHOWN) {
         lines.push(format!("{asset} is used by {file}{}", line.map(|line| format!(":{line}")).unwrap_or_default()));
     }
     if uses.len() > USES_SHOWN {
         lines.push(format!("and {} more", uses.len() - USES_SHOWN));
     }
     lines.push("Take out those references first, or force the removal.".to_owned());
-    Err(Error::Refused(lines.join("\n")))
+    Err(Error::refused(lines.join("\n")).because(uses.iter().cloned()))
 }
 
 /// Refuses while a file that stays may hold references that could not be read.
@@ -141,14 +134,17 @@ fn require_all_uses_known(planner: &Planner, selected: &[Selected]) -> Result<()
         return Err(Error::refused(format!(
             "it may be in use, so nothing is removed\n`{}` in {script}:{} may load {}\nIf it does not, force the removal.",
             found.text, found.line, asset.path
-        )));
+        ))
+        .because([Blocker::new(BlockerKind::MaybeInUse, &asset.path, script, Some(found.line))]));
     }
     for spot in blind_spots(planner.snapshot)? {
         if stays(&spot.user) && assets_of(selected).any(|asset| spot.may_hide_use_of(&asset.path, asset.asset_type)) {
-            let problem = spot.problem;
+            let hidden = assets_of(selected).filter(|asset| spot.may_hide_use_of(&asset.path, asset.asset_type));
+            let problem = &spot.problem;
             return Err(Error::refused(format!(
                 "not every use can be known, so nothing is removed\n{problem}\nFix that first, or force the removal."
-            )));
+            ))
+            .because(hidden.map(|asset| Blocker::new(BlockerKind::BlindSpot, &asset.path, &problem.path, None))));
         }
     }
     Ok(())

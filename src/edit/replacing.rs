@@ -11,7 +11,9 @@ use super::relocation::Relocation;
 use super::rewrite::{Retarget, Rewriter};
 use crate::model::listing::CONFIG_FILE;
 use crate::model::record::Record;
-use crate::model::{AssetId, AssetRef, Direction, Error, Problem, ProblemCode, Reference, Result, Scan, Severity};
+use crate::model::{
+    AssetId, AssetRef, Blocker, BlockerKind, Direction, Error, Problem, ProblemCode, Reference, Result, Scan, Severity,
+};
 use crate::snapshot::blind_spots::blind_spots;
 use crate::snapshot::roots::roots;
 use crate::snapshot::{Snapshot, computed_uses, users};
@@ -41,7 +43,8 @@ pub(crate) fn plan_replace(snapshot: &Snapshot, from: AssetRef, to: AssetRef, fo
         return Err(Error::refused(format!(
             "{} is of type {}, and {} of type {}, so nothing is replaced\nChoose one of the same type, or force the replacement.",
             from.path, from.asset_type, to.path, to.asset_type
-        )));
+        ))
+        .because([Blocker::new(BlockerKind::OtherType, &from.path, &to.path, None)]));
     }
     let Replaced { patches, failures } =
         replace_all(planner, &[Replacement { from: &from, to: &to }], &BTreeSet::new())?;
@@ -50,7 +53,8 @@ pub(crate) fn plan_replace(snapshot: &Snapshot, from: AssetRef, to: AssetRef, fo
         let causes: String = problems.iter().map(|problem| format!("\n{problem}")).collect();
         return Err(Error::refused(format!(
             "not every reference can be rewritten, so nothing is replaced{causes}\nChange those by hand, or force the replacement."
-        )));
+        ))
+        .because(problems.iter().map(|at| Blocker::new(BlockerKind::NotRewritable, &from.path, &at.path, at.line))));
     }
     problems.extend(unknown_uses(planner, &[&from])?.into_iter().map(|(_, problem)| problem));
     let problems = problems.into_iter().map(|problem| problem.with_severity(Severity::Warning)).collect();

@@ -1,38 +1,20 @@
 //! The one shape of every error, and the status that each cause gets.
 
-use axum::Json;
 use axum::body::to_bytes;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use serde::Serialize;
-use utoipa::ToSchema;
+use axum::{Extension, Json};
 
 use crate::model::Error;
-use crate::wire::{ErrorCode, Failure};
+use crate::wire::{ErrorBody, ErrorCode, Failure};
 
 const MAX_REJECTION_BYTES: usize = 4096;
 
 pub(super) type Answer<T> = Result<T, ApiError>;
 
-/// The body of every response with a status of 400 or more.
-#[derive(Serialize, ToSchema)]
-#[schema(as = Error)]
 pub(super) struct ApiError {
-    #[serde(skip)]
     status: StatusCode,
-    #[schema(inline)]
-    error: Reason,
-}
-
-#[derive(Serialize, ToSchema)]
-struct Reason {
-    /// invalid, unauthorized, forbidden, not-found, refused, config, too-large, import-failed, not-indexed,
-    /// stopping or internal.
-    code: &'static str,
-    /// The cause, and the remedy where one exists.
-    message: String,
-    /// Paths that look like what was meant.
-    suggestions: Vec<String>,
+    failure: Failure,
 }
 
 impl ApiError {
@@ -48,11 +30,7 @@ impl ApiError {
             _ if status.is_client_error() => ErrorCode::Invalid,
             _ => ErrorCode::Internal,
         };
-        Self::with_status(status, Failure { code, message: message.into(), suggestions: Vec::new() })
-    }
-
-    fn with_status(status: StatusCode, Failure { code, message, suggestions }: Failure) -> Self {
-        Self { status, error: Reason { code: code.service_name(), message, suggestions } }
+        Self { status, failure: Failure::new(code, message) }
     }
 }
 
@@ -70,7 +48,7 @@ impl From<Error> for ApiError {
             ErrorCode::Refused | ErrorCode::Config => StatusCode::CONFLICT,
             _ => StatusCode::INTERNAL_SERVER_ERROR,
         };
-        Self::with_status(status, failure)
+        Self { status, failure }
     }
 }
 
@@ -81,7 +59,8 @@ impl IntoResponse for ApiError {
             StatusCode::SERVICE_UNAVAILABLE => Some([(header::RETRY_AFTER, "1")]),
             _ => None,
         };
-        (self.status, hint, Json(self)).into_response()
+        // The extension is for a caller in this process.
+        (self.status, hint, Extension(self.failure.clone()), Json(ErrorBody::from(self.failure))).into_response()
     }
 }
 

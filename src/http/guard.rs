@@ -16,6 +16,8 @@ use axum::response::{IntoResponse, Response};
 use super::error::{Answer, ApiError, reshape};
 
 pub(super) const MAX_BODY_BYTES: usize = 1 << 20;
+/// An upload is held in memory.
+pub(super) const MAX_UPLOAD_BYTES: usize = 256 << 20;
 
 pub(super) struct Guard {
     /// Hashes compare in constant time, whatever the length of what was offered.
@@ -49,8 +51,12 @@ impl Guard {
             return Err(ApiError::new(StatusCode::UNAUTHORIZED, message));
         }
         let length = text(headers, header::CONTENT_LENGTH).and_then(|length| length.parse::<u64>().ok());
-        if length.is_some_and(|length| length > MAX_BODY_BYTES as u64) {
-            let message = format!("the body is longer than {MAX_BODY_BYTES} bytes; send it in parts");
+        let (limit, remedy) = match request.uri().path() {
+            "/api/v1/upload" => (MAX_UPLOAD_BYTES, "copy the file into the project instead"),
+            _ => (MAX_BODY_BYTES, "send it in parts, or a file to /api/v1/upload"),
+        };
+        if length.is_some_and(|length| length > limit as u64) {
+            let message = format!("the body is longer than {limit} bytes; {remedy}");
             return Err(ApiError::new(StatusCode::PAYLOAD_TOO_LARGE, message));
         }
         Ok(())
@@ -93,7 +99,7 @@ pub(super) async fn check(State(guard): State<Arc<Guard>>, mut request: Request,
 }
 
 /// Lets `uid://…` stand in a path as it was printed, although its slashes would end the segment.
-fn escape_godot_id(request: &mut Request) {
+pub(super) fn escape_godot_id(request: &mut Request) {
     if request.uri().path().contains("/uid://")
         && let Ok(escaped) = request.uri().to_string().replacen("/uid://", "/uid:%2F%2F", 1).parse()
     {

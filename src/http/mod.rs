@@ -20,6 +20,7 @@ mod connections;
 mod embedded;
 mod error;
 mod guard;
+pub(crate) mod in_process;
 mod openapi;
 mod options;
 mod paging;

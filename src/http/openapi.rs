@@ -9,11 +9,11 @@ use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityRequirement, Secur
 use utoipa::openapi::{Content, Header, OpenApi, Ref, RefOr, Required, ResponseBuilder};
 use utoipa::{PartialSchema, ToSchema};
 
-use super::error::ApiError;
 use super::paging::TOTAL_HEADER;
 use super::service::Service;
+use crate::wire::ErrorBody;
 
-const PREFIX: &str = "/api/v1";
+pub(super) const PREFIX: &str = "/api/v1";
 
 /// Adds the prefix, the token, the error shape, the asset parameter and the paging headers.
 pub(super) fn complete(mut document: OpenApi) -> OpenApi {
@@ -25,13 +25,13 @@ pub(super) fn complete(mut document: OpenApi) -> OpenApi {
     }
     let components = document.components.get_or_insert_default();
     components.add_security_scheme("token", SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer)));
-    components.schemas.insert(ApiError::name().into_owned(), ApiError::schema());
+    components.schemas.insert(ErrorBody::name().into_owned(), ErrorBody::schema());
     document.security = Some(vec![SecurityRequirement::new("token", [""; 0])]);
     document
 }
 
 fn describe(operation: &mut Operation, path: &str) {
-    let error = Content::new(Some(Ref::from_schema_name(ApiError::name())));
+    let error = Content::new(Some(Ref::from_schema_name(ErrorBody::name())));
     let failure = ResponseBuilder::new().description("Any failure").content("application/json", error);
     operation.responses.responses.insert("default".to_owned(), failure.build().into());
 

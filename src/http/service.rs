@@ -38,18 +38,30 @@ struct Shared {
     /// The watcher's, so that a sync that is asked for cooks as it would.
     sync: SyncOptions,
     cancel: Cancel,
+    /// How long a query waits for a first pass.
+    patience: Duration,
     news: watch::Sender<()>,
     stopping: watch::Sender<bool>,
 }
 
 impl Service {
     pub fn new(db: AssetDb, sync: SyncOptions) -> Self {
+        Self::with(db, sync, Cancel::new(), FIRST_PASS_PATIENCE)
+    }
+
+    /// With no watcher of its own, so there is no first pass to wait for.
+    pub fn unwatched(db: AssetDb, sync: SyncOptions, cancel: Cancel) -> Self {
+        Self::with(db, sync, cancel, Duration::ZERO)
+    }
+
+    fn with(db: AssetDb, sync: SyncOptions, cancel: Cancel, patience: Duration) -> Self {
         let width = std::thread::available_parallelism().map_or(1, usize::from).clamp(2, 16);
         Self(Arc::new(Shared {
             db,
             lanes: [width.max(4), width, 4, 1].map(|permits| Arc::new(Semaphore::new(permits))),
             sync,
-            cancel: Cancel::new(),
+            cancel,
+            patience,
             news: watch::Sender::new(()),
             stopping: watch::Sender::new(false),
         }))
@@ -62,7 +74,7 @@ impl Service {
         if !db.is_indexed()? {
             let mut news = self.news();
             let first_pass = news.wait_for(|()| db.is_indexed().unwrap_or(false));
-            let _ = tokio::time::timeout(FIRST_PASS_PATIENCE, first_pass).await.map_err(|_| Error::NotIndexed)?;
+            let _ = tokio::time::timeout(self.0.patience, first_pass).await.map_err(|_| Error::NotIndexed)?;
         }
         Ok(db)
     }

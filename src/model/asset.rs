@@ -71,7 +71,7 @@ named_enum! {
 }
 
 /// One catalogued file.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Asset {
     /// Its identity.
@@ -98,7 +98,7 @@ pub struct Asset {
 }
 
 /// A named part of an asset, such as one mesh of a model.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct SubAsset {
     /// See [`Guid::sub_asset`].
@@ -117,7 +117,7 @@ impl SubAsset {
 }
 
 /// One asset's need for another, and where it is written.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 #[non_exhaustive]
 pub struct Edge {
     /// The asset that needs.

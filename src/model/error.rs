@@ -4,6 +4,8 @@ use std::any::Any;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::Blocker;
+
 /// The result of any fallible call in this crate.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -106,16 +108,41 @@ pub enum Error {
     /// The caller asked for the work to stop. What was finished is kept.
     #[error("interrupted; the next run carries on from here")]
     Cancelled,
+
+    /// A refusal with its reasons as data. Only an edit with `EditOptions::blockers` gives this, in
+    /// place of [`Refused`](Self::Refused).
+    #[error("{message}")]
+    #[non_exhaustive]
+    Blocked {
+        /// The cause and the remedy.
+        message: String,
+        /// What is in the way. Unlike the message, it is never cut short.
+        blockers: Vec<Blocker>,
+    },
 }
 
 impl Error {
-    pub(crate) fn invalid(message: impl Into<String>) -> Self {
+    /// An [`Error::Invalid`].
+    pub fn invalid(message: impl Into<String>) -> Self {
         Self::Invalid(message.into())
     }
 
-    #[cfg(feature = "catalog")]
-    pub(crate) fn refused(message: impl Into<String>) -> Self {
+    /// An [`Error::Refused`].
+    pub fn refused(message: impl Into<String>) -> Self {
         Self::Refused(message.into())
+    }
+
+    /// This refusal, with its reasons.
+    pub(crate) fn because(self, blockers: impl IntoIterator<Item = Blocker>) -> Self {
+        Self::Blocked { message: self.to_string(), blockers: Vec::from_iter(blockers) }
+    }
+
+    /// For callers that know a refusal only as [`Refused`](Self::Refused).
+    pub(crate) fn without_blockers(self) -> Self {
+        match self {
+            Self::Blocked { message, .. } => Self::Refused(message),
+            other => other,
+        }
     }
 
     /// An [`Error::Corrupt`]. `message` names the damage and the remedy.

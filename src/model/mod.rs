@@ -3,6 +3,7 @@
 //! Pure: no disk, clock or database, and no import from the rest of the crate.
 
 mod asset;
+mod blocker;
 mod error;
 mod event;
 mod fingerprint;
@@ -43,6 +44,7 @@ mod texture_role;
 pub(crate) mod window;
 
 pub use asset::{Asset, AssetRef, AssetType, Edge, EdgeKind, ProjectKind, Status, SubAsset};
+pub use blocker::{Blocker, BlockerKind};
 pub(crate) use error::panic_message;
 pub use error::{Error, Result};
 pub use event::{Event, EventKind};
@@ -58,7 +60,7 @@ pub(crate) use ids::{AssetId, CacheId, LookupKey, ScanKey};
 pub use options::{Cancel, Progress, SyncOptions};
 pub use path::AssetPath;
 #[cfg(feature = "catalog")]
-pub(crate) use path::{below_root, fold, is_absolute, join, relative};
+pub(crate) use path::{below_root, fold, is_absolute, join, names_a_folder, relative};
 #[cfg(feature = "catalog")]
 pub(crate) use path_hint::FilePattern;
 #[cfg(feature = "catalog")]

@@ -36,7 +36,7 @@ impl Cancel {
 }
 
 /// How far the imports have come.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Progress {
     /// Imports finished.
@@ -111,6 +111,11 @@ impl SyncOptions {
         self
     }
 
+    /// Cooks these variants as well as the default one, in place of any that were named before.
+    pub fn variants(self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        names.into_iter().fold(Self { variants: Vec::new(), ..self }, Self::variant)
+    }
+
     /// Uses the team cache at this `file://`, `http(s)://` or `s3://` address.
     pub fn cache(self, url: impl AsRef<str>) -> Self {
         Self { cache: Some(url.as_ref().to_owned()), ..self }
@@ -119,6 +124,19 @@ impl SyncOptions {
     /// With `true`, downloads from the team cache but never uploads.
     pub fn cache_read_only(self, cache_read_only: bool) -> Self {
         Self { cache_read_only, ..self }
+    }
+
+    /// Takes the team cache from `ASSETDB_CACHE` and `ASSETDB_CACHE_READ_ONLY`, as the command line does.
+    pub fn cache_from_env(mut self) -> Self {
+        // CI systems pass an unset secret as an empty variable.
+        let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
+        if let Some(url) = variable("ASSETDB_CACHE") {
+            self.cache = Some(url);
+        }
+        if let Some(value) = variable("ASSETDB_CACHE_READ_ONLY") {
+            self.cache_read_only = !["0", "f", "false", "n", "no", "off"].contains(&value.to_lowercase().as_str());
+        }
+        self
     }
 
     /// Cooks only share `share` of `shares`, counted from 1, into the team cache. Machines with the

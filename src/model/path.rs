@@ -23,6 +23,16 @@ impl AssetPath {
         })
     }
 
+    /// As [`new`](Self::new), for a file that is to be made.
+    #[cfg(feature = "catalog")]
+    pub(crate) fn of_file(text: &str) -> Result<Self> {
+        let path = Self::new(text)?;
+        if names_a_folder(text) {
+            return Err(Error::invalid(format!("`{text}` names a folder; add the name of the file")));
+        }
+        Ok(path)
+    }
+
     /// Wraps text that is already in normal form, such as a path read from the catalog.
     #[cfg(feature = "catalog")]
     pub(crate) fn trusted(text: impl Into<String>) -> Self {
@@ -103,6 +113,12 @@ impl fmt::Debug for AssetPath {
 pub(crate) fn is_absolute(path: &str) -> bool {
     let has_drive = matches!(path.as_bytes(), [letter, b':', b'/' | b'\\', ..] if letter.is_ascii_alphabetic());
     has_drive || path.starts_with(['/', '\\'])
+}
+
+/// Whether `path` ends as only a folder's can: with a slash, `.` or `..`.
+#[cfg(feature = "catalog")]
+pub(crate) fn names_a_folder(path: &str) -> bool {
+    matches!(path.rsplit(['/', '\\']).next(), Some("" | "." | ".."))
 }
 
 /// Follows `path` from `folder`. `None` if it is absolute or climbs out of the project.

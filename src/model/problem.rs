@@ -92,7 +92,7 @@ impl ProblemCode {
 }
 
 /// Something wrong with one file.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 #[non_exhaustive]
 pub struct Problem {
     /// The file, from the project root. Text, because it may be a name that no asset can have.

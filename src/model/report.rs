@@ -3,7 +3,7 @@
 use super::{AssetPath, Guid, Problem, Severity, named_enum};
 
 /// The outcome of a sync, a refresh or a dry run.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Report {
     /// Assets in the catalog afterwards.
@@ -84,7 +84,7 @@ named_enum! {
 }
 
 /// One thing that a sync would do.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 #[non_exhaustive]
 pub struct Change {
     /// The asset.
@@ -96,7 +96,7 @@ pub struct Change {
 }
 
 /// A reference that leads nowhere.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 #[non_exhaustive]
 pub struct MissingReference {
     /// The asset that makes it.

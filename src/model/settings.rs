@@ -61,7 +61,8 @@ impl Settings {
 }
 
 /// The values that a setting takes.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum SettingKind {
     /// True or false.
@@ -79,7 +80,7 @@ pub enum SettingKind {
 }
 
 /// One setting that a handler understands.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Setting {
     /// Its name. Files may write it in any letter case.

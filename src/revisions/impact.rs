@@ -14,7 +14,7 @@ use crate::tree::Files;
 use crate::workspace::Workspace;
 
 /// What a change touches. Every list is by path.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Impact {
     /// The assets that were added, removed or moved, or whose content or sidecar changed.
@@ -32,7 +32,7 @@ pub struct Impact {
 }
 
 /// One asset that differs between two revisions.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct AssetChange {
     /// Where it is, or for a removed asset where it was.

@@ -1,6 +1,7 @@
 //! The virtual file system: one view of assets by GUID, over a stack of sources.
 
 use std::any::Any;
+use std::collections::BTreeSet;
 use std::fmt;
 use std::path::Path;
 
@@ -61,6 +62,23 @@ impl Vfs {
             },
         };
         found.ok_or_else(|| Error::NotFound { asset: asset.to_string(), suggestions: Vec::new() })
+    }
+
+    /// Every asset of the mounted packs, by path, as later sources leave it. Sources of other kinds cannot be listed.
+    ///
+    /// # Errors
+    /// [`Error::Corrupt`] if a pack is damaged.
+    pub fn entries(&self) -> Result<Vec<Entry>> {
+        let mut guids = BTreeSet::new();
+        for pack in self.sources().filter_map(|source| (source as &dyn Any).downcast_ref::<Pack>()) {
+            guids.extend(pack.entries()?.iter().map(|entry| entry.guid));
+        }
+        let mut entries = Vec::new();
+        for guid in guids {
+            entries.extend(self.asset(guid)?);
+        }
+        entries.sort_by(|a, b| a.path.cmp(&b.path));
+        Ok(entries)
     }
 
     /// The verified payload of an asset. With no `variant`: the default one, or else the first.
@@ -171,7 +189,11 @@ impl fmt::Debug for Vfs {
 }
 
 impl Entry {
-    pub(crate) fn required_variant(&self, name: Option<&str>) -> Result<&Variant> {
+    /// As [`variant`](Self::variant).
+    ///
+    /// # Errors
+    /// [`Error::Invalid`], naming those that it has.
+    pub fn required_variant(&self, name: Option<&str>) -> Result<&Variant> {
         self.variant(name).ok_or_else(|| lacks_variant(self, name.unwrap_or(Variant::DEFAULT)))
     }
 }

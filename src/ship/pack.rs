@@ -19,7 +19,7 @@ use crate::tree::os;
 use crate::workspace::Workspace;
 
 /// What [`AssetDb::pack`](crate::AssetDb::pack) wrote.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct PackReport {
     /// The id that ties its two files together.
@@ -43,7 +43,10 @@ pub struct PackReport {
     pub cooking: Report,
 }
 
-pub(crate) enum Packed {
+/// The outcome of [`AssetDb::try_pack`](crate::AssetDb::try_pack).
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Packed {
+    /// The pack is in its folder.
     Written(PackReport),
     /// Nothing was written, because of the report's problems.
     Refused(Report),
@@ -51,7 +54,7 @@ pub(crate) enum Packed {
 
 impl Packed {
     /// With a refusal as an error that names each cause.
-    pub fn into_result(self) -> Result<PackReport> {
+    pub(crate) fn into_result(self) -> Result<PackReport> {
         match self {
             Self::Written(report) => Ok(report),
             Self::Refused(report) => {

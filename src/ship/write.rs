@@ -26,7 +26,7 @@ const LARGEST_HELD: u64 = 16 << 20;
 type Part = (Variant, Option<Payload>);
 
 /// The room that some assets take in a pack.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct PackSize {
     /// How many they are.

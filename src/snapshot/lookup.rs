@@ -14,7 +14,6 @@ pub(crate) fn asset(workspace: &Workspace, asset: AssetRef) -> Result<Asset> {
 }
 
 /// The asset with this very path or GUID. It never looks for similar names, so a miss is as quick as a hit.
-#[cfg(feature = "server")]
 pub(crate) fn exact_asset(workspace: &Workspace, text: &str) -> Result<Option<Asset>> {
     workspace.peek(|catalog| match text.parse() {
         Ok(guid) => catalog.asset_with(guid),

@@ -1,9 +1,10 @@
 //! The answers to `why`, `unused`, `size` and `impact`.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Asset, Problem, list};
-use crate::model::{self, AssetPath};
+use crate::AssetDb;
+use crate::model::{self, AssetPath, Direction, Error, Result};
 
 /// One asset of a chain, and where it names the next. The last has nulls there.
 #[derive(Serialize)]
@@ -53,6 +54,44 @@ impl From<model::Asset> for AssetWithSites {
 impl From<crate::Sites> for AssetWithSites {
     fn from(found: crate::Sites) -> Self {
         Self { asset: found.asset.into(), sites: Some(list(found.sites)) }
+    }
+}
+
+/// Which of an asset's users or dependencies are wanted.
+#[derive(Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
+pub(crate) struct Reach {
+    /// Follow edges to the end, not just one step.
+    #[serde(default)]
+    pub recursive: bool,
+    /// Give each asset `sites`: every place that holds the reference. Not with `recursive`.
+    #[serde(default, rename = "where")]
+    pub sites: bool,
+    /// For `users`: the asset is gone, and this is its last path or its GUID.
+    #[serde(default)]
+    pub deleted: bool,
+}
+
+impl Reach {
+    pub fn follow(&self, db: &AssetDb, asset: &str, direction: Direction) -> Result<Vec<AssetWithSites>> {
+        if self.recursive && (self.sites || self.deleted) || self.deleted && direction == Direction::Deps {
+            return Err(Error::invalid(
+                "`where` and `deleted` go one step, and `deleted` is for `users`; leave one out",
+            ));
+        }
+        if self.deleted {
+            let users = db.users_of_deleted(asset)?;
+            return Ok(if self.sites { list(users) } else { list(users.into_iter().map(|user| user.asset)) });
+        }
+        if self.sites {
+            return Ok(list(db.sites(asset, direction)?));
+        }
+        Ok(list(match (direction, self.recursive) {
+            (Direction::Deps, false) => db.deps(asset)?,
+            (Direction::Deps, true) => db.all_deps(asset)?,
+            (Direction::Users, false) => db.users(asset)?,
+            (Direction::Users, true) => db.all_users(asset)?,
+        }))
     }
 }
 

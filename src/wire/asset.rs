@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::{Problem, list};
 use crate::AssetDb;
-use crate::model::{self, Value, below_root};
+use crate::model::{self, Setting, SettingKind, Value, below_root};
 
 /// One catalogued file.
 #[derive(Serialize)]
@@ -110,6 +110,39 @@ impl Info {
             sub_assets: info.sub_assets.into_iter().map(sub_asset).collect(),
             problems: list(info.problems),
         }
+    }
+}
+
+/// A setting, described well enough to build a control for it.
+#[derive(Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub(crate) struct KnownSetting {
+    pub name: String,
+    /// bool, integer, number, choice, text or list.
+    pub kind: &'static str,
+    pub help: String,
+    #[cfg_attr(feature = "server", schema(value_type = Value))]
+    pub default: Value,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub choices: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub min: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max: Option<f64>,
+}
+
+impl From<Setting> for KnownSetting {
+    fn from(Setting { name, kind, default, help }: Setting) -> Self {
+        let (kind, choices, range) = match kind {
+            SettingKind::Bool => ("bool", None, None),
+            SettingKind::Integer(min, max) => ("integer", None, Some((min as f64, max as f64))),
+            SettingKind::Number(min, max) => ("number", None, Some((min, max))),
+            SettingKind::Choice(words) => ("choice", Some(words), None),
+            SettingKind::Text => ("text", None, None),
+            SettingKind::List => ("list", None, None),
+        };
+        let (min, max) = range.unzip();
+        Self { name, kind, help, default, choices, min, max }
     }
 }
 

@@ -17,10 +17,12 @@ pub(crate) struct Export {
 
 impl Export {
     pub fn of(db: &AssetDb) -> Result<Self> {
-        Ok(Self {
-            assets: list(db.assets()?),
-            edges: distinct(list(db.edges()?)),
-            missing: distinct(list(db.missing_references()?)),
+        db.snapshot(|now| {
+            Ok(Self {
+                assets: list(now.assets_in("")?),
+                edges: distinct(list(now.edges()?)),
+                missing: distinct(list(now.missing_references()?)),
+            })
         })
     }
 }

@@ -1,8 +1,12 @@
-//! The one shape of an error. The command line's JSON and the service's are both made from it.
+//! The one shape of an error. Every front end's JSON is made from it.
 
+use std::any::Any;
 use std::io::ErrorKind;
 
-use crate::model::{Error, Value};
+use serde::Serialize;
+
+use super::list;
+use crate::model::{self, Error, Value, panic_message};
 
 /// What kind of failure it is, which decides the exit code and the HTTP status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,6 +24,8 @@ pub(crate) enum ErrorCode {
     NotIndexed,
     Stopping,
     Corrupt,
+    /// The disk or the catalog failed.
+    Io,
     Internal,
 }
 
@@ -31,10 +37,11 @@ impl ErrorCode {
             Error::NotIndexed => Self::NotIndexed,
             Error::ImportFailed { .. } => Self::ImportFailed,
             Error::Invalid(_) | Error::Git(_) => Self::Invalid,
-            Error::Refused(_) => Self::Refused,
+            Error::Refused(_) | Error::Blocked { .. } => Self::Refused,
             Error::Config { .. } => Self::Config,
             Error::Cancelled => Self::Stopping,
             Error::Corrupt { .. } => Self::Corrupt,
+            Error::Io { .. } | Error::Catalog(_) => Self::Io,
             _ => Self::Internal,
         }
     }
@@ -52,7 +59,7 @@ impl ErrorCode {
             Self::ImportFailed => "import-failed",
             Self::NotIndexed => "not-indexed",
             Self::Stopping => "stopping",
-            Self::Corrupt | Self::Internal => "internal",
+            Self::Corrupt | Self::Io | Self::Internal => "internal",
         }
     }
 
@@ -66,23 +73,37 @@ impl ErrorCode {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Failure {
     pub code: ErrorCode,
     /// The cause, and the remedy where one exists.
     pub message: String,
     /// Paths that look like what was meant.
     pub suggestions: Vec<String>,
+    pub blockers: Vec<model::Blocker>,
 }
 
 impl From<&Error> for Failure {
     fn from(error: &Error) -> Self {
-        let suggestions =
-            if let Error::NotFound { suggestions, .. } = error { suggestions.clone() } else { Vec::new() };
-        Self { code: ErrorCode::of(error), message: error.to_string(), suggestions }
+        let mut failure = Self::new(ErrorCode::of(error), error.to_string());
+        match error {
+            Error::NotFound { suggestions, .. } => failure.suggestions.clone_from(suggestions),
+            Error::Blocked { blockers, .. } => failure.blockers.clone_from(blockers),
+            _ => {}
+        }
+        failure
     }
 }
 
 impl Failure {
+    pub fn new(code: ErrorCode, message: impl Into<String>) -> Self {
+        Self { code, message: message.into(), suggestions: Vec::new(), blockers: Vec::new() }
+    }
+
+    pub fn of_panic(panic: &(dyn Any + Send)) -> Self {
+        Self::new(ErrorCode::Internal, format!("a bug in assetdb: {}", panic_message(panic)))
+    }
+
     /// The document that the command line prints in place of a result.
     pub fn command_line_json(self) -> Value {
         let mut error = serde_json::json!({ "code": self.code.command_line_name(), "message": self.message });
@@ -90,5 +111,53 @@ impl Failure {
             error["suggestions"] = self.suggestions.into();
         }
         serde_json::json!({ "error": error })
+    }
+}
+
+/// The body of every response with a status of 400 or more.
+#[derive(Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema), schema(as = Error))]
+pub(crate) struct ErrorBody {
+    #[cfg_attr(feature = "server", schema(inline))]
+    pub error: Reason,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub(crate) struct Reason {
+    /// invalid, unauthorized, forbidden, not-found, refused, config, too-large, import-failed, not-indexed,
+    /// stopping or internal.
+    code: &'static str,
+    /// The cause, and the remedy where one exists.
+    message: String,
+    /// Paths that look like what was meant.
+    suggestions: Vec<String>,
+    /// The files that stand in the way of an edit, if any do.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(feature = "server", schema(inline, required = false))]
+    blockers: Vec<Blocker>,
+}
+
+impl From<Failure> for ErrorBody {
+    fn from(Failure { code, message, suggestions, blockers }: Failure) -> Self {
+        Self { error: Reason { code: code.service_name(), message, suggestions, blockers: list(blockers) } }
+    }
+}
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+struct Blocker {
+    /// in-use, root, maybe-in-use, blind-spot, not-rewritable, other-type or taken.
+    kind: &'static str,
+    /// What was to be removed, replaced or made.
+    asset: String,
+    /// What is in the way.
+    file: String,
+    line: Option<u32>,
+}
+
+impl From<model::Blocker> for Blocker {
+    fn from(model::Blocker { kind, asset, file, line }: model::Blocker) -> Self {
+        Self { kind: kind.as_str(), asset: asset.to_string(), file, line }
     }
 }

@@ -3,38 +3,22 @@
 //! These types are apart from the model so that it can change while they do not: a field may be
 //! added here, but never renamed or removed.
 
-#[cfg(any(feature = "cli", feature = "server"))]
 pub(crate) mod analysis;
-#[cfg(any(feature = "cli", feature = "server", feature = "capi"))]
 mod asset;
-#[cfg(any(feature = "cli", feature = "server"))]
 mod edits;
-#[cfg(any(feature = "cli", feature = "server"))]
 mod export;
-#[cfg(any(feature = "cli", feature = "server"))]
 mod failure;
 mod markdown;
-#[cfg(any(feature = "cli", feature = "server", feature = "capi"))]
 mod report;
-#[cfg(feature = "cli")]
 pub(crate) mod ship;
 
-#[cfg(feature = "cli")]
-pub(crate) use asset::from_root;
-#[cfg(any(feature = "cli", feature = "server", feature = "capi"))]
-pub(crate) use asset::{Asset, Info};
-#[cfg(any(feature = "cli", feature = "server"))]
+pub(crate) use asset::{Asset, Info, KnownSetting, from_root};
 pub(crate) use edits::Edited;
-#[cfg(any(feature = "cli", feature = "server"))]
-pub(crate) use export::Export;
-#[cfg(feature = "server")]
-pub(crate) use export::Missing;
-#[cfg(any(feature = "cli", feature = "server"))]
-pub(crate) use failure::{ErrorCode, Failure};
-#[cfg(any(feature = "cli", feature = "server", feature = "capi"))]
-pub(crate) use report::Problem;
-#[cfg(any(feature = "cli", feature = "server"))]
-pub(crate) use report::{Event, Report};
+pub(crate) use export::{Export, Missing};
+pub(crate) use failure::{ErrorBody, ErrorCode, Failure};
+pub(crate) use report::{Event, Problem, Report};
+
+pub(crate) use crate::analysis::browse::tally;
 
 /// Converts each item to its wire form.
 pub(crate) fn list<Item, Wire: From<Item>>(items: impl IntoIterator<Item = Item>) -> Vec<Wire> {

@@ -121,6 +121,12 @@ pub(crate) struct Event {
     pub old_path: Option<String>,
     /// The GUIDs of the assets to reload with it.
     pub dependents: Vec<String>,
+    /// The variant that was imported or failed, unless it is the default one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub variant: Option<String>,
+    /// Why an import failed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
 }
 
 impl Event {
@@ -132,6 +138,8 @@ impl Event {
             path: event.path.map(|path| path.to_string()),
             old_path: event.old_path.map(|path| path.to_string()),
             dependents: event.dependents.into_iter().map(|guid| db.spell(guid)).collect(),
+            variant: event.variant,
+            message: event.message,
         }
     }
 }

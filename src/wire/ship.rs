@@ -11,6 +11,7 @@ use crate::{PackReport, PackSize};
 
 /// The outcome of `pack`. A refusal has only the counts of its cooks, and its problems.
 #[derive(Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 pub(crate) struct Packed {
     #[serde(flatten)]
     written: Option<Written>,
@@ -21,6 +22,7 @@ pub(crate) struct Packed {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema), schema(as = WrittenPack))]
 struct Written {
     id: String,
     base: Option<String>,
@@ -28,18 +30,19 @@ struct Written {
     removed: u64,
     index_size: u64,
     data_size: u64,
-    by_type: BTreeMap<&'static str, Size>,
-    by_folder: BTreeMap<String, Size>,
+    by_type: BTreeMap<String, PackedSize>,
+    by_folder: BTreeMap<String, PackedSize>,
 }
 
 #[derive(Serialize)]
-struct Size {
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+struct PackedSize {
     assets: u64,
     payload_bytes: u64,
     stored_bytes: u64,
 }
 
-impl From<PackSize> for Size {
+impl From<PackSize> for PackedSize {
     fn from(size: PackSize) -> Self {
         Self { assets: size.assets, payload_bytes: size.payload_bytes, stored_bytes: size.stored_bytes }
     }
@@ -61,7 +64,7 @@ impl From<PackReport> for Packed {
             removed: report.removed,
             index_size: report.index_size,
             data_size: report.data_size,
-            by_type: report.by_type.into_iter().map(|(kind, size)| (kind.as_str(), size.into())).collect(),
+            by_type: report.by_type.into_iter().map(|(kind, size)| (kind.to_string(), size.into())).collect(),
             by_folder: report.by_folder.into_iter().map(|(folder, size)| (folder, size.into())).collect(),
         };
         Self { written: Some(written), ..report.cooking.into() }

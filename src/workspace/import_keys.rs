@@ -9,7 +9,7 @@ use crate::catalog::{Import, Outcome, Reader, StaleImport, Wait, Writer, path_ke
 use crate::import::key::{Answer, InputQuery, Recipe, Recorded, decode};
 use crate::model::listing::Stamp;
 use crate::model::record::Record;
-use crate::model::{AssetId, AssetPath, Fingerprint, LookupKey, PathHint, Result, Scan, ScanKey};
+use crate::model::{AssetId, AssetPath, Event, Fingerprint, LookupKey, PathHint, Result, Scan, ScanKey};
 use crate::tree::{self, FileType, Files, Metadata};
 
 /// Answers the queries of an asset's cook from the catalog, without cooking.
@@ -145,6 +145,8 @@ pub(crate) struct UpdatedKeys {
     /// The variants whose artifacts it no longer needs.
     pub retired: Vec<String>,
     pub stale: Vec<StaleImport>,
+    /// For each import that a bad setting has just stopped. No cook will report it.
+    pub failures: Vec<Event>,
 }
 
 impl KeyUpdate<'_> {
@@ -169,7 +171,7 @@ impl KeyUpdate<'_> {
         }
         let mut sources = InputSources::default();
         for variant in variants {
-            updated.stale.extend(self.store_variant(writer, handler, variant, &mut sources)?);
+            updated.stale.extend(self.store_variant(writer, handler, variant, &mut sources, &mut updated.failures)?);
         }
         if !self.existing.is_empty() {
             writer.clear_waits(asset.id, Wait::Key)?;
@@ -196,12 +198,17 @@ impl KeyUpdate<'_> {
         handler: &Registered,
         variant: &str,
         sources: &mut InputSources,
+        failures: &mut Vec<Event>,
     ) -> Result<Option<StaleImport>> {
         let asset = self.resolver.asset;
         let (recipe, cost) = match self.recipe_and_cost(handler, variant) {
             Ok(both) => both,
             Err(obstacle) => {
                 writer.block(asset.id, variant, &obstacle)?;
+                let is_known = self.existing.iter().any(|old| old.variant == variant && old.is_blocked_by(&obstacle));
+                if !is_known && !self.scan.is_lfs_pointer() {
+                    failures.push(Event::failed(asset.guid, &asset.path, variant, obstacle));
+                }
                 return Ok(None);
             }
         };

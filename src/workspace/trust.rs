@@ -18,7 +18,7 @@ const ALLOW_VARIABLE: &str = "ASSETDB_ALLOW_COMMANDS";
 const FOLDER_VARIABLE: &str = "ASSETDB_CONFIG_DIR";
 
 /// A program that `Assets.toml` asks to run.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct ProjectCommand {
     /// The name of its handler.

@@ -29,7 +29,10 @@ fn declarations(
         let (name, rest) = text.split_once(open)?;
         let name = Some(name.trim()).filter(|name| name.chars().all(|c| c.is_alphanumeric() || c == '_'))?;
         let items = rest.split_once(close)?.0.split(separator).map(str::trim);
-        Some((name.to_lowercase(), items.filter(|item| !["", "void"].contains(item)).flat_map(read).collect()))
+        Some((
+            name.to_lowercase().replace('_', ""),
+            items.filter(|item| !["", "void"].contains(item)).flat_map(read).collect(),
+        ))
     };
     code.match_indices(marker).filter_map(|(at, _)| declaration(&code[at + marker.len()..])).collect()
 }
@@ -42,6 +45,7 @@ fn c_variable(text: &str) -> Vec<String> {
         // The length of an array is part of a single field in Rust, so it has no name there.
         "size_t" if name.ends_with("count") => "count".to_owned(),
         "size_t" => format!("usize {name}"),
+        "double" => format!("f64 {name}"),
         _ => format!("{} {name}", kind.replace("uint", "u").replace("_t", "")),
     }]
 }
@@ -50,7 +54,8 @@ fn rust_variable(text: &str) -> Vec<String> {
     let (name, kind) = text.trim_start_matches("r#").split_once(": ").unwrap();
     match kind {
         _ if name.starts_with('_') => vec![],
-        "u32" | "u64" | "usize" => vec![format!("{kind} {name}")],
+        "usize" if name == "count" => vec![name.to_owned()],
+        "u32" | "u64" | "usize" | "f64" => vec![format!("{kind} {name}")],
         _ if kind.starts_with("Array<") => vec![format!("pointer {name}"), "count".to_owned()],
         _ => vec![format!("pointer {name}")],
     }
@@ -68,7 +73,8 @@ fn the_header_declares_every_function_with_its_parameters() {
 #[test]
 fn the_header_lays_out_every_struct_as_the_library_does() {
     let declared = declarations(&header(), "typedef struct assetdb_", ['{', ';', '}'], c_variable);
-    let defined = declarations(&library(), "#[repr(C)] struct ", ['{', ',', '}'], rust_variable);
+    let defined =
+        declarations(&library().replace("pub(super) ", ""), "#[repr(C)] struct ", ['{', ',', '}'], rust_variable);
 
     assert!(declared.contains_key("asset"));
     assert_eq!(declared, defined);
@@ -87,5 +93,20 @@ fn status_codes_and_flags_have_the_same_numbers_on_both_sides() {
         if let [name, value, ..] = flag.split_whitespace().collect::<Vec<_>>()[..] {
             assert!(library().contains(&format!("const {name}: u32 = {};", value.trim_end_matches('u'))), "{name}");
         }
+    }
+}
+
+#[test]
+fn the_csharp_binding_declares_and_calls_every_function() {
+    let native = include_str!("../../examples/csharp/NativeMethods.cs");
+    let imported = declarations(&native.replace('\n', " "), " assetdb_", ['(', ',', ')'], |item| vec![item.to_owned()]);
+    let files = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/csharp")).unwrap();
+    let binding: String = files.map(|file| fs::read_to_string(file.unwrap().path()).unwrap()).collect();
+    let binding = binding.replace('_', "");
+
+    for (name, parameters) in declarations(&header(), "assetdb_", ['(', ',', ')'], c_variable) {
+        assert_eq!(imported.get(&name).map(Vec::len), Some(parameters.len()), "{name}");
+        let mentions = regex::Regex::new(&format!(r"\bassetdb{name}\b")).unwrap().find_iter(&binding).count();
+        assert!(mentions > 1, "{name} is never called");
     }
 }

@@ -7,6 +7,7 @@ mod files;
 mod guard;
 mod life;
 mod questions;
+mod transfers;
 
 use crate::support::{TestProject, png};
 

@@ -9,7 +9,7 @@ use regex::Regex;
 /// From the bottom up. A module may use those before it, and no other.
 const LAYERS: &str = "model format runtime config query registry sidecar reconcile import tree cache catalog pack \
                       documents handlers engines workspace snapshot pass cook edit analysis sync ship revisions db \
-                      wire http capi cli";
+                      wire http capi mcp cli";
 
 /// Modules that stand side by side, and must not know of each other.
 const STRANGERS: [&[&str]; 4] =

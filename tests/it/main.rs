@@ -12,6 +12,7 @@ mod commands;
 mod cooking;
 mod custom_handler;
 mod documents;
+mod editor;
 mod edits;
 mod engines;
 mod extract;

@@ -8,23 +8,35 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use crate::catalog::browse::Brief;
+use crate::model::listing::parent;
 use crate::model::{AssetId, AssetType, fold};
 
 /// The order of a list of assets. Ties go by path.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Order {
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Order {
+    /// By path.
+    #[default]
     Path,
+    /// By file name, in any case.
     Name,
+    /// By type.
     Type,
     /// Largest first.
     Size,
 }
 
 /// A folder, with the totals of all that lies below it.
-pub(crate) struct Folder {
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Folder {
+    /// From the project root.
     pub path: String,
+    /// The number of assets.
     pub assets: usize,
+    /// Their source bytes.
     pub size: u64,
+    /// Whether it holds a folder with assets.
     pub has_folders: bool,
 }
 
@@ -67,6 +79,15 @@ impl Inventory {
         let wanted = below(&self.assets, folder);
         let sorted = self.orders[order as usize].get_or_init(|| self.sorted(order));
         sorted.iter().filter(move |at| wanted.contains(at)).map(|&at| self.assets[at].id)
+    }
+
+    /// As [`ids`](Self::ids), without those in the folders below.
+    pub fn own_ids(&self, folder: &str, order: Order) -> Vec<AssetId> {
+        let wanted = below(&self.assets, folder);
+        let is_own = |asset: &Brief| parent(&asset.path) == folder;
+        let sorted = self.orders[order as usize].get_or_init(|| self.sorted(order));
+        let assets = sorted.iter().filter(|at| wanted.contains(at)).map(|&at| &self.assets[at]);
+        assets.filter(|asset| is_own(asset)).map(|asset| asset.id).collect()
     }
 
     fn sorted(&self, order: Order) -> Vec<usize> {

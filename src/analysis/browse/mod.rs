@@ -4,23 +4,86 @@ mod inventory;
 mod neighbors;
 mod sizes;
 
+use std::fs::File;
+use std::io;
 use std::ops::Range;
 use std::sync::{Arc, Weak};
 
-pub(crate) use inventory::{Folder, Inventory, Order, tally};
-pub(crate) use neighbors::Neighbor;
+pub use inventory::{Folder, Order};
+pub(crate) use inventory::{Inventory, tally};
+pub use neighbors::{Neighbor, Neighbors};
+pub(crate) use neighbors::{hubs, neighbors};
 use parking_lot::Mutex;
-pub(crate) use sizes::{SizeKind, SizeNode};
+pub use sizes::{SizeKind, SizeNode};
 
-pub(crate) use neighbors::{Neighbors, hubs, neighbors};
-
-use crate::catalog::{Catalog, Fact};
+use crate::catalog::{Catalog, Fact, Reader};
 use crate::config::Config;
 use crate::model::listing::CONFIG_FILE;
-use crate::model::{Asset, Error, Result};
+use crate::model::{Asset, AssetType, Error, Result, join};
 use crate::snapshot::Snapshot;
-use crate::tree::Files;
+use crate::tree::{Files, os};
 use crate::workspace::{MAX_CONFIG, Workspace};
+
+/// Which of a folder's assets [`AssetDb::browse`](crate::AssetDb::browse) lists, and in what order.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct BrowseOptions {
+    recursive: bool,
+    order: Order,
+    range: Range<usize>,
+}
+
+impl Default for BrowseOptions {
+    fn default() -> Self {
+        Self { recursive: false, order: Order::default(), range: 0..usize::MAX }
+    }
+}
+
+impl BrowseOptions {
+    /// The defaults: all that lie directly in the folder, by path.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Lists the assets of the folders below it too.
+    pub fn recursive(self, recursive: bool) -> Self {
+        Self { recursive, ..self }
+    }
+
+    /// Sorts them this way.
+    pub fn order(self, order: Order) -> Self {
+        Self { order, ..self }
+    }
+
+    /// Gives only these positions of the sorted list.
+    pub fn range(self, range: Range<usize>) -> Self {
+        Self { range, ..self }
+    }
+}
+
+/// A part of a list of assets.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Page {
+    /// The part that was asked for.
+    pub assets: Vec<Asset>,
+    /// The length of the whole list.
+    pub total: usize,
+}
+
+/// The project's assets, counted.
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Totals {
+    /// How many there are.
+    pub assets: usize,
+    /// Their source bytes.
+    pub size: u64,
+    /// How many are of each type, commonest first.
+    pub types: Vec<(AssetType, usize)>,
+    /// How many have each label, commonest first.
+    pub labels: Vec<(String, usize)>,
+}
 
 /// The last inventory, which is taken again only when assets have changed.
 #[derive(Default)]
@@ -34,42 +97,53 @@ struct Cached {
 }
 
 impl InventoryCache {
-    /// Runs `query` on one snapshot and its inventory, even before the first pass.
-    pub fn read<T>(&self, workspace: &Workspace, query: impl FnOnce(&Snapshot, &Inventory) -> Result<T>) -> Result<T> {
-        let catalog = Arc::downgrade(&workspace.library.catalog());
-        workspace.read(|reader| {
-            let generation = reader.fact(Fact::Generation)?.unwrap_or(0);
-            let inventory = match &mut *self.0.lock() {
-                Some(cached) if cached.catalog.ptr_eq(&catalog) && cached.generation == generation => {
-                    Arc::clone(&cached.inventory)
-                }
-                cached => {
-                    let inventory = Arc::new(Inventory::new(reader.briefs()?, reader.label_sets()?));
-                    *cached = Some(Cached { catalog, generation, inventory: Arc::clone(&inventory) });
-                    inventory
-                }
-            };
-            query(&Snapshot::new(workspace, reader), &inventory)
+    /// The inventory of what `reader`, a reader of `catalog`, sees.
+    pub fn get(&self, catalog: &Weak<Catalog>, reader: &Reader) -> Result<Arc<Inventory>> {
+        let generation = reader.fact(Fact::Generation)?.unwrap_or(0);
+        Ok(match &mut *self.0.lock() {
+            Some(cached) if cached.catalog.ptr_eq(catalog) && cached.generation == generation => {
+                Arc::clone(&cached.inventory)
+            }
+            cached => {
+                let inventory = Arc::new(Inventory::new(reader.briefs()?, reader.label_sets()?));
+                *cached = Some(Cached { catalog: catalog.clone(), generation, inventory: Arc::clone(&inventory) });
+                inventory
+            }
         })
     }
 }
 
-/// A range of the assets below `folder`, and how many there are.
-pub(crate) fn page(
-    snapshot: &Snapshot,
-    inventory: &Inventory,
-    folder: &str,
-    order: Order,
-    range: Range<usize>,
-) -> Result<(Vec<Asset>, usize)> {
-    let assets = snapshot.catalog.assets(inventory.ids(folder, order).take(range.end).skip(range.start))?;
-    Ok((assets, inventory.subtree(folder).assets.len()))
+/// Empty for the project root.
+fn normalized(folder: &str) -> Result<String> {
+    join("", folder).ok_or_else(|| {
+        Error::invalid(format!("`{folder}` is not a folder inside the project; give it relative to the project root"))
+    })
+}
+
+pub(crate) fn page(snapshot: &Snapshot, inventory: &Inventory, folder: &str, options: &BrowseOptions) -> Result<Page> {
+    let folder = &normalized(folder)?;
+    let Range { start, end } = options.range;
+    if options.recursive {
+        let assets = snapshot.catalog.assets(inventory.ids(folder, options.order).take(end).skip(start))?;
+        return Ok(Page { assets, total: inventory.subtree(folder).assets.len() });
+    }
+    let ids = inventory.own_ids(folder, options.order);
+    Ok(Page { total: ids.len(), assets: snapshot.catalog.assets(ids.into_iter().take(end).skip(start))? })
+}
+
+pub(crate) fn folders(inventory: &Inventory, parent: &str) -> Result<Vec<Folder>> {
+    Ok(inventory.subtree(&normalized(parent)?).folders())
+}
+
+pub(crate) fn totals(inventory: &Inventory) -> Totals {
+    let all = inventory.subtree("");
+    Totals { assets: all.assets.len(), size: all.size(), types: inventory.types(), labels: inventory.labels().to_vec() }
 }
 
 /// Where the bytes below `folder` are.
 pub(crate) fn sizes(snapshot: &Snapshot, inventory: &Inventory, folder: &str) -> Result<SizeNode> {
     let spell = |id| Ok(snapshot.catalog.asset(id)?.map(|asset| asset.guid_text).unwrap_or_default());
-    sizes::measure(inventory.subtree(folder), &spell)
+    sizes::measure(inventory.subtree(&normalized(folder)?), &spell)
 }
 
 /// What is wrong with `Assets.toml`, if anything. No pass runs until that is fixed.
@@ -92,4 +166,17 @@ pub(crate) fn require_inside(files: &dyn Files, asset: &Asset) -> Result<()> {
         return Ok(());
     }
     Err(Error::refused(format!("{path} is a link to a file outside the project, which the service does not read")))
+}
+
+pub(crate) fn open_source(workspace: &Workspace, asset: &Asset) -> Result<File> {
+    let files = workspace.files();
+    if !files.is_working_tree() {
+        return Err(Error::refused("a git revision has no files to open; open the working tree"));
+    }
+    require_inside(&*files, asset)?;
+    let open = || {
+        let file = os::open_file(&workspace.on_disk(&asset.path))?;
+        if file.metadata()?.is_file() { Ok(file) } else { Err(io::Error::other("it is not a regular file")) }
+    };
+    open().map_err(Error::io("read", &asset.path))
 }

@@ -7,19 +7,29 @@ use super::inventory::tally;
 use crate::model::{Asset, AssetId, AssetRef, AssetType, Direction, EdgeKind, MissingReference, Result};
 use crate::snapshot::{Snapshot, problems};
 
-pub(crate) struct Neighbors {
-    /// All of them, whatever type and range were asked for.
+/// One step of the graph.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Neighbors {
+    /// How many there are of each type, commonest first, whatever type and range were asked for.
     pub types: Vec<(AssetType, usize)>,
+    /// Those that were asked for, by type and then by name.
     pub assets: Vec<Neighbor>,
     /// How many there are of the type that was asked for.
     pub total: usize,
-    /// Each once. Only what an asset needs can be missing.
+    /// The references that lead nowhere, each once. Only what an asset needs can be missing.
     pub missing: Vec<MissingReference>,
 }
 
-pub(crate) struct Neighbor {
+/// An asset that is one step from another.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Neighbor {
+    /// The asset.
     pub asset: Asset,
+    /// `Input` if any of the references between the two is one.
     pub kind: EdgeKind,
+    /// The first line of the user's own file that names the other asset.
     pub line: Option<u32>,
     /// How many assets lie one step further in the same direction.
     pub onward: usize,

@@ -11,10 +11,17 @@ use crate::model::{AssetId, AssetType, Result};
 const SMALLEST_SHARE: u64 = 1500;
 const MAX_DEPTH: usize = 12;
 
-pub(crate) struct SizeNode {
+/// One tile of a treemap, with those inside it.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
+pub struct SizeNode {
+    /// What it stands for.
     pub kind: SizeKind,
+    /// Of the asset or the folder.
     pub path: String,
+    /// Source bytes.
     pub size: u64,
+    /// The number of assets.
     pub assets: usize,
     /// The type that has most of the bytes.
     pub asset_type: AssetType,
@@ -22,9 +29,13 @@ pub(crate) struct SizeNode {
     pub children: Vec<SizeNode>,
 }
 
-pub(crate) enum SizeKind {
+/// What a [`SizeNode`] stands for.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum SizeKind {
+    /// A folder.
     Folder,
-    /// With its GUID, as the engine spells it.
+    /// An asset, with its GUID as the engine spells it.
     Asset(String),
     /// All that is too small to list in the folder.
     Rest,

@@ -133,7 +133,7 @@ pub(super) async fn check(
 #[utoipa::path(get, path = "/status", responses((status = OK, description = "With `changes`", body = Report)))]
 pub(super) async fn status(State(service): State<Service>) -> Answer<Json<Report>> {
     let options = service.sync_options();
-    service.run(Lane::Heavy, move |db| Ok(Json(Report::with_changes(db.status(&options)?)))).await
+    service.run(Lane::Heavy, move |db| Ok(Json(Report::with_changes(db.dry_run_sync(&options)?)))).await
 }
 
 /// The whole catalog

@@ -9,9 +9,9 @@ use super::files::Variant;
 use crate::http::error::Answer;
 use crate::http::paging::{Page, Paging};
 use crate::http::service::{Lane, Service};
-use crate::model::{DEFAULT_VARIANT, Direction, Setting, SettingKind, Value};
-use crate::wire::analysis::AssetWithSites;
-use crate::wire::{self, Asset, Info};
+use crate::model::{DEFAULT_VARIANT, Direction};
+use crate::wire::analysis::{AssetWithSites, Reach};
+use crate::wire::{self, Asset, Info, KnownSetting};
 
 /// One asset
 #[utoipa::path(get, path = "/assets/{guid}", responses((status = OK, description = "The asset", body = Asset)))]
@@ -32,38 +32,6 @@ pub(super) struct Details {
     known_settings: Vec<KnownSetting>,
 }
 
-/// A setting, described well enough to build a control for it.
-#[derive(Serialize, ToSchema)]
-struct KnownSetting {
-    name: String,
-    /// bool, integer, number, choice, text or list.
-    kind: &'static str,
-    help: String,
-    #[schema(value_type = Value)]
-    default: Value,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    choices: Option<Vec<String>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    min: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    max: Option<f64>,
-}
-
-impl From<Setting> for KnownSetting {
-    fn from(Setting { name, kind, default, help }: Setting) -> Self {
-        let (kind, choices, range) = match kind {
-            SettingKind::Bool => ("bool", None, None),
-            SettingKind::Integer(min, max) => ("integer", None, Some((min as f64, max as f64))),
-            SettingKind::Number(min, max) => ("number", None, Some((min, max))),
-            SettingKind::Choice(words) => ("choice", Some(words), None),
-            SettingKind::Text => ("text", None, None),
-            SettingKind::List => ("list", None, None),
-        };
-        let (min, max) = range.unzip();
-        Self { name, kind, help, default, choices, min, max }
-    }
-}
-
 /// All that is known about an asset
 #[utoipa::path(get, path = "/assets/{guid}/info", params(Variant), responses((status = OK, description = "As `assetdb info`", body = Details)))]
 pub(super) async fn info(
@@ -75,24 +43,10 @@ pub(super) async fn info(
         let mut info = db.variant_info(&asset, variant.as_deref().unwrap_or(DEFAULT_VARIANT))?;
         let known_settings = wire::list(std::mem::take(&mut info.schema));
         // Drawing one takes long, and is left to the thumbnail route.
-        let thumbnail = Some(db.thumbnail_path(info.asset.guid)).filter(|file| file.exists());
+        let thumbnail = db.cached_thumbnail(&info.asset);
         Ok(Details { info: Info::new(db, info, thumbnail), known_settings })
     });
     details.await.map(Json)
-}
-
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-pub(super) struct Reach {
-    /// Follow edges to the end, not just one step.
-    #[serde(default)]
-    recursive: bool,
-    /// Give each asset `sites`: every place that holds the reference. Not with `recursive`.
-    #[serde(default, rename = "where")]
-    sites: bool,
-    /// For `users`: the asset is gone, and this is its last path or its GUID.
-    #[serde(default)]
-    deleted: bool,
 }
 
 /// What an asset needs
@@ -124,31 +78,7 @@ async fn follow(
     reach: Reach,
     paging: Paging,
 ) -> Answer<Page<Vec<AssetWithSites>>> {
-    let page = service.run(Lane::Query, move |db| {
-        if reach.recursive && (reach.sites || reach.deleted) || reach.deleted && direction == Direction::Deps {
-            return Err(crate::Error::invalid(
-                "`where` and `deleted` go one step, and `deleted` is for `users`; leave one out",
-            ));
-        }
-        if reach.deleted {
-            let users = db.users_of_deleted(&asset)?;
-            return Ok(if reach.sites {
-                paging.cut(users)
-            } else {
-                paging.cut(users.into_iter().map(|user| user.asset).collect())
-            });
-        }
-        if reach.sites {
-            return Ok(paging.cut(db.sites(&asset, direction)?));
-        }
-        Ok(paging.cut(match (direction, reach.recursive) {
-            (Direction::Deps, false) => db.deps(&asset)?,
-            (Direction::Deps, true) => db.all_deps(&asset)?,
-            (Direction::Users, false) => db.users(&asset)?,
-            (Direction::Users, true) => db.all_users(&asset)?,
-        }))
-    });
-    page.await
+    service.run(Lane::Query, move |db| Ok(paging.cut(reach.follow(db, &asset, direction)?))).await
 }
 
 #[derive(Deserialize, IntoParams)]

@@ -5,12 +5,11 @@ use axum::extract::{Query, State};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::analysis::browse::{self, Order, SizeKind, tally};
 use crate::http::error::Answer;
 use crate::http::paging::{Page, Paging};
 use crate::http::service::{Lane, Service};
-use crate::model::{self, Error, Result};
-use crate::wire::{self, Asset};
+use crate::wire::{self, Asset, tally};
+use crate::{BrowseOptions, Order, SizeKind, Totals};
 
 /// The sidebar has no room for more, and the others can still be searched for.
 const MAX_LABELS: usize = 200;
@@ -65,23 +64,21 @@ pub(super) async fn project(State(service): State<Service>) -> Answer<Json<Proje
         let (seq, indexed) = (db.last_seq()?, db.is_indexed()?);
         let problems = if indexed { db.problems()? } else { Vec::new() };
         let problems = tally(problems.iter().map(|problem| (problem.code.as_str(), problem.severity.as_str())));
-        db.with_inventory(|_, inventory| {
-            let all = inventory.subtree("");
-            Ok(Project {
-                name: db.root().file_name().unwrap_or_default().to_string_lossy().into_owned(),
-                kind: db.kind().as_str(),
-                indexed,
-                seq,
-                config_fault: db.config_fault(),
-                assets: all.assets.len(),
-                size: all.size(),
-                types: wire::list(inventory.types()),
-                labels: wire::list(inventory.labels().iter().take(MAX_LABELS).cloned()),
-                problems: problems
-                    .into_iter()
-                    .map(|((name, severity), count)| ProblemTally { name, severity, count })
-                    .collect(),
-            })
+        let totals = if indexed { db.totals()? } else { Totals::default() };
+        Ok(Project {
+            name: db.root().file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            kind: db.kind().as_str(),
+            indexed,
+            seq,
+            config_fault: db.config_fault(),
+            assets: totals.assets,
+            size: totals.size,
+            types: wire::list(totals.types),
+            labels: wire::list(totals.labels.into_iter().take(MAX_LABELS)),
+            problems: problems
+                .into_iter()
+                .map(|((name, severity), count)| ProblemTally { name, severity, count })
+                .collect(),
         })
     });
     project.await.map(Json)
@@ -93,17 +90,6 @@ pub(super) struct Within {
     /// From the project root, which is the default.
     #[serde(default)]
     folder: String,
-}
-
-impl Within {
-    fn folder(&self) -> Result<String> {
-        model::join("", &self.folder).ok_or_else(|| {
-            Error::invalid(format!(
-                "`{}` is not a folder inside the project; give it relative to the project root",
-                self.folder
-            ))
-        })
-    }
 }
 
 #[derive(Clone, Copy, Deserialize, ToSchema)]
@@ -137,9 +123,9 @@ pub(super) async fn assets(
         Some(Sort::Type) => Order::Type,
         Some(Sort::Size) => Order::Size,
     };
-    let range = paging.range();
-    let (found, total) = service.run(Lane::Query, move |db| db.browse(&within.folder()?, order, range)).await?;
-    Ok(paging.page(wire::list(found), total))
+    let options = BrowseOptions::new().recursive(true).order(order).range(paging.range());
+    let found = service.run(Lane::Query, move |db| db.browse(&within.folder, &options)).await?;
+    Ok(paging.page(wire::list(found.assets), found.total))
 }
 
 /// A folder, with the totals of all that lies below it.
@@ -151,8 +137,8 @@ pub(super) struct Folder {
     has_folders: bool,
 }
 
-impl From<browse::Folder> for Folder {
-    fn from(browse::Folder { path, assets, size, has_folders }: browse::Folder) -> Self {
+impl From<crate::Folder> for Folder {
+    fn from(crate::Folder { path, assets, size, has_folders }: crate::Folder) -> Self {
         Self { path, assets, size, has_folders }
     }
 }
@@ -164,7 +150,7 @@ pub(super) async fn folders(
     Query(within): Query<Within>,
     paging: Paging,
 ) -> Answer<Page<Vec<Folder>>> {
-    service.run(Lane::Query, move |db| Ok(paging.cut(db.folders(&within.folder()?)?))).await
+    service.run(Lane::Query, move |db| Ok(paging.cut(db.folders(&within.folder)?))).await
 }
 
 /// A folder, an asset, or the rest of a folder, and its source bytes.
@@ -184,8 +170,8 @@ pub(super) struct SizeNode {
     children: Vec<SizeNode>,
 }
 
-impl From<browse::SizeNode> for SizeNode {
-    fn from(browse::SizeNode { kind, path, size, assets: count, asset_type, children }: browse::SizeNode) -> Self {
+impl From<crate::SizeNode> for SizeNode {
+    fn from(crate::SizeNode { kind, path, size, assets: count, asset_type, children }: crate::SizeNode) -> Self {
         let (kind, guid) = match kind {
             SizeKind::Folder => ("folder", None),
             SizeKind::Asset(guid) => ("asset", Some(guid)),
@@ -198,5 +184,5 @@ impl From<browse::SizeNode> for SizeNode {
 /// Where a folder's bytes are
 #[utoipa::path(get, path = "/sizes", params(Within), responses((status = OK, description = "A tree, pruned for a treemap", body = SizeNode)))]
 pub(super) async fn sizes(State(service): State<Service>, Query(within): Query<Within>) -> Answer<Json<SizeNode>> {
-    service.run(Lane::Query, move |db| Ok(Json(db.sizes(&within.folder()?)?.into()))).await
+    service.run(Lane::Query, move |db| Ok(Json(db.folder_sizes(&within.folder)?.into()))).await
 }

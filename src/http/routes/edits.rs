@@ -39,7 +39,7 @@ fn sidecar_edit(labels: Labels, settings: Settings, variant: Option<String>) -> 
 }
 
 async fn edit_one(service: Service, asset: String, change: SidecarEdit) -> Answer<Json<Asset>> {
-    service.run(Lane::Edit, move |db| Ok(Json(db.edit_one((&asset).into(), &change)?.into()))).await
+    service.run(Lane::Edit, move |db| Ok(Json(db.edit_one(&asset, &change)?.into()))).await
 }
 
 async fn apply(
@@ -47,6 +47,11 @@ async fn apply(
     work: impl FnOnce(&AssetDb) -> Result<crate::Edited> + Send + 'static,
 ) -> Answer<Json<Edited>> {
     Ok(Json(service.run(Lane::Edit, work).await?.into()))
+}
+
+/// A refusal says what is in the way.
+fn options() -> EditOptions {
+    EditOptions::new().blockers(true)
 }
 
 fn references(assets: &[String]) -> Result<Vec<AssetRef<'_>>> {
@@ -96,10 +101,7 @@ pub(super) struct EditRequest {
 #[utoipa::path(post, path = "/edit", request_body = EditRequest, responses((status = OK, description = "Assets that refused are in `problems`", body = Edited)))]
 pub(super) async fn edit(State(service): State<Service>, Json(request): Json<EditRequest>) -> Answer<Json<Edited>> {
     let change = sidecar_edit(request.labels, request.settings, request.variant);
-    apply(service, move |db| {
-        db.edit(&references(&request.assets)?, &change, &EditOptions::new().dry_run(request.dry_run))
-    })
-    .await
+    apply(service, move |db| db.edit(&references(&request.assets)?, &change, &options().dry_run(request.dry_run))).await
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -117,7 +119,7 @@ pub(super) struct TransferRequest {
 #[utoipa::path(post, path = "/mv", request_body = TransferRequest, responses((status = OK, description = "What was done", body = Edited)))]
 pub(super) async fn mv(State(service): State<Service>, Json(request): Json<TransferRequest>) -> Answer<Json<Edited>> {
     apply(service, move |db| {
-        db.mv_with(&references(&request.assets)?, &request.to, &EditOptions::new().dry_run(request.dry_run))
+        db.mv_with(&references(&request.assets)?, &request.to, &options().dry_run(request.dry_run))
     })
     .await
 }
@@ -126,7 +128,7 @@ pub(super) async fn mv(State(service): State<Service>, Json(request): Json<Trans
 #[utoipa::path(post, path = "/cp", request_body = TransferRequest, responses((status = OK, description = "What was done", body = Edited)))]
 pub(super) async fn cp(State(service): State<Service>, Json(request): Json<TransferRequest>) -> Answer<Json<Edited>> {
     apply(service, move |db| {
-        db.cp_with(&references(&request.assets)?, &request.to, &EditOptions::new().dry_run(request.dry_run))
+        db.cp_with(&references(&request.assets)?, &request.to, &options().dry_run(request.dry_run))
     })
     .await
 }
@@ -146,7 +148,7 @@ pub(super) struct RemoveRequest {
 /// Delete files or folders, with their sidecars
 #[utoipa::path(post, path = "/rm", request_body = RemoveRequest, responses((status = OK, description = "What was done", body = Edited)))]
 pub(super) async fn rm(State(service): State<Service>, Json(request): Json<RemoveRequest>) -> Answer<Json<Edited>> {
-    let options = EditOptions::new().force(request.force).dry_run(request.dry_run);
+    let options = options().force(request.force).dry_run(request.dry_run);
     apply(service, move |db| db.rm_with(&references(&request.assets)?, &options)).await
 }
 
@@ -173,7 +175,7 @@ pub(super) async fn replace(
     State(service): State<Service>,
     Json(request): Json<ReplaceRequest>,
 ) -> Answer<Json<Edited>> {
-    let options = EditOptions::new().force(request.force).dry_run(request.dry_run).diff(request.diff);
+    let options = options().force(request.force).dry_run(request.dry_run).diff(request.diff);
     apply(service, move |db| db.replace(&request.from, &request.to, &options)).await
 }
 
@@ -217,7 +219,7 @@ pub(super) async fn fix(State(service): State<Service>, Json(request): Json<FixR
 /// Write the registry, `AssetRegistry.ron`
 #[utoipa::path(post, path = "/lock", responses((status = OK, description = "What was done", body = Edited)))]
 pub(super) async fn lock(State(service): State<Service>) -> Answer<Json<Edited>> {
-    apply(service, AssetDb::lock).await
+    apply(service, AssetDb::write_registry).await
 }
 
 #[derive(Default, Deserialize, ToSchema)]

@@ -19,7 +19,6 @@ use crate::http::error::{Answer, ApiError};
 use crate::http::guard::text;
 use crate::http::service::{Lane, Service};
 use crate::model::{Error, Result};
-use crate::tree::Content;
 
 const CHUNK_BYTES: usize = 256 << 10;
 /// Whatever a project's file holds, a browser must never run it as a page of this origin.
@@ -39,10 +38,13 @@ pub(super) async fn source(
     Path(asset): Path<String>,
     headers: HeaderMap,
 ) -> Answer<Response> {
-    match service.run(Lane::Query, move |db| db.source(&db.asset(&asset)?)).await? {
-        Content::Small(bytes) => download_bytes(&headers, bytes.into()),
-        Content::Large(file, size) => download(&headers, size, |range| streamed(file, range)),
-    }
+    let opened = service.run(Lane::Query, move |db| {
+        let asset = db.asset(&asset)?;
+        let file = db.open_source(&asset)?;
+        Ok((file.metadata().map_err(Error::io("read", &asset.path))?.len(), file))
+    });
+    let (size, file) = opened.await?;
+    download(&headers, size, |range| streamed(file, range))
 }
 
 #[derive(Deserialize, IntoParams)]

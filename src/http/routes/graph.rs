@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::browse::Tally;
-use crate::analysis::browse;
 use crate::http::error::Answer;
 use crate::http::paging::{Page, Paging};
 use crate::http::service::{Lane, Service};
@@ -52,8 +51,8 @@ struct Neighbor {
     onward: usize,
 }
 
-impl From<browse::Neighbor> for Neighbor {
-    fn from(browse::Neighbor { asset, kind, line, onward }: browse::Neighbor) -> Self {
+impl From<crate::Neighbor> for Neighbor {
+    fn from(crate::Neighbor { asset, kind, line, onward }: crate::Neighbor) -> Self {
         Self { asset: asset.into(), edge: kind.as_str(), line, onward }
     }
 }
@@ -71,8 +70,7 @@ pub(super) async fn neighbors(
         Direction::Users => model::Direction::Users,
     };
     let range = paging.range();
-    let found =
-        service.run(Lane::Query, move |db| db.neighbors((&asset).into(), direction, step.r#type, range)).await?;
+    let found = service.run(Lane::Query, move |db| db.neighbors(&asset, direction, step.r#type, range)).await?;
     let body = Neighbors {
         types: wire::list(found.types),
         assets: wire::list(found.assets),
@@ -85,6 +83,6 @@ pub(super) async fn neighbors(
 #[utoipa::path(get, path = "/hubs", params(Paging), responses((status = OK, description = "Those with most edges first", body = [Asset])))]
 pub(super) async fn hubs(State(service): State<Service>, paging: Paging) -> Answer<Page<Vec<Asset>>> {
     let range = paging.range();
-    let (found, total) = service.run(Lane::Query, move |db| db.hubs(range)).await?;
-    Ok(paging.page(wire::list(found), total))
+    let found = service.run(Lane::Query, move |db| db.hubs(range)).await?;
+    Ok(paging.page(wire::list(found.assets), found.total))
 }

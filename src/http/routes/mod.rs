@@ -9,7 +9,9 @@ mod edits;
 mod events;
 mod files;
 mod graph;
+mod pack;
 mod problems;
+mod upload;
 
 use std::sync::LazyLock;
 
@@ -50,6 +52,8 @@ routes! {
     files: source artifact thumbnail,
     edits: labels settings edit mv cp rm replace create fix lock sync reimport,
     events: events,
+    upload: upload,
+    pack: pack,
 }
 
 static DOCUMENT: LazyLock<utoipa::openapi::OpenApi> = LazyLock::new(|| complete(Api::openapi()));

@@ -7,10 +7,10 @@ use std::collections::BTreeSet;
 
 use super::assets::replace_sub_assets;
 use super::transaction::Transaction;
-use crate::catalog::{Outcome, Reader};
+use crate::catalog::Reader;
 use crate::import::Findings;
 use crate::model::record::Record;
-use crate::model::{AssetId, Event, EventKind, Reference, Result, Scan};
+use crate::model::{AssetId, Event, Reference, Result, Scan};
 use crate::pass::context::Pass;
 use crate::workspace::Origin;
 
@@ -44,13 +44,14 @@ pub(super) fn apply(transaction: &mut Transaction, rekeyed: &BTreeSet<AssetId>) 
         if pass.setup.handlers.named(&asset.handler).is_some_and(|handler| handler.origin != Origin::Command) {
             writer.clear_findings(id)?;
         }
+        let held_back = writer.cooked_with_new_findings(id)?;
         writer.settle_findings(id)?;
         replace_sub_assets(transaction, &asset, &scan_with_found_parts(writer, &asset)?)?;
         transaction.to_link.insert(id);
 
         // The cook held this back, so that a listener who hears of the import sees its edges too.
-        if new.contains(&id) && writer.imports_of(id)?.iter().any(|import| import.outcome == Outcome::Cooked) {
-            transaction.events.add(Some(id), Event::about(EventKind::Imported, asset.guid, &asset.path));
+        for variant in held_back {
+            transaction.events.add(Some(id), Event::imported(asset.guid, &asset.path, &variant));
         }
     }
     Ok(())

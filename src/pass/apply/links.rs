@@ -158,6 +158,7 @@ fn store_keys(transaction: &mut Transaction, asset: &Parsed, existing: Vec<Impor
     let update = KeyUpdate { resolver, scan: &asset.scan, config: &asset.config, existing };
     let updated = update.store(transaction.writer, &pass.request.variants)?;
     transaction.retired.extend(updated.retired.into_iter().map(|variant| (asset.record.guid, variant)));
+    updated.failures.into_iter().for_each(|event| transaction.events.add(None, event));
     let newly_stale = &mut transaction.result.newly_stale;
     let room = MAX_NEWLY_STALE.saturating_sub(newly_stale.len());
     newly_stale.extend(updated.stale.into_iter().take(room));

@@ -10,10 +10,12 @@ mod shared;
 mod subscriptions;
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
 use std::thread::JoinHandle;
+use std::time::Duration;
 
-use crossbeam_channel::{Receiver, Sender, bounded, select_biased};
+use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded, select_biased};
 pub use options::{Notice, WatchOptions};
 
 use self::shared::{NOTICE_BUFFER, RETRY_AFTER, Shared, Woken};
@@ -30,6 +32,9 @@ const EVENT_BUFFER: usize = 1024;
 pub struct Watcher {
     events: Receiver<Event>,
     notices: Receiver<Notice>,
+    is_ready: Arc<AtomicBool>,
+    /// Disconnects when the first sync is over, or the watcher stops.
+    starting: Receiver<()>,
     cancel: Cancel,
     /// Dropped to wake the threads.
     alive: Option<Sender<()>>,
@@ -50,6 +55,18 @@ impl Watcher {
     /// why, and both channels disconnect.
     pub fn notices(&self) -> &Receiver<Notice> {
         &self.notices
+    }
+
+    /// Waits at most `timeout` for the first full sync to finish, and returns whether it has. It takes no event.
+    ///
+    /// # Errors
+    /// [`Error::Cancelled`] if the watcher stopped before that.
+    pub fn wait_until_ready(&self, timeout: Duration) -> Result<bool> {
+        match self.starting.recv_timeout(timeout) {
+            Err(RecvTimeoutError::Timeout) => Ok(false),
+            _ if self.is_ready.load(SeqCst) => Ok(true),
+            _ => Err(Error::Cancelled),
+        }
     }
 }
 
@@ -76,7 +93,17 @@ pub(crate) fn start(workspace: &Arc<Workspace>, mut options: WatchOptions) -> Re
     let (event_sender, events) = bounded(EVENT_BUFFER);
     let shared = Arc::new(Shared::new(Arc::clone(workspace), options, stopped, notice_sender));
     workspace.library.listen(shared.events.sender.clone());
-    let mut watcher = Watcher { events, notices, cancel, alive: Some(alive), threads: Vec::new() };
+    let (started, starting) = bounded(0);
+    let is_ready = Arc::new(AtomicBool::new(false));
+    let mut watcher = Watcher {
+        events,
+        notices,
+        is_ready: Arc::clone(&is_ready),
+        starting,
+        cancel,
+        alive: Some(alive),
+        threads: Vec::new(),
+    };
     let mut spawn = |name: &str, work: Box<dyn FnOnce(&Shared) + Send>| -> Result<()> {
         let shared = Arc::clone(&shared);
         let thread = std::thread::Builder::new().name(format!("assetdb-{name}")).spawn(move || shared.supervise(work));
@@ -84,18 +111,22 @@ pub(crate) fn start(workspace: &Arc<Workspace>, mut options: WatchOptions) -> Re
         Ok(())
     };
     spawn("changes", Box::new(changes::follow))?;
-    spawn("imports", Box::new(run_imports))?;
+    spawn("imports", Box::new(move |shared| run_imports(shared, &is_ready, started)))?;
     spawn("events", Box::new(move |shared| forward_events(shared, seq, &event_sender)))?;
     Ok(watcher)
 }
 
-fn run_imports(shared: &Shared) {
+fn run_imports(shared: &Shared, is_ready: &AtomicBool, started: Sender<()>) {
+    let mut started = Some(started);
     let mut retry = None;
     while shared.wait(&shared.imports, retry) != Woken::Stopping {
         retry = None;
         if let Err(error) = import_once(shared) {
             shared.report(&error);
             retry = Some(RETRY_AFTER);
+        } else {
+            is_ready.store(true, SeqCst);
+            drop(started.take());
         }
     }
 }

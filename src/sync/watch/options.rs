@@ -36,7 +36,7 @@ impl WatchOptions {
 }
 
 /// Something that the user should hear, which is about no asset.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Notice {
     /// What happened, and the remedy if there is one.

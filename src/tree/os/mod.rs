@@ -32,7 +32,7 @@ pub(super) fn open_folder(path: &Path) -> io::Result<Box<dyn Folder>> {
 }
 
 /// Opens a file for reading, without blocking if it has been swapped for a pipe.
-pub(super) fn open_file(path: &Path) -> io::Result<File> {
+pub(crate) fn open_file(path: &Path) -> io::Result<File> {
     dispatch!(open_file(path))
 }
 
