@@ -9,23 +9,30 @@ clang-format --style=file:examples/cpp/.clang-format --dry-run --Werror include/
 cppcheck --quiet --error-exitcode=1 --enable=warning,style,performance,portability --std=c++17 -Iinclude examples/cpp
 gcc -std=c99 -Wall -Wextra -Wpedantic -Werror -fsyntax-only include/assetdb.h
 mcs -warn:4 -warnaserror -debug -out:"$work/Tour.exe" examples/csharp/*.cs
-gendarme --quiet --severity high+ --confidence normal+ "$work/Tour.exe"
+mcs -warn:4 -warnaserror -debug -out:"$work/Binding.exe" examples/csharp/{AssetDb,Interop,NativeMethods,Results}.cs tests/c/Binding.cs
+gendarme --quiet --severity high+ --confidence normal+ --ignore tests/c/gendarme.ignore "$work/Binding.exe"
 
 # With an example among the targets, the dependencies have the features that the tests built them with.
 cargo build --locked --lib --bins --example editor
 diff <(grep -oE '\bassetdb_[a-z_]+\([a-z]' include/assetdb.h | sed 's/(.//' | sort -u) \
     <(nm -D --defined-only "$libraries/libassetdb.so" | grep -oE '\bassetdb_[a-z_]+$' | sort -u)
 
-mkdir "$work/project"
-cp -r Assets Assets.toml "$work/project"
+for copy in project browsed bound; do
+    mkdir "$work/$copy"
+    cp -r Assets Assets.toml "$work/$copy"
+done
+# The programs below take this from the environment, and so have next to nothing to cook under valgrind.
+mkdir "$work/cache"
+export ASSETDB_CACHE="file://$work/cache"
 "$libraries/assetdb" -C "$work/project" pack --all -o "$work/pack"
 
 for static in OFF ON; do
     cmake --log-level=WARNING -S examples/cpp -B "$work/$static" \
         -DASSETDB_LIBRARY_DIR="$libraries" -DASSETDB_STATIC=$static -DCMAKE_CXX_FLAGS=-Werror
-    cmake --build "$work/$static"
+    cmake --build "$work/$static" --target tour
     "$work/$static/tour" "$work/project" "$work/pack"
 done
+cmake --build "$work/OFF" --target content_browser
 gcc -std=c99 -Wall -Wextra -Wpedantic -Werror -Iinclude tests/c/rules.c -L"$libraries" -lassetdb -o "$work/rules"
 export LD_LIBRARY_PATH="$libraries"
 
@@ -40,5 +47,21 @@ rules=$!
 memcheck "$work/OFF/tour" "$work/project" "$work/pack"
 wait "$rules"
 
+# In browse.txt, a line that starts with `#` is text that the output must have.
+grep -v '^#' tests/c/browse.txt | (cd "$work/browsed" && memcheck "$work/OFF/content_browser" .) | tee "$work/browsed.txt"
+sed -n 's/^#//p' tests/c/browse.txt | while IFS= read -r wanted; do
+    grep -qF -- "$wanted" "$work/browsed.txt" || { echo "the content browser never said: $wanted" >&2 && exit 1; }
+done
+"$libraries/assetdb" -C "$work/browsed" --cached info Assets/Textures/grass.png | grep -i 'cache'
+
 mono "$work/Tour.exe" "$work/project"
+mono --debug "$work/Binding.exe" "$work/bound"
 "$libraries/examples/editor" "$work/project"
+
+# The first release's programs, with its own header and binding, run on this library.
+mkdir "$work/release"
+git archive f366f20 include examples/cpp examples/csharp | tar -x -C "$work/release"
+g++ -std=c++17 -I"$work/release/include" "$work/release/examples/cpp/tour.cpp" -L"$libraries" -lassetdb -o "$work/release/tour"
+"$work/release/tour" "$work/project" "$work/pack"
+mcs -out:"$work/release/Tour.exe" "$work"/release/examples/csharp/*.cs
+mono "$work/release/Tour.exe" "$work/project"

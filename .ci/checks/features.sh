@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Each feature builds alone and without a warning, and a game's build has no SQLite in it.
-for feature in "" runtime catalog textures models audio shaders team-cache cli server capi; do
+for feature in "" runtime catalog textures models audio shaders team-cache cli server capi mcp; do
     echo "feature: ${feature:-none}"
     cargo clippy --locked --quiet --no-default-features --features "$feature" -- -D warnings
 done

@@ -12,7 +12,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! It brings its own threads, and Tokio appears nowhere else in the crate, so the caller needs no
+//! It brings its own threads, and Tokio appears nowhere in the API, so the caller needs no
 //! runtime. Routes turn requests into calls on [`AssetDb`], and decide nothing about assets.
 
 mod access;

@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define PATIENCE_MS 120000
 #define EXPECT(status, call) expect(ASSETDB_##status, call, #call)
 
 static void expect(assetdb_status wanted, assetdb_status found, const char *call) {
@@ -45,6 +46,23 @@ static void wrong_arguments_are_refused(const assetdb_project *project) {
     EXPECT(INVALID, assetdb_watch(project, ASSETDB_SYNC_REHASH, 0, &watcher));
     EXPECT(NOT_INDEXED, assetdb_search(project, "a", 0, 1, &list));
 
+    const char *none[] = {NULL};
+    assetdb_asset *asset = NULL;
+    assetdb_edit *edit = NULL;
+    assetdb_listing *listing = NULL;
+    assetdb_response *response = NULL;
+    EXPECT(INVALID, assetdb_remove(project, NULL, 0, 0, &edit));
+    EXPECT(INVALID, assetdb_remove(project, NULL, 1, 0, &edit));
+    EXPECT(INVALID, assetdb_move(project, none, 1, "Assets/b.txt", 0, &edit));
+    EXPECT(INVALID, assetdb_create(project, "Assets/a.txt", NULL, 1, &asset));
+    EXPECT(INVALID, assetdb_create(project, "Assets/Folder/", NULL, 0, &asset));
+    EXPECT(INVALID, assetdb_list_folder(project, "", ASSETDB_BY_NAME | ASSETDB_BY_SIZE, 0, 1, &listing));
+    EXPECT(INVALID, assetdb_request(project, "NO METHOD", "/health", NULL, &response));
+    EXPECT(INVALID, assetdb_request(project, "POST", "/mv", "{", &response));
+    EXPECT(INVALID, assetdb_request(project, "GET", "/events", NULL, &response));
+    EXPECT(NOT_FOUND, assetdb_request(project, "GET", "/nowhere", NULL, &response));
+    EXPECT(NOT_INDEXED, assetdb_request(project, "GET", "/api/v1/search", NULL, &response));
+
     assetdb_list_free(NULL);
     assetdb_watcher_close(NULL);
     assetdb_close(NULL);
@@ -65,6 +83,63 @@ static void a_bad_asset_is_a_problem_and_not_a_failure(const assetdb_project *pr
     EXPECT(OK, assetdb_progress(project, &done, &total));
     assert(done == 0 && total == 0);
     EXPECT(IMPORT_FAILED, assetdb_read(project, "Assets/broken.png", NULL, &payload));
+}
+
+static void a_bad_setting_in_a_saved_sidecar_gives_a_failed_event(const assetdb_project *project, const char *root) {
+    assetdb_watcher *watcher = NULL;
+    assetdb_event *event = NULL;
+    assetdb_asset *asset = NULL;
+    uint32_t is_ready = 0;
+    char sidecar[128];
+    EXPECT(OK, assetdb_find(project, "Assets/broken.png", &asset));
+    EXPECT(OK, assetdb_watch(project, 0, 0, &watcher));
+    EXPECT(OK, assetdb_wait_until_ready(watcher, PATIENCE_MS, &is_ready));
+    snprintf(sidecar, sizeof sidecar, "guid: %s\nsettings:\n  maxSize: huge\n", asset->guid);
+    save(root, "Assets/broken.png.gmeta", sidecar);
+
+    do {
+        assetdb_event_free(event);
+        EXPECT(OK, assetdb_next_event(watcher, PATIENCE_MS, &event));
+        assert(event != NULL);
+    } while (strcmp(event->kind, "failed") != 0);
+
+    assert(is_ready == 1 && strstr(event->message, "maxSize") != NULL);
+    assetdb_event_free(event);
+    assetdb_asset_free(asset);
+    assetdb_watcher_close(watcher);
+}
+
+static void an_asset_that_is_made_again_has_a_new_guid(const assetdb_project *project) {
+    const char *path[] = {"Assets/empty.txt"};
+    assetdb_asset *made[2] = {NULL, NULL};
+    assetdb_edit *edit = NULL;
+    EXPECT(OK, assetdb_create(project, path[0], NULL, 0, &made[0]));
+    EXPECT(REFUSED, assetdb_create(project, path[0], "x", 1, &made[1]));
+    EXPECT(OK, assetdb_remove(project, path, 1, 0, &edit));
+    EXPECT(OK, assetdb_create(project, path[0], NULL, 0, &made[1]));
+
+    assert(made[0]->guid_is_stable == 1 && strcmp(made[0]->guid, made[1]->guid) != 0);
+    assetdb_asset_free(made[0]);
+    assetdb_asset_free(made[1]);
+    assetdb_edit_free(edit);
+}
+
+static void a_list_keeps_the_commas_in_its_items(const assetdb_project *project) {
+    const char *defines = "[\"FOG\",\"TINT=vec3(1, 0, 0)\"]";
+    assetdb_asset *shader = NULL;
+    assetdb_setting_list *list = NULL;
+    size_t at = 0;
+    EXPECT(OK, assetdb_create(project, "Assets/empty.wgsl", NULL, 0, &shader));
+    EXPECT(INVALID, assetdb_set_setting(project, shader->guid, NULL, "defines", "[FOG"));
+    EXPECT(OK, assetdb_set_setting(project, shader->guid, NULL, "defines", defines));
+    EXPECT(OK, assetdb_settings(project, shader->guid, NULL, &list));
+
+    while (at < list->count && strcmp(list->settings[at]->name, "defines") != 0) {
+        ++at;
+    }
+    assert(at < list->count && strcmp(list->settings[at]->value, defines) == 0);
+    assetdb_setting_list_free(list);
+    assetdb_asset_free(shader);
 }
 
 static void results_outlive_their_project(assetdb_project *project, const char *root) {
@@ -117,6 +192,9 @@ int main(int argc, char **argv) {
     EXPECT(OK, assetdb_open(argv[1], NULL, &project));
     wrong_arguments_are_refused(project);
     a_bad_asset_is_a_problem_and_not_a_failure(project, argv[1]);
+    a_bad_setting_in_a_saved_sidecar_gives_a_failed_event(project, argv[1]);
+    an_asset_that_is_made_again_has_a_new_guid(project);
+    a_list_keeps_the_commas_in_its_items(project);
     results_outlive_their_project(project, argv[1]);
     a_payload_outlives_its_pack(argv[2], argv[1]);
     return EXIT_SUCCESS;
