@@ -99,6 +99,7 @@ pub use {
     analysis::unused::{SetApart, Unused, UnusedOptions},
     analysis::why::Chain,
     db::{AssetDb, CheckOptions, OpenOptions, Snapshot},
+    edit::merge_driver::{MergeOutcome, merge_files},
     edit::{EditOptions, Edited, FixOptions, SidecarEdit, Step, StepKind},
     model::{Cancel, Progress, Reason, SyncOptions},
     revisions::impact::{AssetChange, Impact},
@@ -110,6 +111,7 @@ pub use {
     ship::write::PackSize,
     sync::watch::{Notice, WatchOptions, Watcher},
     workspace::Storage,
+    workspace::git_advice::GitAdvice,
     workspace::trust::ProjectCommand,
 };
 

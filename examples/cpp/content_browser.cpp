@@ -21,6 +21,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace {
@@ -131,10 +132,11 @@ class Browser {
         const std::string name = words.optional();
         const auto command = commands().find(name);
         if (command != commands().end()) {
-            command->second.run(*this, words);
+            const auto &action = command->second.second;
+            action(*this, words);
         } else if (!name.empty()) {
-            for (const auto &known : commands()) {
-                std::cout << "  " << known.first << ' ' << known.second.arguments << '\n';
+            for (const auto &[known, other] : commands()) {
+                std::cout << "  " << known << ' ' << other.first << '\n';
             }
         }
     }
@@ -152,10 +154,8 @@ class Browser {
     }
 
   private:
-    struct Command {
-        const char *arguments;
-        std::function<void(Browser &, Words &)> run;
-    };
+    // Its arguments, and what runs it.
+    using Command = std::pair<const char *, std::function<void(Browser &, Words &)>>;
 
     static const std::map<std::string, Command> &commands() {
         static const std::map<std::string, Command> all = {

@@ -8,7 +8,8 @@ use super::human::counted;
 use super::interrupt::Interrupt;
 use super::output::{Output, note_from_any_thread};
 use super::{Exit, advice};
-use crate::model::{Asset, AssetPath, ProblemCode, Result, join};
+use crate::model::{Asset, AssetPath, ProblemCode, Result};
+use crate::wire::join;
 use crate::{AssetDb, OpenOptions, Storage, SyncOptions};
 
 #[derive(clap::Args)]

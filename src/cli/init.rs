@@ -1,9 +1,7 @@
 //! `init`.
 
 use super::{Context, Exit};
-use crate::AssetDb;
-use crate::model::Result;
-use crate::workspace::git_advice;
+use crate::{AssetDb, Result};
 
 pub(super) fn run(context: &Context) -> Result<Exit> {
     let (written, out) = (AssetDb::init(context.dir())?, &context.out);
@@ -20,11 +18,12 @@ pub(super) fn run(context: &Context) -> Result<Exit> {
 }
 
 fn advise_on_git(context: &Context) {
-    if let Some(warning) = git_advice::converted_line_ends(context.dir()) {
+    let advice = AssetDb::git_advice(context.dir());
+    if let Some(warning) = advice.line_ends {
         context.out.warn(warning);
     }
     if !context.out.is_json()
-        && let Some(advice) = git_advice::merge_driver(context.dir())
+        && let Some(advice) = advice.merge_driver
     {
         context.out.note(advice);
     }

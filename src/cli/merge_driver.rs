@@ -3,8 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Context, Exit};
-use crate::edit::merge_driver::{MergeOutcome, merge_files};
-use crate::model::Result;
+use crate::{MergeOutcome, Result, merge_files};
 
 #[derive(clap::Args)]
 pub(super) struct MergeDriver {

@@ -13,9 +13,8 @@ use super::sync::ImportOptions;
 use super::{Context, Exit};
 use crate::model::{Error, Result};
 use crate::runtime::{Compression, Pack};
-use crate::ship::pack::Packed;
 use crate::wire::ship as wire;
-use crate::{AssetDb, PackOptions, PackReport, PackSize};
+use crate::{AssetDb, PackOptions, PackReport, PackSize, Packed};
 
 /// Sizes are added up to folders of this depth, such as `Assets/Props`. The JSON has every folder.
 const FOLDER_DEPTH: usize = 2;
@@ -212,7 +211,7 @@ fn gc(context: &Context, limit: Option<u64>) -> Result<Exit> {
     // The pass moves the artifacts of deleted assets into the store.
     let report = db.refresh()?;
     let freed = db.gc(limit)?;
-    let report = crate::model::Report { problems: db.problems()?, ..report };
+    let report = crate::Report { problems: db.problems()?, ..report };
     let exit = context.out.remarks(&report);
     if context.out.is_json() {
         context.out.json(&wire::Trimmed { report: report.into(), freed });
@@ -228,5 +227,5 @@ fn compression() -> impl TypedValueParser<Value = Compression> {
 }
 
 fn size(text: &str) -> Result<u64, &'static str> {
-    crate::config::parse_size(text).ok_or("expected a size, such as 4096, 512MB or 10GB")
+    crate::wire::parse_size(text).ok_or("expected a size, such as 4096, 512MB or 10GB")
 }

@@ -12,7 +12,6 @@ mod variant;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-#[cfg(feature = "cli")]
 pub(crate) use field::parse_size;
 pub(crate) use pattern::Pattern;
 pub(crate) use references::{Matcher, ReferenceRule};

@@ -8,6 +8,7 @@ use super::AssetDb;
 use crate::import::Handler;
 use crate::model::{AssetPath, Cancel, Result};
 use crate::revisions;
+use crate::workspace::git_advice::{GitAdvice, git_advice};
 use crate::workspace::{self, LockWait, Storage, Workspace, init};
 
 /// How to open a project. [`AssetDb::open`] uses the defaults.
@@ -92,6 +93,11 @@ impl AssetDb {
     /// [`Error::Refused`](crate::Error::Refused) inside a Unity or Godot project, or among another project's assets.
     pub fn init(folder: impl AsRef<Path>) -> Result<Vec<AssetPath>> {
         init::init(folder.as_ref())
+    }
+
+    /// What to tell the user after [`init`](Self::init) in `folder`. It changes nothing.
+    pub fn git_advice(folder: impl AsRef<Path>) -> GitAdvice {
+        git_advice(folder.as_ref())
     }
 
     /// The project as it is at a git revision, indexed in memory with nothing checked out. It

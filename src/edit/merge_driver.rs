@@ -7,14 +7,21 @@ use crate::model::{Error, Result, SidecarFormat};
 use crate::tree::{git, write};
 use crate::{registry, sidecar};
 
-pub(crate) enum MergeOutcome {
+/// How [`merge_files`] ended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum MergeOutcome {
+    /// The file has the changes of both sides.
     Clean,
     /// The file has merge markers. These changes of the other side, if known, are the reason.
     Conflict(Vec<String>),
 }
 
-/// Leaves the result in `ours`. `name` is the file's name in the repository, where that is known.
-pub(crate) fn merge_files(base: &Path, ours: &Path, theirs: &Path, name: Option<&str>) -> Result<MergeOutcome> {
+/// Merges two versions of a sidecar or the registry by what they mean, and leaves the result in `ours`.
+/// `name` is the file's name in the repository, where that is known.
+///
+/// # Errors
+/// If a file cannot be read or written, or git cannot be run.
+pub fn merge_files(base: &Path, ours: &Path, theirs: &Path, name: Option<&str>) -> Result<MergeOutcome> {
     let read = |path: &Path| fs::read(path).map_err(Error::io("read", path));
     let base_bytes = read(base)?;
     let our_bytes = read(ours)?;

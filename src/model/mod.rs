@@ -37,6 +37,8 @@ mod settings;
 #[cfg(feature = "catalog")]
 mod sidecar;
 #[cfg(feature = "catalog")]
+pub(crate) mod tally;
+#[cfg(feature = "catalog")]
 pub(crate) mod text;
 #[cfg(feature = "catalog")]
 mod texture_role;

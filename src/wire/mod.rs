@@ -18,7 +18,10 @@ pub(crate) use export::{Export, Missing};
 pub(crate) use failure::{ErrorBody, ErrorCode, Failure};
 pub(crate) use report::{Event, Problem, Report};
 
-pub(crate) use crate::analysis::browse::tally;
+// The pure functions with which a front end reads an argument or words an answer.
+pub(crate) use crate::config::parse_size;
+pub(crate) use crate::model::join;
+pub(crate) use crate::model::tally::tally;
 
 /// Converts each item to its wire form.
 pub(crate) fn list<Item, Wire: From<Item>>(items: impl IntoIterator<Item = Item>) -> Vec<Wire> {

@@ -14,14 +14,26 @@ and add these lines to .gitattributes:
   *.gmeta merge=assetdb
   AssetRegistry.ron merge=assetdb";
 
-/// How to turn the merge driver on, unless it is on.
-pub(crate) fn merge_driver(root: &Path) -> Option<&'static str> {
+/// What a person who has just made a project should know about git.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
+pub struct GitAdvice {
+    /// A warning, if git checked out any source with other line ends than the repository has.
+    pub line_ends: Option<String>,
+    /// How to turn the merge driver on, unless it is on.
+    pub merge_driver: Option<String>,
+}
+
+pub(crate) fn git_advice(root: &Path) -> GitAdvice {
+    GitAdvice { line_ends: converted_line_ends(root), merge_driver: merge_driver(root).map(str::to_owned) }
+}
+
+fn merge_driver(root: &Path) -> Option<&'static str> {
     let is_on = Git::find(root).is_some() && git::run(root, &["config", "merge.assetdb.driver"], &[]).is_ok();
     if is_on { None } else { Some(MERGE_DRIVER) }
 }
 
-/// A warning, if git checked out any source with other line ends than the repository has.
-pub(crate) fn converted_line_ends(root: &Path) -> Option<String> {
+fn converted_line_ends(root: &Path) -> Option<String> {
     Git::find(root)?;
     let sources = Config::parse(&fs::read(root.join(CONFIG_FILE)).ok()?).ok()?.source_directories;
     let mut arguments = vec!["ls-files", "-z", "--eol", "--"];

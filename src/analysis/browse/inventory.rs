@@ -9,6 +9,7 @@ use std::sync::OnceLock;
 
 use crate::catalog::browse::Brief;
 use crate::model::listing::parent;
+use crate::model::tally::{commonest_first, tally};
 use crate::model::{AssetId, AssetType, fold};
 
 /// The order of a list of assets. Ties go by path.
@@ -157,19 +158,6 @@ impl<'a> Subtree<'a> {
             Child::Asset(_) => None,
         })
     }
-}
-
-/// How often each item occurs, commonest first.
-pub(crate) fn tally<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<(T, usize)> {
-    let mut counts = BTreeMap::new();
-    items.into_iter().for_each(|item| *counts.entry(item).or_insert(0) += 1);
-    commonest_first(counts)
-}
-
-fn commonest_first<T>(counts: impl IntoIterator<Item = (T, usize)>) -> Vec<(T, usize)> {
-    let mut counts = Vec::from_iter(counts);
-    counts.sort_by_key(|&(_, count)| Reverse(count));
-    counts
 }
 
 fn below(assets: &[Brief], folder: &str) -> Range<usize> {

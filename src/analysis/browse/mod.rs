@@ -9,8 +9,8 @@ use std::io;
 use std::ops::Range;
 use std::sync::{Arc, Weak};
 
+pub(crate) use inventory::Inventory;
 pub use inventory::{Folder, Order};
-pub(crate) use inventory::{Inventory, tally};
 pub use neighbors::{Neighbor, Neighbors};
 pub(crate) use neighbors::{hubs, neighbors};
 use parking_lot::Mutex;

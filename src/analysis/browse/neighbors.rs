@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use super::inventory::tally;
+use crate::model::tally::tally;
 use crate::model::{Asset, AssetId, AssetRef, AssetType, Direction, EdgeKind, MissingReference, Result};
 use crate::snapshot::{Snapshot, problems};
 
