@@ -40,6 +40,11 @@ fn record_from(row: &Row) -> rusqlite::Result<Record> {
     })
 }
 
+/// For `json_each`.
+fn json_ids(ids: &[AssetId]) -> String {
+    serde_json::to_string(&Vec::from_iter(ids.iter().map(|id| id.0))).unwrap_or_default()
+}
+
 /// FTS5 writes out its pending terms whenever another statement needs a journal, so changes to
 /// the index are gathered and made together at the end of the transaction.
 #[derive(Default)]
@@ -53,8 +58,13 @@ impl Reader<'_> {
         self.row(select_records!("WHERE a.id = ?1"), [id], record_from)
     }
 
-    pub fn records_between(&self, first: AssetId, last: AssetId) -> Result<Vec<Record>> {
-        self.rows(select_records!("WHERE a.id BETWEEN ?1 AND ?2 ORDER BY a.id"), [first, last], record_from)
+    /// In one statement, which is quicker than one for each.
+    pub fn records(&self, ids: &[AssetId]) -> Result<Vec<Record>> {
+        self.rows(
+            select_records!("WHERE a.id IN (SELECT value FROM json_each(?1)) ORDER BY a.id"),
+            [json_ids(ids)],
+            record_from,
+        )
     }
 
     pub fn record_at(&self, path: &str) -> Result<Option<Record>> {
@@ -139,9 +149,10 @@ impl Writer<'_> {
 
     /// Takes out an asset's own rows, so that it can be inserted anew.
     pub fn remove_rows(&self, id: AssetId) -> Result<()> {
-        let text = self.row("SELECT name, folder, tags FROM assets WHERE id = ?1", [id], |row| {
-            Ok([row.get(0)?, row.get(1)?, row.get(2)?])
-        })?;
+        let text =
+            self.row("SELECT name || '/', upper(folder), upper(tags) FROM assets WHERE id = ?1", [id], |row| {
+                Ok([row.get(0)?, row.get(1)?, row.get(2)?])
+            })?;
         self.text_index.borrow_mut().removed.extend(text.map(|text| (id, text)));
         self.run("DELETE FROM assets WHERE id = ?1", [id])?;
         self.run("DELETE FROM asset_details WHERE id = ?1", [id])
@@ -187,8 +198,9 @@ impl Writer<'_> {
         if !added.is_empty() {
             self.run(
                 "INSERT INTO assets_fts (rowid, name, folder, tags)
-                 SELECT a.id, a.name, a.folder, a.tags FROM json_each(?1) j CROSS JOIN assets a ON a.id = j.value",
-                [serde_json::to_string(&Vec::from_iter(added.iter().map(|id| id.0))).unwrap_or_default()],
+                 SELECT a.id, a.name || '/', upper(a.folder), upper(a.tags)
+                 FROM json_each(?1) j CROSS JOIN assets a ON a.id = j.value",
+                [json_ids(&added)],
             )?;
         }
         Ok(())
