@@ -47,12 +47,15 @@ rules=$!
 memcheck "$work/OFF/tour" "$work/project" "$work/pack"
 wait "$rules"
 
+# Intel's BC7 kernel computes on uninitialised values, which valgrind follows into every artifact.
+printf '\n[[rules]]\nglob = "Assets/UI/**"\nsettings = { compressionLevel = "None" }\n' >>"$work/browsed/Assets.toml"
+cached=$(find "$work/cache" -type f | wc -l)
 # In browse.txt, a line that starts with `#` is text that the output must have.
 grep -v '^#' tests/c/browse.txt | (cd "$work/browsed" && memcheck "$work/OFF/content_browser" .) | tee "$work/browsed.txt"
 sed -n 's/^#//p' tests/c/browse.txt | while IFS= read -r wanted; do
     grep -qF -- "$wanted" "$work/browsed.txt" || { echo "the content browser never said: $wanted" >&2 && exit 1; }
 done
-"$libraries/assetdb" -C "$work/browsed" --cached info Assets/Textures/grass.png | grep -i 'cache'
+[ "$(find "$work/cache" -type f | wc -l)" -gt "$cached" ] || { echo "ASSETDB_CACHE was ignored" >&2 && exit 1; }
 
 mono "$work/Tour.exe" "$work/project"
 mono --debug "$work/Binding.exe" "$work/bound"

@@ -83,7 +83,17 @@ fn schema<A: JsonSchema + 'static>() -> JsonObject {
     let mut schema = JsonObject::clone(&schema_for_type::<A>());
     // Every definition is in the agent's context all the time.
     schema.retain(|name, _| !["$schema", "title"].contains(&name.as_str()));
+    let properties = schema.get_mut("properties").and_then(Value::as_object_mut).into_iter().flatten();
+    properties.filter_map(|(_, property)| property.as_object_mut()).for_each(make_portable);
     schema
+}
+
+/// Some clients refuse a list of types, or a format such as `uint`. An argument that is optional need not be nullable.
+fn make_portable(property: &mut JsonObject) {
+    property.retain(|name, _| name != "format");
+    if let Some(kind) = property.get("type").and_then(|kinds| kinds.get(0)).cloned() {
+        property.insert("type".to_owned(), kind);
+    }
 }
 
 fn parse<A: DeserializeOwned>(arguments: JsonObject) -> Result<A> {

@@ -39,7 +39,7 @@ static void wrong_arguments_are_refused(const assetdb_project *project) {
     EXPECT(INVALID, assetdb_search(project, NULL, 0, 1, &list));
     EXPECT(INVALID, assetdb_search(project, "a", 0, 1, NULL));
     EXPECT(INVALID, assetdb_search(project, "\xff", 0, 1, &list));
-    EXPECT(INVALID, assetdb_search(project, "type:picture", 0, 1, &list));
+    EXPECT(INVALID, assetdb_search(project, "size>big", 0, 1, &list));
     EXPECT(INVALID, assetdb_deps(project, "Assets/a.txt", 64, &list));
     EXPECT(INVALID, assetdb_progress(project, NULL, NULL));
     assetdb_watcher *watcher = NULL;
