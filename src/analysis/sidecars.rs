@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use crate::model::record::Orphan;
 use crate::model::{AssetPath, Problem, ProblemCode, Result};
 use crate::snapshot::Snapshot;
+use crate::snapshot::stranded::stranded_sidecars;
 use crate::tree::git::Git;
 
 /// A sidecar that git ignores is absent from every clone on purpose.
@@ -35,7 +35,7 @@ pub(super) fn advise_on_stranded(snapshot: &Snapshot, problems: &mut [Problem]) 
     let mut advice_for = HashMap::new();
     for problem in problems.iter().filter(|problem| problem.code == ProblemCode::MissingSidecar) {
         let path = AssetPath::trusted(&problem.path);
-        let Some(orphan) = stranded_sidecar(snapshot, &path, &orphans)? else { continue };
+        let [orphan] = stranded_sidecars(snapshot, &path, &orphans, &|_, _| false)?[..] else { continue };
         let (from, to) = (orphan.format.path_for(&orphan.path), orphan.format.path_for(&path));
         let advice = format!(
             "{} seems to have moved to {path} without its sidecar. Move {from} to {to} before you open {}.",
@@ -57,17 +57,4 @@ pub(super) fn advise_on_stranded(snapshot: &Snapshot, problems: &mut [Problem]) 
         }
     }
     Ok(())
-}
-
-/// The only orphan whose file had the content of the one at `path`; failing that, the only one with its name.
-fn stranded_sidecar<'a>(snapshot: &Snapshot, path: &AssetPath, orphans: &'a [Orphan]) -> Result<Option<&'a Orphan>> {
-    let former = match snapshot.catalog.locate(path.as_str())? {
-        Some(file) if file.content.size > 0 => snapshot.catalog.tombstones_with(file.content)?,
-        _ => Vec::new(),
-    };
-    let mut found: Vec<_> = orphans.iter().filter(|orphan| former.iter().any(|old| old.path == orphan.path)).collect();
-    if found.is_empty() {
-        found.extend(orphans.iter().filter(|orphan| orphan.path.file_name() == path.file_name()));
-    }
-    Ok(if let [only] = found[..] { Some(only) } else { None })
 }

@@ -7,6 +7,8 @@ use crate::model::{Error, Problem, ProblemCode};
 const OTHER_LIBRARY: &str = "`--library DIR` keeps the catalog in another folder.";
 pub(super) const FORCE: &str = "`--force` removes it all the same.";
 pub(super) const FORCE_REPLACE: &str = "`--force` rewrites all that it can.";
+pub(super) const FORCE_TRANSFER: &str = "`--force` goes on, and leaves those references as they are.";
+pub(super) const WRITE: &str = "`--write` allows the change, and `--dry-run` shows it.";
 pub(super) const SHARD: &str = "`--shard` needs `--cache URL` or ASSETDB_CACHE, without `--cache-read-only`.";
 pub(super) const FIX: &str = "`--keep PATH` names the file that keeps a GUID, and `--orphans` deletes orphan sidecars.";
 pub(super) const ROOTS: &str = "Or name them with `--root`.";

@@ -27,6 +27,9 @@ pub(super) struct GlobalOptions {
     /// Answer from the stored catalog, without looking for changes first
     #[arg(long, global = true)]
     cached: bool,
+    /// Let edits change a Unity or Godot project
+    #[arg(long, global = true)]
+    write: bool,
 }
 
 pub(super) struct Context {
@@ -43,6 +46,7 @@ impl Context {
         let dir = global.dir.unwrap_or_else(|| ".".into());
         let dir = std::path::absolute(&dir).unwrap_or(dir);
         let library = global.library.map(|library| dir.join(library));
+        let options = if global.write { options.write(true) } else { options };
         Self { out: Output::new(global.json), dir, library, cached: global.cached, options, started: Instant::now() }
     }
 
@@ -142,6 +146,9 @@ impl Context {
     ///
     /// Of its two readings the one that exists further wins, and the current folder's on a tie.
     pub fn path(&self, db: &AssetDb, argument: &str) -> Result<AssetPath> {
+        if let Some(from_root) = argument.strip_prefix("res://") {
+            return AssetPath::new(from_root);
+        }
         let missing = |path: &String| Path::new(path).ancestors().take_while(|up| !db.root().join(up).exists()).count();
         let readings = [self.seen_from_dir(db, argument), join("", argument)];
         AssetPath::new(readings.into_iter().flatten().min_by_key(missing).as_deref().unwrap_or(argument))

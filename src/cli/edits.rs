@@ -97,6 +97,9 @@ pub(super) struct Transfer {
     /// The new path; or the folder to go into, if it exists, ends in a slash or has to take several
     #[arg(value_name = "TO")]
     to: String,
+    /// In a Unity or Godot project: go on even if some references cannot be rewritten
+    #[arg(short, long)]
+    force: bool,
     #[command(flatten)]
     mode: Mode,
 }
@@ -113,7 +116,11 @@ pub(super) struct Mode {
 
 impl Mode {
     fn open(self, context: &Context) -> Result<AssetDb> {
-        context.open_for_edit(self.dry_run)
+        let db = context.open_for_edit(self.dry_run)?;
+        if !self.dry_run {
+            db.require_editable().map_err(|refusal| advice::added_to(refusal, advice::WRITE))?;
+        }
+        Ok(db)
     }
 
     fn options(self) -> EditOptions {
@@ -125,7 +132,7 @@ impl Context {
     /// A dry run makes no library, and nor does an edit that is bound to be refused.
     fn open_for_edit(&self, is_dry_run: bool) -> Result<AssetDb> {
         let db = self.open_with(Storage::DiskIfPresent)?;
-        if is_dry_run || !db.is_editable() { Ok(db) } else { self.open() }
+        if is_dry_run || db.require_editable().is_err() { Ok(db) } else { self.open() }
     }
 }
 
@@ -135,7 +142,7 @@ impl Command {
             Self::Label(Label::Add(labels)) => labels.run(context, SidecarEdit::add_label),
             Self::Label(Label::Remove(labels)) => labels.run(context, SidecarEdit::remove_label),
             Self::Set { words, unset, variant, mode } => {
-                let db = mode.open(context)?;
+                let db = context.open_for_edit(mode.dry_run)?;
                 let count =
                     1 + words[1..].iter().take_while(|word| !word.contains('=') || is_path(context, &db, word)).count();
                 let mut edit = unset.iter().fold(SidecarEdit::new(), |edit, name| edit.unset(name));
@@ -231,7 +238,18 @@ impl Transfer {
         let db = self.mode.open(context)?;
         let slash = if self.to.ends_with(['/', '\\']) { "/" } else { "" };
         let (from, to) = (targets(context, &db, &self.from), format!("{}{slash}", context.path(&db, &self.to)?));
-        Ok(show(context, transfer(&db, &references(&from), &to, &self.mode.options())?, self.mode))
+        let transfer = |options| transfer(&db, &references(&from), &to, &options);
+        match transfer(self.mode.options().force(self.force)) {
+            Ok(edited) => Ok(show(context, edited, self.mode)),
+            Err(refusal @ Error::Refused(_))
+                if !self.force
+                    && !db.is_editable()
+                    && transfer(EditOptions::new().force(true).dry_run(true)).is_ok() =>
+            {
+                Err(advice::added_to(refusal, advice::FORCE_TRANSFER))
+            }
+            Err(error) => Err(error),
+        }
     }
 }
 

@@ -5,6 +5,8 @@ use crate::edit::{self, EditOptions, Edited, FixOptions, SidecarEdit};
 use crate::model::{Asset, AssetPath, AssetRef, Result, Value};
 use crate::sync::edits;
 
+/// In a Unity or Godot project, each edit is refused unless it is a dry run, or the project was opened with
+/// [`OpenOptions::write`](crate::OpenOptions::write).
 impl AssetDb {
     /// Adds labels to an asset.
     ///
@@ -38,7 +40,7 @@ impl AssetDb {
     ///
     /// # Errors
     /// [`Error::Refused`](crate::Error::Refused), with nothing written, for a bad name or value, which lists the good ones;
-    /// for removing a label that a rule gives; and in a Unity or Godot project.
+    /// for removing a label that a rule gives; for settings in a Unity project; and in a Godot project.
     pub fn edit(&self, assets: &[AssetRef], edit: &SidecarEdit, options: &EditOptions) -> Result<Edited> {
         edits::edit_sidecars(&self.workspace, assets, edit, options)
     }
@@ -69,9 +71,10 @@ impl AssetDb {
     ///
     /// # Errors
     /// [`Error::Refused`](crate::Error::Refused) if a destination is taken or would not be
-    /// catalogued, or in a Unity or Godot project. After an I/O error the move is undone.
+    /// catalogued. In a Unity or Godot project, also if a path cannot be rewritten, unless
+    /// [`EditOptions::force`](crate::EditOptions::force) is set. After an I/O error the move is undone.
     pub fn mv_with(&self, from: &[AssetRef], to: &str, options: &EditOptions) -> Result<Edited> {
-        edits::run(&self.workspace, options, |snapshot| edit::plan_move(snapshot, from, to))
+        edits::run(&self.workspace, options, |snapshot| edit::plan_move(snapshot, from, to, options.force))
     }
 
     /// Copies one asset or folder. See [`cp_with`](Self::cp_with).
@@ -88,10 +91,10 @@ impl AssetDb {
     /// path or by GUID, lead to the copies; all others lead where they did.
     ///
     /// # Errors
-    /// [`Error::Refused`](crate::Error::Refused) if a destination is taken or would not be catalogued, if a sidecar is
-    /// damaged, or in a Unity or Godot project. After an I/O error the copies are removed.
+    /// [`Error::Refused`](crate::Error::Refused) if a destination is taken or would not be catalogued, or if a sidecar is
+    /// damaged. In a Unity or Godot project, also if a reference cannot be rewritten, unless forced. After an I/O error the copies are removed.
     pub fn cp_with(&self, from: &[AssetRef], to: &str, options: &EditOptions) -> Result<Edited> {
-        edits::run(&self.workspace, options, |snapshot| edit::plan_copy(snapshot, from, to))
+        edits::run(&self.workspace, options, |snapshot| edit::plan_copy(snapshot, from, to, options.force))
     }
 
     /// Makes a new asset that holds `bytes`, with a random GUID. Missing folders are made.
@@ -117,9 +120,9 @@ impl AssetDb {
     /// # Errors
     /// [`Error::Refused`](crate::Error::Refused), naming the users, while anything that stays uses one of them, or may
     /// but cannot be read, unless
-    /// [`EditOptions::force`](crate::EditOptions::force) is set; and in a Unity or Godot project.
+    /// [`EditOptions::force`](crate::EditOptions::force) is set.
     pub fn rm_with(&self, assets: &[AssetRef], options: &EditOptions) -> Result<Edited> {
-        edits::run(&self.workspace, options, |snapshot| edit::plan_remove(snapshot, assets, options.force))
+        edits::remove(&self.workspace, assets, options)
     }
 
     /// Points every reference to `from` at `to`: by GUID, by path, and to a part that `to` has too.
@@ -127,7 +130,7 @@ impl AssetDb {
     ///
     /// # Errors
     /// [`Error::Refused`](crate::Error::Refused) if the two differ in type or a reference cannot be rewritten, unless
-    /// [`EditOptions::force`](crate::EditOptions::force) is set; and in a Unity or Godot project.
+    /// [`EditOptions::force`](crate::EditOptions::force) is set.
     pub fn replace<'a, 'b>(
         &self,
         from: impl Into<AssetRef<'a>>,
@@ -143,9 +146,9 @@ impl AssetDb {
     /// be rewritten stays, and is one of the result's problems.
     ///
     /// # Errors
-    /// [`Error::Refused`](crate::Error::Refused) in a Unity or Godot project.
+    /// [`Error::Refused`](crate::Error::Refused) in a Unity or Godot project that is not opened for writing.
     pub fn merge_dupes(&self, options: &EditOptions) -> Result<Edited> {
-        edits::run(&self.workspace, options, |snapshot| edit::plan_merge(snapshot, options.force))
+        edits::merge_dupes(&self.workspace, options)
     }
 
     /// Repairs duplicate GUIDs, damaged or missing sidecars, and the paths to files that were moved by hand.
@@ -156,7 +159,7 @@ impl AssetDb {
     ///
     /// # Errors
     /// [`Error::NotFound`](crate::Error::NotFound) for a `keep` that names nothing; [`Error::Refused`](crate::Error::Refused) in a Unity or Godot
-    /// project.
+    /// project that is not opened for writing.
     pub fn fix(&self, options: &FixOptions) -> Result<Edited> {
         edits::fix(&self.workspace, options)
     }
@@ -179,7 +182,13 @@ impl AssetDb {
         edits::edit_sidecar(&self.workspace, asset, edit)
     }
 
-    /// Whether edits can change this kind of project at all.
+    /// Refuses a project that edits may not change, as it was opened.
+    #[cfg(feature = "cli")]
+    pub(crate) fn require_editable(&self) -> Result<()> {
+        edits::require_permission(&self.workspace)
+    }
+
+    /// Whether edits can change this kind of project unasked.
     pub(crate) fn is_editable(&self) -> bool {
         self.workspace.engine.is_editable()
     }

@@ -30,6 +30,12 @@ impl OpenOptions {
         Self(workspace::Options { storage, ..self.0 })
     }
 
+    /// Lets edits change a Unity or Godot project, and a sync finish one that was cut short. Without
+    /// it they only make dry runs. Any other project can always be edited.
+    pub fn write(self, allows_edits: bool) -> Self {
+        Self(workspace::Options { allows_edits, ..self.0 })
+    }
+
     /// Adds a handler. It outranks the built-in ones, and those added before it, for its name and
     /// its extensions.
     pub fn handler(mut self, handler: impl Handler) -> Self {

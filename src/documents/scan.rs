@@ -9,7 +9,7 @@ use super::syntax::Syntax;
 use super::types::asset_type;
 use super::{guids, paths};
 use crate::import::{ImportError, ScanContext};
-use crate::model::{AssetType, FilePattern, ProblemCode, Scan, text};
+use crate::model::{AssetType, FilePattern, ProblemCode, Reference, Scan, text};
 
 /// Models in binary formats that name no other file.
 const SELF_CONTAINED: [&str; 7] = ["stl", "ply", "vox", "abc", "usdz", "vrm", "drc"];
@@ -64,7 +64,12 @@ pub(crate) fn scan_paths(source: &mut ScanContext<'_>, scan: &mut Scan) -> Resul
     let mut collector = paths::Collector::new(paths::Options { extension, syntax, format, offset });
     lex(&mut reader, syntax, keys, &mut collector)?;
 
-    let by_own_rule = scan.references.iter().filter(|reference| !reference.paths.is_empty());
+    // Where each occurrence is wanted, a rule that gives a span speaks only for that one.
+    let end_of = |reference: &Reference| if wants_every_site { reference.span.map(|span| span.end) } else { None };
+    let known_ends: FxHashSet<_> = scan.references.iter().filter_map(end_of).collect();
+    collector.found.retain(|reference| end_of(reference).is_none_or(|end| !known_ends.contains(&end)));
+    let by_own_rule =
+        scan.references.iter().filter(|reference| !reference.paths.is_empty() && end_of(reference).is_none());
     let spellings =
         by_own_rule.flat_map(|reference| [reference.written.trim_start_matches("res:/"), reference.paths[0].text()]);
     let known: FxHashSet<_> = spellings.collect();

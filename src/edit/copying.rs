@@ -7,15 +7,18 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use super::additions::{Additions, Source};
 use super::destination::{Originals, Siblings, destinations, missing_folders, require_catalogued, require_vacant};
 use super::draft::{sidecar_holding, sidecar_problem};
+use super::folders::folder_sidecars;
 use super::outcome::{Edited, Step, StepKind};
+use super::patch::Patch;
 use super::plan::{Action, Plan};
 use super::planner::Planner;
-use super::relink::repair;
+use super::relink::{Repairs, repair, require_all_rewritten};
 use super::relocation::Relocation;
 use super::select::{Selected, assets_of, select};
 use super::spelling;
-use crate::model::record::Record;
-use crate::model::{AssetPath, AssetRef, Error, Guid, Problem, ProblemCode, Result, Scan};
+use crate::import::MAX_WHOLE_FILE;
+use crate::model::record::{Identity, Record};
+use crate::model::{AssetPath, AssetRef, AssetType, Error, Guid, Problem, ProblemCode, Result, Scan, text};
 use crate::sidecar;
 use crate::snapshot::Snapshot;
 use crate::tree::IGNORE_FILE;
@@ -38,7 +41,8 @@ pub(crate) fn plan_create(snapshot: &Snapshot, path: &AssetPath, bytes: &[u8]) -
     Ok(Plan { edited, assets: vec![guid], action: Action::Add(additions) })
 }
 
-pub(crate) fn plan_copy(snapshot: &Snapshot, from: &[AssetRef], to: &str) -> Result<Plan> {
+/// With `force`, a reference that cannot be rewritten is a warning in an engine's project, as it is in any other.
+pub(crate) fn plan_copy(snapshot: &Snapshot, from: &[AssetRef], to: &str, force: bool) -> Result<Plan> {
     let planner = &Planner::new(snapshot)?;
     let sources = select(planner, from)?;
     let destinations = destinations(planner, &sources, to, Originals::Stay)?;
@@ -46,7 +50,7 @@ pub(crate) fn plan_copy(snapshot: &Snapshot, from: &[AssetRef], to: &str) -> Res
     let relocation = Relocation::new(planner, pairs(), Originals::Stay);
     let steps = pairs().map(|(from, to)| Step::new(StepKind::Copied, to).detailed(from)).collect();
     let mut edited = Edited { steps, ..Edited::default() };
-    let mut additions = Additions { guids: new_guids(assets_of(&sources)), ..Additions::default() };
+    let mut additions = Additions { guids: new_guids(planner, assets_of(&sources)), ..Additions::default() };
 
     for folder in sources.iter().filter(|source| source.is_folder) {
         add_non_assets(planner, folder, &relocation, &mut additions, &mut edited.problems)?;
@@ -54,17 +58,37 @@ pub(crate) fn plan_copy(snapshot: &Snapshot, from: &[AssetRef], to: &str) -> Res
     // What is ignored must never be seen without the rules that hide it.
     additions.files.sort_by_key(|(path, _)| path.file_name() != IGNORE_FILE);
 
+    let mut failures = Vec::new();
     for asset in assets_of(&sources) {
         let path = relocation.new_path(asset.path.as_str());
-        additions.files.push(copied_sidecar(planner, asset, &path, &additions.guids)?);
-        let patch = repair(&relocation, asset, &mut edited.problems)?;
-        let mut named = Scan::decode(&asset.scan).references.into_iter().filter_map(|reference| reference.guid);
-        if patch.is_some() || named.any(|guid| additions.guids.contains_key(&guid)) {
+        let Repairs { file: patch, sidecar } = repair(&relocation, asset, &mut failures)?;
+        additions.files.extend(copied_sidecar(planner, asset, &path, sidecar, &additions.guids)?);
+        if asset.asset_type == AssetType::Folder {
+            continue;
+        }
+        let scan = Scan::decode(&asset.scan);
+        let mut held =
+            scan.references.iter().filter_map(|reference| reference.guid).chain(scan.own_id.map(|(id, _)| id));
+        let mut holds_old_guid = held.any(|guid| additions.guids.contains_key(&guid));
+        if holds_old_guid && planner.rules.is_some() && is_binary(planner, asset) {
+            let message = "the file is binary, so its copy keeps the ids of the originals\nDuplicate it in the editor.";
+            failures.push(Problem::new(ProblemCode::Unsupported, &path, message));
+            holds_old_guid = false;
+        }
+        if patch.is_some() || holds_old_guid {
             edited.steps.push(Step::new(StepKind::Repaired, &path));
             additions.files.push((path, Source::Relinked(asset.path.clone(), patch)));
         } else {
             additions.files.push((path, Source::File(asset.path.clone())));
         }
+    }
+    if !force {
+        require_all_rewritten(planner, &failures, "copied")?;
+    }
+    edited.problems.append(&mut failures);
+    for (_, sidecar, bytes) in folder_sidecars(planner, &missing_folders(planner, &destinations))? {
+        edited.steps.push(Step::new(StepKind::Written, &sidecar));
+        additions.files.insert(0, (sidecar, Source::Bytes(bytes)));
     }
     edited.problems.extend(paths_taken_over(planner, &sources, &relocation)?);
     let new_paths = additions.files.iter().map(|(path, _)| path).chain(&destinations);
@@ -121,26 +145,44 @@ fn add_non_assets(
     Ok(())
 }
 
+fn is_binary(planner: &Planner, asset: &Record) -> bool {
+    planner.files.read(asset.path.as_str(), MAX_WHOLE_FILE).is_ok_and(|bytes| text::is_binary(&bytes))
+}
+
+/// `None` for a file that the engine's editor has given no sidecar.
 fn copied_sidecar(
     planner: &Planner,
     asset: &Record,
     path: &AssetPath,
+    patch: Option<Patch>,
     guids: &HashMap<Guid, Guid>,
-) -> Result<(AssetPath, Source)> {
+) -> Result<Option<(AssetPath, Source)>> {
     if let Some(problem) = sidecar_problem(planner.catalog, asset)? {
         return Err(Error::refused(problem.to_string()));
+    }
+    if planner.rules.is_some() {
+        if asset.identity == Identity::Contested {
+            return Err(Error::refused(format!(
+                "{} has the GUID of another file; run `assetdb fix` first",
+                asset.path
+            )));
+        }
+        let Some(sidecar) = &asset.sidecar else { return Ok(None) };
+        let mut bytes = patch.map_or_else(|| sidecar.bytes.clone(), |patch| patch.applied(&sidecar.bytes));
+        spelling::replace_guids(&mut bytes, guids);
+        return Ok(Some((sidecar.format.path_for(path), Source::Bytes(bytes))));
     }
     let mut text = sidecar_holding(&planner.setup.config, asset, guids[&asset.guid])
         .map_err(|error| Error::refused(format!("the sidecar of {} cannot be copied: {}", asset.path, error.cause)))?;
     spelling::replace_guids(&mut text.bytes, guids);
-    Ok((text.format.path_for(path), Source::Bytes(text.bytes)))
+    Ok(Some((text.format.path_for(path), Source::Bytes(text.bytes))))
 }
 
-fn new_guids<'a>(assets: impl Iterator<Item = &'a Record>) -> HashMap<Guid, Guid> {
+fn new_guids<'a>(planner: &Planner, assets: impl Iterator<Item = &'a Record>) -> HashMap<Guid, Guid> {
     let mut guids = HashMap::new();
     for asset in assets {
         let scan = Scan::decode(&asset.scan);
-        let new = Guid::random();
+        let new = planner.fitted(Guid::random());
         let parts = scan.sub_assets_of(asset.guid).into_iter().zip(scan.sub_assets_of(new));
         guids.extend(parts.map(|(old, new)| (old.guid, new.guid)).chain([(asset.guid, new)]));
     }

@@ -6,7 +6,7 @@ use std::fs;
 use super::planner::Planner;
 use super::select::Selected;
 use crate::model::listing::{ancestors, child, is_within, parent};
-use crate::model::{AssetPath, Error, Result, SidecarFormat, fold};
+use crate::model::{AssetPath, Error, Result, fold};
 use crate::tree::{IGNORE_FILE, windows_objection, write};
 
 /// Whether the sources of an edit stay where they are.
@@ -28,7 +28,7 @@ pub(super) fn destinations(
     to: &str,
     originals: Originals,
 ) -> Result<Vec<AssetPath>> {
-    let named = AssetPath::new(to)?;
+    let named = AssetPath::new(to.strip_prefix("res://").unwrap_or(to))?;
     let is_respelling =
         |source: &Selected| write::is_respelling(&planner.on_disk(&source.path), &planner.on_disk(&named));
     let is_folder = sources.len() > 1
@@ -69,7 +69,8 @@ pub(super) fn require_catalogued(planner: &Planner, path: &AssetPath, is_folder:
         let roots = layout.sources.join(", ");
         return Err(Error::refused(format!("{path} is outside the source directories; choose a path below {roots}")));
     }
-    if !is_folder && path.as_str().ends_with(SidecarFormat::Yaml.suffix()) {
+    planner.require_unreserved(path)?;
+    if !is_folder && planner.has_sidecar_name(path) {
         return Err(Error::refused(format!("{path} would be taken for a sidecar; choose another name")));
     }
     let below_root =
@@ -86,6 +87,8 @@ pub(super) fn require_catalogued(planner: &Planner, path: &AssetPath, is_folder:
             Some(format!("it is hidden, named like a temporary file, or listed in {IGNORE_FILE}"))
         } else if !is_last && planner.exists(step) {
             Some("it is not a folder that is catalogued".to_owned())
+        } else if planner.require_unreserved(&AssetPath::trusted(step)).is_err() {
+            Some("the engine keeps its own files there".to_owned())
         } else {
             windows_objection(name)
         };

@@ -54,6 +54,9 @@ pub(crate) fn diff(snapshot: &Snapshot, plan: &Plan) -> Result<String> {
 }
 
 fn path_before(journal: &Journal, path: &str) -> String {
+    if let Some((from, _)) = journal.renames.iter().flat_map(|rename| &rename.sidecars).find(|(_, to)| *to == path) {
+        return from.to_string();
+    }
     match journal.renames.iter().find(|rename| is_within(path, rename.to.as_str())) {
         Some(rename) => format!("{}{}", rename.from, &path[rename.to.as_str().len()..]),
         None => path.to_owned(),

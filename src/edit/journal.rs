@@ -26,6 +26,8 @@ pub(super) struct Journal {
     pub folders: Vec<AssetPath>,
     pub renames: Vec<Rename>,
     pub patches: Vec<Patch>,
+    /// For those of `folders` that get a sidecar: the folder, the sidecar and its content. It must stay the last field.
+    pub folder_sidecars: Vec<(AssetPath, AssetPath, Vec<u8>)>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -58,7 +60,8 @@ pub(crate) fn finish_interrupted_move(workspace: &Workspace, _lock: &TreeLock) -
     };
     let roots = &workspace.setup()?.layout.roots;
     let is_among_sources = |path: &AssetPath| roots.iter().any(|root| path.is_under(root));
-    let journal = bytes.strip_prefix(MAGIC).and_then(decode::<Journal>);
+    // The first release's journal ends before `folder_sidecars`. A zero is an empty list, and is ignored after a full one.
+    let journal = bytes.strip_prefix(MAGIC).and_then(|bytes| decode::<Journal>(&[bytes, &[0]].concat()));
     let outcome = match journal.filter(|journal| journal.paths().all(is_among_sources)) {
         Some(journal) if journal.has_begun(&workspace.root) => journal.forward(&workspace.root),
         Some(journal) => journal.backward(&workspace.root),
@@ -77,6 +80,14 @@ pub(crate) fn finish_interrupted_move(workspace: &Workspace, _lock: &TreeLock) -
     Err(Error::refused(format!("an interrupted move cannot be finished: {error}; {remedy}")))
 }
 
+/// For a project that may not be changed, so that a move in it cannot be finished.
+pub(crate) fn require_no_interrupted_move(workspace: &Workspace) -> Result<()> {
+    if workspace.library.folder().join(FILE).exists() {
+        return Err(Error::refused("an edit was cut short; a sync finishes it if the project is opened for writing"));
+    }
+    Ok(())
+}
+
 impl Journal {
     /// The files that do not hold what their patches should have made of them.
     pub fn unpatched(&self, workspace: &Workspace) -> impl Iterator<Item = &AssetPath> {
@@ -88,7 +99,8 @@ impl Journal {
 
     fn paths(&self) -> impl Iterator<Item = &AssetPath> {
         let renamed = self.renames.iter().flat_map(Rename::pairs).flat_map(|(from, to)| [from, to]);
-        self.folders.iter().chain(renamed).chain(self.patches.iter().map(|patch| &patch.path))
+        let folder_sidecars = self.folder_sidecars.iter().map(|(_, sidecar, _)| sidecar);
+        self.folders.iter().chain(folder_sidecars).chain(renamed).chain(self.patches.iter().map(|patch| &patch.path))
     }
 
     fn has_begun(&self, root: &Path) -> bool {
@@ -98,6 +110,9 @@ impl Journal {
     fn forward(&self, root: &Path) -> Result<()> {
         for folder in &self.folders {
             fs::create_dir_all(root.join(folder)).map_err(Error::io("make the folder", root.join(folder)))?;
+            if let Some((sidecar, bytes)) = self.sidecar_of(root, folder).filter(|(sidecar, _)| !sidecar.exists()) {
+                write::create(&sidecar, bytes).map_err(Error::io("write", &sidecar))?;
+            }
         }
         for rename in &self.renames {
             let pairs: Vec<_> = rename.pairs().map(|(from, to)| Pair::new(root, from, to)).collect();
@@ -121,9 +136,21 @@ impl Journal {
             .map_err(Error::io("move back", &pairs[0].from))?;
         }
         for folder in self.folders.iter().rev() {
+            write::sweep_abandoned(&root.join(folder));
             let _ = fs::remove_dir(root.join(folder));
+            if let Some((sidecar, bytes)) = self.sidecar_of(root, folder)
+                && !root.join(folder).exists()
+                && fs::read(&sidecar).is_ok_and(|found| found == bytes)
+            {
+                write::remove(&sidecar).map_err(Error::io("remove", &sidecar))?;
+            }
         }
         Ok(())
+    }
+
+    fn sidecar_of(&self, root: &Path, folder: &AssetPath) -> Option<(PathBuf, &[u8])> {
+        let (_, sidecar, bytes) = self.folder_sidecars.iter().find(|(owner, ..)| owner == folder)?;
+        Some((root.join(sidecar), bytes))
     }
 }
 

@@ -1,32 +1,34 @@
 //! `dupes --merge`: of each group of equal files one stays, and the references to the others lead to it.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::journal::Journal;
 use super::outcome::{Edited, Step, StepKind};
 use super::plan::{Action, Plan, Removal};
 use super::planner::Planner;
-use super::removing::add_file;
-use super::replacing::{Replaced, Replacement, replace_all, unknown_uses};
+use super::removing::{PossibleUse, add_file};
+use super::replacing::{Replaced, Replacement, fixed_uses, replace_all, unknown_uses};
 use crate::documents::is_notice;
-use crate::model::listing::CONFIG_FILE;
 use crate::model::record::{Identity, Record};
-use crate::model::{AssetId, AssetType, Direction, Problem, ProblemCode, Result, Severity};
+use crate::model::{AssetId, AssetType, Direction, Problem, ProblemCode, Result, Scan, Severity, text};
 use crate::snapshot::Snapshot;
 use crate::workspace::AssetConfig;
 
 /// A copy stays, with a warning, if some use of it cannot be rewritten. With `force`, a use that is
 /// only possible does not keep it.
-pub(crate) fn plan_merge(snapshot: &Snapshot, force: bool) -> Result<Plan> {
+pub(crate) fn plan_merge(snapshot: &Snapshot, set_apart: &[PossibleUse], force: bool) -> Result<Plan> {
     let planner = &Planner::new(snapshot)?;
     let mut problems = Vec::new();
-    let mut groups = groups(planner, &mut problems)?;
+    let mut groups = groups(planner, set_apart, &mut problems)?;
     let mut pinned = BTreeMap::new();
-    for (id, problem) in unknown_uses(planner, &Vec::from_iter(groups.iter().flatten()))? {
-        if !force || problem.path == CONFIG_FILE {
-            pinned.entry(id).or_insert(problem);
-        }
+    let copies = Vec::from_iter(groups.iter().flatten());
+    let mut uses = fixed_uses(planner, &copies)?;
+    if !force {
+        uses.extend(unknown_uses(planner, &copies)?);
+    }
+    for (id, problem) in uses {
+        pinned.entry(id).or_insert(problem);
     }
 
     let mut replacements = Vec::new();
@@ -40,7 +42,7 @@ pub(crate) fn plan_merge(snapshot: &Snapshot, force: bool) -> Result<Plan> {
         for from in &group[1..] {
             match pinned.remove(&from.id) {
                 Some(problem) => problems.push(problem),
-                None => replacements.push(Replacement { from, to: &group[0] }),
+                None => replacements.push(Replacement::new(planner, from, &group[0])),
             }
         }
     }
@@ -58,7 +60,7 @@ pub(crate) fn plan_merge(snapshot: &Snapshot, force: bool) -> Result<Plan> {
     let problems = problems.into_iter().map(|problem| problem.with_severity(Severity::Warning)).collect();
     let mut edited = Edited { steps, problems, ..Edited::default() };
     let mut removal = Removal::default();
-    for Replacement { from, to } in &replacements {
+    for Replacement { from, to, .. } in &replacements {
         removal.guids.push(from.guid);
         add_file(planner, &from.path, &mut removal, &mut edited);
         if let Some(step) = edited.steps.last_mut() {
@@ -71,10 +73,19 @@ pub(crate) fn plan_merge(snapshot: &Snapshot, force: bool) -> Result<Plan> {
 }
 
 /// The groups of assets that could stand in for one another, each by path.
-fn groups(planner: &Planner, problems: &mut Vec<Problem>) -> Result<Vec<Vec<Record>>> {
+fn groups(planner: &Planner, set_apart: &[PossibleUse], problems: &mut Vec<Problem>) -> Result<Vec<Vec<Record>>> {
     let mut copies = Vec::new();
     for id in planner.catalog.duplicate_contents()? {
         copies.extend(planner.catalog.record(id)?.filter(|asset| may_merge(planner, asset)));
+    }
+    // Nor may others come to use one: it may be for the editor alone, or go with its package's next update.
+    let reasons: HashMap<_, _> = set_apart.iter().map(|each| (&each.asset, &each.reason)).collect();
+    for asset in copies.extract_if(.., |asset| reasons.contains_key(&asset.path)) {
+        let message = format!(
+            "it may be needed where it is, so it stays: {}\nForce the merge if it is not.",
+            reasons[&asset.path]
+        );
+        problems.push(Problem::new(ProblemCode::Unsupported, &asset.path, message));
     }
     let mut groups = Vec::new();
     for equal in copies.chunk_by(|a, b| a.content == b.content) {
@@ -98,8 +109,10 @@ fn groups(planner: &Planner, problems: &mut Vec<Problem>) -> Result<Vec<Vec<Reco
 
 /// Code and licences are needed where they lie, and a pointer is not its file.
 fn may_merge(planner: &Planner, asset: &Record) -> bool {
-    matches!(asset.identity, Identity::Saved | Identity::Unsaved)
-        && asset.asset_type != AssetType::Script
+    let needs_no_id =
+        planner.rules.is_some() && asset.identity == Identity::Derived && !Scan::decode(&asset.scan).is_lfs_pointer();
+    (matches!(asset.identity, Identity::Saved | Identity::Unsaved) || needs_no_id)
+        && !matches!(asset.asset_type, AssetType::Script | AssetType::Folder)
         && !is_notice(asset.path.file_name())
         && !planner.on_disk(&asset.path).is_symlink()
 }
@@ -108,7 +121,10 @@ fn may_merge(planner: &Planner, asset: &Record) -> bool {
 fn meaning(planner: &Planner, asset: &Record) -> Result<String> {
     let config = AssetConfig::of(&planner.setup, asset);
     let mut settings = Vec::new();
-    if let Some(handler) = config.handler_of(asset).available() {
+    if let Some(rules) = planner.rules {
+        let sidecar = asset.sidecar.as_ref().map(|sidecar| text::decode(&sidecar.bytes)).unwrap_or_default();
+        settings.push((String::new(), Ok(rules.import_settings(&sidecar).into())));
+    } else if let Some(handler) = config.handler_of(asset).available() {
         let variants: BTreeSet<_> =
             planner.setup.config.variants.keys().chain(config.sidecar.variants.keys()).collect();
         for variant in [""].into_iter().chain(variants.into_iter().map(String::as_str)) {

@@ -1,15 +1,16 @@
 //! `mv`: new paths for files and folders, with their GUIDs kept and the paths to them repaired.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use super::destination::{Originals, destinations, missing_folders};
+use super::destination::{Originals, Siblings, destinations, missing_folders, require_vacant};
 use super::draft::sidecar_problem;
+use super::folders::folder_sidecars;
 use super::journal::{Journal, Rename};
 use super::listed_paths::listed_paths_broken;
 use super::outcome::{Edited, Step, StepKind};
 use super::plan::{Action, Plan};
 use super::planner::Planner;
-use super::relink::repair;
+use super::relink::{repair, require_all_rewritten};
 use super::relocation::Relocation;
 use super::select::{Selected, assets_of, select_movable};
 use crate::catalog::{Wait, name_key, path_key};
@@ -23,11 +24,17 @@ use crate::snapshot::blind_spots::{Scope, blind_spots};
 use crate::snapshot::roots::{Root, roots};
 use crate::snapshot::{Snapshot, computed_uses};
 
-pub(crate) fn plan_move(snapshot: &Snapshot, from: &[AssetRef], to: &str) -> Result<Plan> {
+/// With `force`, a reference that cannot be rewritten is a warning in an engine's project, as it is in any other.
+pub(crate) fn plan_move(snapshot: &Snapshot, from: &[AssetRef], to: &str, force: bool) -> Result<Plan> {
     let planner = &Planner::new(snapshot)?;
-    let sources = select_movable(planner, from)?;
-    let destinations = destinations(planner, &sources, to, Originals::Leave)?;
+    let mut sources = select_movable(planner, from)?;
+    let mut destinations = destinations(planner, &sources, to, Originals::Leave)?;
+    for (generated, to) in generated_files(planner, &sources, &destinations)? {
+        sources.push(generated);
+        destinations.push(to);
+    }
     let mut journal = Journal { folders: missing_folders(planner, &destinations), ..Journal::default() };
+    journal.folder_sidecars = folder_sidecars(planner, &journal.folders)?;
     for (source, to) in sources.iter().zip(&destinations) {
         require_intact_at(planner, source, to)?;
         let formats = planner.sidecars_beside(&source.path).into_iter();
@@ -39,19 +46,29 @@ pub(crate) fn plan_move(snapshot: &Snapshot, from: &[AssetRef], to: &str) -> Res
         Relocation::new(planner, sources.iter().map(|source| &source.path).zip(&destinations), Originals::Leave);
     let mut problems = globs_left_behind(planner, &sources, &relocation);
     problems.extend(roots_lost(planner, &sources, &relocation)?);
+    problems.extend(engine_roots_lost(planner, &relocation)?);
     problems.extend(computed_names_broken(planner, &sources, &relocation)?);
     problems.extend(hidden_users(planner, &sources, &relocation)?);
+    let mut failures = Vec::new();
     for id in holders(planner, &sources, &relocation)? {
         if let Some(holder) = planner.catalog.record(id)? {
-            journal.patches.extend(repair(&relocation, &holder, &mut problems)?);
+            let repairs = repair(&relocation, &holder, &mut failures)?;
+            journal.patches.extend(repairs.file.into_iter().chain(repairs.sidecar));
         }
     }
+    failures.sort_unstable();
+    failures.dedup();
+    if !force {
+        require_all_rewritten(planner, &failures, "moved")?;
+    }
+    problems.append(&mut failures);
     journal.patches.sort_unstable_by(|a, b| a.path.cmp(&b.path));
     problems.extend(listed_paths_broken(planner, &sources, &relocation, &journal.patches)?);
 
     let renames = journal.renames.iter().map(|each| Step::new(StepKind::Moved, &each.to).detailed(&each.from));
     let repairs = journal.patches.iter().map(|patch| Step::new(StepKind::Repaired, &patch.path));
-    let edited = Edited { steps: renames.chain(repairs).collect(), problems, ..Edited::default() };
+    let folders = journal.folder_sidecars.iter().map(|(_, sidecar, _)| Step::new(StepKind::Written, sidecar));
+    let edited = Edited { steps: folders.chain(renames).chain(repairs).collect(), problems, ..Edited::default() };
     let unsaved = assets_of(&sources).find(|asset| matches!(asset.identity, Identity::Unsaved | Identity::Withheld));
     let action = match unsaved {
         Some(asset) => Action::Refuse(format!(
@@ -61,6 +78,31 @@ pub(crate) fn plan_move(snapshot: &Snapshot, from: &[AssetRef], to: &str) -> Res
         None => Action::Move(journal),
     };
     Ok(Plan { edited, assets: assets_of(&sources).map(|asset| asset.guid).collect(), action })
+}
+
+/// The files that the engine's editor has made beside those of `sources`, each with the path that it follows them to.
+fn generated_files(
+    planner: &Planner,
+    sources: &[Selected],
+    destinations: &[AssetPath],
+) -> Result<Vec<(Selected, AssetPath)>> {
+    let mut generated = Vec::new();
+    if planner.rules.is_none() {
+        return Ok(generated);
+    }
+    let relocation =
+        Relocation::new(planner, sources.iter().map(|source| &source.path).zip(destinations), Originals::Leave);
+    let named: HashSet<_> = sources.iter().map(|source| source.path.as_str()).collect();
+    for (id, path) in planner.catalog.file_paths()? {
+        let follows = planner.source_of(path.as_str()).is_some_and(|source| named.contains(source.as_str()));
+        let to = relocation.new_path(path.as_str());
+        if follows && to != path && !named.contains(path.as_str()) {
+            require_vacant(planner, &to, Some(&path), &mut Siblings::default())?;
+            let assets = Vec::from_iter(planner.catalog.record(id)?);
+            generated.push((Selected { path, is_folder: false, is_miscased: false, assets }, to));
+        }
+    }
+    Ok(generated)
 }
 
 /// Refuses a move after which an asset would not be found again with its GUID.
@@ -105,6 +147,14 @@ fn holders(planner: &Planner, sources: &[Selected], relocation: &Relocation) -> 
     for name in names {
         holders.extend(planner.catalog.users_of_name(&name)?);
         holders.extend(planner.catalog.waiting(name_key(&name), Wait::Link)?);
+    }
+    if planner.rules.is_some() {
+        // Not every path in these is an edge.
+        let files = planner.catalog.file_paths()?.into_iter();
+        holders.extend(files.filter(|(_, path)| planner.snapshot.engine.is_build_setting(path)).map(|(id, _)| id));
+        for source in sources {
+            holders.extend(planner.catalog.sidecars_holding(source.path.as_str())?);
+        }
     }
     Ok(holders)
 }
@@ -166,6 +216,29 @@ fn roots_lost(planner: &Planner, sources: &[Selected], relocation: &Relocation) 
             let message = format!("`{entry}` does not match {new}, which is no longer a root\nAdd it to `roots`.");
             warnings.entry(entry).or_insert(Problem::new(ProblemCode::MissingReference, CONFIG_FILE, message));
         }
+    }
+    Ok(warnings.into_values().collect())
+}
+
+/// A warning for each folder with files that the engine loads because of where they are, and will not afterwards.
+fn engine_roots_lost(planner: &Planner, relocation: &Relocation) -> Result<Vec<Problem>> {
+    if planner.rules.is_none() {
+        return Ok(Vec::new());
+    }
+    let engine = planner.snapshot.engine;
+    let before = planner.catalog.file_paths()?;
+    let after: Vec<_> = before.iter().map(|(id, path)| (*id, relocation.new_path(path.as_str()))).collect();
+    let mut lost = HashSet::<_>::from_iter(engine.roots(planner.catalog, planner.files, &before)?);
+    for id in engine.roots(planner.catalog, planner.files, &after)? {
+        lost.remove(&id);
+    }
+    let mut warnings = BTreeMap::new();
+    for ((_, old), (_, new)) in before.iter().zip(&after).filter(|((id, _), _)| lost.contains(id)) {
+        let message = format!(
+            "{} loaded or shipped it because it was at {old}, and no longer does\nIf the game needs it, refer to it, or move it back.",
+            engine.name()
+        );
+        warnings.entry(old.folder()).or_insert_with(|| Problem::new(ProblemCode::MissingReference, new, message));
     }
     Ok(warnings.into_values().collect())
 }

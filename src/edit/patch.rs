@@ -29,6 +29,14 @@ impl Patch {
         result
     }
 
+    /// Adds the replacements of `other`, which is for other places in the same `bytes`.
+    pub fn merge(&mut self, other: Self, bytes: &[u8]) {
+        self.splices.extend(other.splices);
+        self.splices.sort_unstable();
+        self.splices.dedup_by_key(|(start, ..)| *start);
+        self.after = Fingerprint::of(&self.applied(bytes));
+    }
+
     pub fn reversed(&self) -> Self {
         let mut shift = 0isize;
         let splices = self.splices.iter().map(|(start, old, new)| {

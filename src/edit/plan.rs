@@ -31,7 +31,8 @@ impl EditOptions {
         Self { diff, ..self }
     }
 
-    /// Removes assets even while others use them, and replaces one even if some references stay. Nothing makes an edit overwrite a file.
+    /// Removes assets even while others use them, and replaces one even if some references stay. In a Unity or
+    /// Godot project, also moves and copies though some references cannot be rewritten. Nothing makes an edit overwrite a file.
     pub fn force(self, force: bool) -> Self {
         Self { force, ..self }
     }

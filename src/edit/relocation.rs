@@ -41,7 +41,7 @@ impl<'a> Relocation<'a> {
 
     /// Where `path`, or its copy, ends up.
     pub fn new_path(&self, path: &str) -> AssetPath {
-        AssetPath::trusted(translate(&self.forward, path).unwrap_or_else(|| path.to_owned()))
+        AssetPath::trusted(self.translate(&self.forward, path).unwrap_or_else(|| path.to_owned()))
     }
 
     /// Where the paths of `reference` lead now, from `folder`.
@@ -79,6 +79,12 @@ impl<'a> Relocation<'a> {
         if let Some(asset) = self.planner.catalog.locate(candidate)? {
             return Ok(Some(asset.path.to_string()));
         }
+        // The editor makes it, whether or not it has yet.
+        if let Some(source) = self.planner.source_of(candidate)
+            && self.planner.catalog.id_at(&source)?.is_some()
+        {
+            return Ok(Some(candidate.to_owned()));
+        }
         let exists = self.planner.exists(candidate) && !(must_be_file && self.planner.on_disk(candidate).is_dir());
         Ok(exists.then(|| candidate.to_owned()))
     }
@@ -86,15 +92,22 @@ impl<'a> Relocation<'a> {
     /// The file at `candidate` afterwards. A folder counts only if it is the `target`.
     pub fn find_after(&self, candidate: &str, target: &str) -> Result<Option<String>> {
         let must_be_file = candidate != target;
-        if let Some(old) = translate(&self.backward, candidate) {
-            return Ok(self.find_before(&old, must_be_file)?.and_then(|found| translate(&self.forward, &found)));
+        if let Some(old) = self.translate(&self.backward, candidate) {
+            return Ok(self.find_before(&old, must_be_file)?.and_then(|found| self.translate(&self.forward, &found)));
         }
-        let stays = |found: &String| self.originals == Originals::Stay || translate(&self.forward, found).is_none();
+        let stays =
+            |found: &String| self.originals == Originals::Stay || self.translate(&self.forward, found).is_none();
         Ok(self.find_before(candidate, must_be_file)?.filter(stays))
     }
-}
 
-/// `path`, with itself or a folder above it replaced as `names` says.
-fn translate(names: &HashMap<&str, &str>, path: &str) -> Option<String> {
-    ancestors(path).find_map(|start| Some(format!("{}{}", names.get(start)?, &path[start.len()..])))
+    /// `path`, with itself or a folder above it replaced as `names` says. A generated file follows its source.
+    fn translate(&self, names: &HashMap<&str, &str>, path: &str) -> Option<String> {
+        let renamed = ancestors(path).find_map(|start| Some(format!("{}{}", names.get(start)?, &path[start.len()..])));
+        renamed.or_else(|| {
+            let source = self.planner.source_of(path)?;
+            let (old_stem, _) = source.rsplit_once('.')?;
+            let (new_stem, _) = names.get(source.as_str())?.rsplit_once('.')?;
+            Some(format!("{new_stem}{}", path.strip_prefix(old_stem)?))
+        })
+    }
 }

@@ -9,23 +9,39 @@ use super::plan::{Action, Plan, Removal};
 use super::planner::{Contents, Planner};
 use super::select::{Selected, assets_of, select_movable};
 use crate::model::listing::{CONFIG_FILE, ancestors};
-use crate::model::{AssetPath, AssetRef, Direction, Error, Problem, ProblemCode, Result};
+use crate::model::record::Record;
+use crate::model::{AssetPath, AssetRef, AssetType, Direction, Edge, Error, Problem, ProblemCode, Result};
 use crate::snapshot::blind_spots::blind_spots;
 use crate::snapshot::roots::roots;
-use crate::snapshot::{Snapshot, computed_uses};
+use crate::snapshot::{Snapshot, computed_uses, users};
 
 /// A refusal lists at most this many uses.
 const USES_SHOWN: usize = 50;
 
 /// One place that needs an asset which is to go.
 struct Use {
-    file: String,
+    /// `None` for the engine itself.
+    file: Option<String>,
     line: Option<u32>,
     asset: AssetPath,
 }
 
+/// An asset that may be needed though nothing refers to it.
+pub(crate) struct PossibleUse {
+    pub asset: AssetPath,
+    /// The asset that may need it, if there is one.
+    pub by: Option<AssetPath>,
+    /// In words, such as "a script".
+    pub reason: String,
+}
+
 /// With `force`, each use is a warning in place of a refusal.
-pub(crate) fn plan_remove(snapshot: &Snapshot, assets: &[AssetRef], force: bool) -> Result<Plan> {
+pub(crate) fn plan_remove(
+    snapshot: &Snapshot,
+    assets: &[AssetRef],
+    set_apart: &[PossibleUse],
+    force: bool,
+) -> Result<Plan> {
     let planner = &Planner::new(snapshot)?;
     let selected = select_movable(planner, assets)?;
     if let Some(other) = selected.iter().find(|each| each.is_miscased) {
@@ -33,13 +49,25 @@ pub(crate) fn plan_remove(snapshot: &Snapshot, assets: &[AssetRef], force: bool)
     }
     let uses = uses_from_outside(planner, &selected)?;
     if !force {
-        require_unused(&uses)?;
+        require_unused(planner, &uses)?;
+        require_not_set_apart(&selected, set_apart)?;
         require_all_uses_known(planner, &selected)?;
     }
 
     let mut edited = Edited::default();
     for Use { file, line, asset } in uses {
-        let message = format!("it uses {asset}, which is removed\nTake the reference out, or point it elsewhere.");
+        let (file, message) = match file {
+            Some(file) => {
+                (file, format!("it uses {asset}, which is removed\nTake the reference out, or point it elsewhere."))
+            }
+            None => {
+                let engine = snapshot.engine.name();
+                (
+                    asset.to_string(),
+                    format!("it is removed, though {engine} loads it without a reference\nTest the game."),
+                )
+            }
+        };
         edited.problems.push(Problem::new(ProblemCode::MissingReference, file, message).at(line));
     }
     let mut removal = Removal { guids: assets_of(&selected).map(|asset| asset.guid).collect(), ..Removal::default() };
@@ -64,25 +92,31 @@ pub(super) fn add_file(planner: &Planner, path: &AssetPath, removal: &mut Remova
 fn add_folder(planner: &Planner, folder: &Selected, removal: &mut Removal, edited: &mut Edited) -> Result<()> {
     let Contents { folders, files, others } = planner.contents(&folder.path)?;
     let first_file = removal.files.len();
+    let catalogued = folder.assets.iter().filter(|asset| asset.asset_type != AssetType::Folder);
     let mut paths: Vec<_> =
-        folder.assets.iter().map(|asset| folder.link_to(planner, &asset.path).unwrap_or(asset.path.as_str())).collect();
+        catalogued.map(|asset| folder.link_to(planner, &asset.path).unwrap_or(asset.path.as_str())).collect();
     paths.dedup();
     for path in paths {
         add_file(planner, &AssetPath::trusted(path), removal, edited);
     }
     let going: HashSet<_> = removal.files[first_file..].iter().map(AssetPath::to_string).collect();
 
+    let mut sidecars = Vec::new();
     let mut staying: Vec<_> = others.into_iter().filter(|path| !going.contains(path)).collect();
     for file in files.into_iter().filter(|file| !going.contains(file.as_str())) {
         // Orphans go too, but an ignored file keeps its sidecar.
         let has_file =
             planner.setup.layout.owner_of(file.as_str()).is_some_and(|owner| planner.on_disk(owner).is_file());
         if planner.is_sidecar(&file) && !has_file {
-            removal.files.push(file);
+            sidecars.push(file);
         } else {
             staying.push(file.to_string());
         }
     }
+    // So does a folder that stays.
+    let kept: HashSet<_> = staying.iter().flat_map(|path| ancestors(path)).collect();
+    sidecars.retain(|file| !planner.setup.layout.owner_of(file.as_str()).is_some_and(|owner| kept.contains(owner)));
+    removal.files.extend(sidecars);
     removal.folders.extend(folders);
 
     if let Some(first) = staying.iter().min() {
@@ -106,28 +140,79 @@ fn uses_from_outside(planner: &Planner, selected: &[Selected]) -> Result<Vec<Use
         let mut edges = planner.catalog.edges(Some((asset.id, Direction::Users)))?;
         edges.retain(|edge| !leaving.contains(&edge.from));
         edges.dedup_by(|a, b| a.file == b.file);
-        uses.extend(edges.into_iter().map(|edge| Use { file: edge.file.to_string(), line: edge.line, asset: edge.to }));
+        uses.extend(edges.into_iter().map(|edge| Use {
+            file: Some(edge.file.to_string()),
+            line: edge.line,
+            asset: edge.to,
+        }));
+    }
+    for asset in selected.iter().filter_map(|each| each.assets.first()) {
+        let edges = users_of_folders(planner, asset)?.into_iter().filter(|edge| !leaving.contains(&edge.from));
+        uses.extend(edges.map(|edge| Use {
+            file: Some(edge.file.to_string()),
+            line: edge.line,
+            asset: asset.path.clone(),
+        }));
     }
     let mut roots = roots(planner.snapshot)?.found;
     roots.retain(|root| leaving.contains(&root.path));
     roots.dedup_by_key(|root| root.id);
-    uses.extend(roots.into_iter().map(|root| Use { file: CONFIG_FILE.to_owned(), line: None, asset: root.path }));
+    for root in roots {
+        let file = root.is_configured(planner.snapshot).then(|| CONFIG_FILE.to_owned());
+        uses.push(Use { file, line: None, asset: root.path });
+    }
     Ok(uses)
 }
 
-fn require_unused(uses: &[Use]) -> Result<()> {
+/// The references to the folders above `asset`, each of which stands for all that is below it.
+pub(super) fn users_of_folders(planner: &Planner, asset: &Record) -> Result<Vec<Edge>> {
+    let mut found = Vec::new();
+    for id in users::folders_above(planner.snapshot, asset.id)? {
+        let Some(folder) = planner.catalog.record(id)? else { continue };
+        for edge in planner.catalog.edges(Some((id, Direction::Users)))? {
+            let Some(user) = planner.catalog.record_at(edge.from.as_str())? else { continue };
+            // As for `unused`, an atlas that nothing refers to keeps no sprite in use.
+            let needs_all =
+                planner.snapshot.engine.convention_needs(&computed_uses::node(&user), &computed_uses::node(&folder))
+                    || !planner.catalog.neighbors(user.id, Direction::Users)?.is_empty();
+            if needs_all && user.id != asset.id {
+                found.push(edge);
+            }
+        }
+    }
+    Ok(found)
+}
+
+/// Refuses while something that stays may need one of `selected`.
+fn require_not_set_apart(selected: &[Selected], set_apart: &[PossibleUse]) -> Result<()> {
+    let leaving: HashSet<_> = assets_of(selected).map(|asset| &asset.path).collect();
+    let stands =
+        |each: &&PossibleUse| leaving.contains(&each.asset) && each.by.as_ref().is_none_or(|by| !leaving.contains(by));
+    let found: Vec<_> =
+        set_apart.iter().filter(stands).map(|each| format!("{}: {}", each.asset, each.reason)).collect();
+    refuse_for("it may be in use, so nothing is removed", found, "If it is not, force the removal.")
+}
+
+fn require_unused(planner: &Planner, uses: &[Use]) -> Result<()> {
+    let describe = |Use { file, line, asset }: &Use| match (file, line) {
+        (Some(file), Some(line)) => format!("{asset} is used by {file}:{line}"),
+        (Some(file), None) => format!("{asset} is used by {file}"),
+        (None, _) => format!("{asset} is loaded by {} without a reference", planner.snapshot.engine.name()),
+    };
+    let remedy = "Take out those references first, or force the removal.";
+    refuse_for("still in use, so nothing is removed", uses.iter().map(describe).collect(), remedy)
+}
+
+/// Refuses if there are any `uses`.
+fn refuse_for(cause: &str, mut uses: Vec<String>, remedy: &str) -> Result<()> {
     if uses.is_empty() {
         return Ok(());
     }
-    let mut lines = vec!["still in use, so nothing is removed".to_owned()];
-    for Use { file, line, asset } in uses.iter().take(USES_SHOWN) {
-        lines.push(format!("{asset} is used by {file}{}", line.map(|line| format!(":{line}")).unwrap_or_default()));
-    }
     if uses.len() > USES_SHOWN {
-        lines.push(format!("and {} more", uses.len() - USES_SHOWN));
+        let rest = uses.split_off(USES_SHOWN);
+        uses.push(format!("and {} more", rest.len()));
     }
-    lines.push("Take out those references first, or force the removal.".to_owned());
-    Err(Error::Refused(lines.join("\n")))
+    Err(Error::Refused(format!("{cause}\n{}\n{remedy}", uses.join("\n"))))
 }
 
 /// Refuses while a file that stays may hold references that could not be read.

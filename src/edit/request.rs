@@ -56,6 +56,10 @@ impl SidecarEdit {
         self
     }
 
+    pub(crate) fn has_settings(&self) -> bool {
+        !self.settings.is_empty()
+    }
+
     /// Makes the settings of this edit hold for one variant only.
     pub fn variant(self, name: &str) -> Self {
         Self { variant: (name != DEFAULT_VARIANT).then(|| name.to_owned()), ..self }

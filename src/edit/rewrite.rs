@@ -12,22 +12,39 @@ use super::relocation::{Relocation, Route};
 use super::spelling;
 use crate::documents::spellings::{Ending, ending};
 use crate::model::listing::{is_within, parent};
-use crate::model::record::Record;
+use crate::model::record::{Record, SidecarText};
 use crate::model::text::{self, Encoding, decode_fragment};
 use crate::model::{
-    AssetPath, AssetType, Escaping, Fingerprint, Guid, PathHint, Problem, ProblemCode, Reference, Result, Scan, Span,
-    relative,
+    AssetPath, AssetType, Escaping, Fingerprint, Guid, PathHint, Problem, ProblemCode, Reference, Result, Scan,
+    SidecarFormat, Span, relative,
 };
-use crate::sidecar::respell;
 use crate::snapshot::source::{Source, ids_in};
 
 const NOT_WRITABLE: &str = "the new path cannot be written in this format";
+const NOT_SPELLED: &str = "it is not written out as a GUID";
 
 /// Where a reference is to lead.
 #[derive(Clone)]
 pub(super) enum Retarget {
-    Path { route: Route, target: String },
-    Guid { new: Guid, target: String },
+    Path {
+        route: Route,
+        target: String,
+    },
+    /// Everywhere that the file has its GUID. `object` is the new id of the object that it points at.
+    Guid {
+        new: Guid,
+        object: Option<i64>,
+        target: String,
+    },
+    /// Only the GUID that is written beside its path.
+    GuidOfPath {
+        new: Guid,
+        target: String,
+    },
+    /// By a name that only the engine can work out, so that it always fails.
+    Name {
+        target: String,
+    },
 }
 
 /// Says of each reference where it is to lead; `None` leaves it.
@@ -54,22 +71,65 @@ struct Splice<'a> {
     retarget: Retarget,
 }
 
+/// Which of an asset's files is rewritten, and who finds the references in it.
+#[derive(Clone, Copy)]
+enum Part<'a> {
+    /// The file itself, by its handler.
+    Source,
+    /// The file itself, by the engine.
+    BuildSetting,
+    /// By the engine.
+    Sidecar(&'a SidecarText),
+}
+
 pub(super) struct Rewriter<'a> {
     pub relocation: &'a Relocation<'a>,
     holder: &'a Record,
-    /// Where the holder, or its copy, is afterwards.
+    part: Part<'a>,
+    /// Where the rewritten file, or its copy, is afterwards.
     pub new_path: AssetPath,
 }
 
 impl<'a> Rewriter<'a> {
     pub fn new(relocation: &'a Relocation, holder: &'a Record) -> Self {
-        Self { relocation, holder, new_path: relocation.new_path(holder.path.as_str()) }
+        Self { relocation, holder, part: Part::Source, new_path: relocation.new_path(holder.path.as_str()) }
+    }
+
+    /// As [`new`](Self::new), but also for the paths that are no dependency, such as those left out of a build.
+    pub fn of_build_setting(relocation: &'a Relocation, holder: &'a Record) -> Self {
+        Self { part: Part::BuildSetting, ..Self::new(relocation, holder) }
+    }
+
+    /// `None` unless `holder` has a sidecar that is an engine's.
+    pub fn of_sidecar(relocation: &'a Relocation, holder: &'a Record) -> Option<Self> {
+        relocation.planner.rules?;
+        let sidecar = holder.sidecar.as_ref()?;
+        let new_path = sidecar.format.path_for(&relocation.new_path(holder.path.as_str()));
+        Some(Self { relocation, holder, part: Part::Sidecar(sidecar), new_path })
+    }
+
+    /// One for the file of `holder`, and one for its sidecar if that can be rewritten.
+    pub fn of_both(relocation: &'a Relocation, holder: &'a Record) -> impl Iterator<Item = Self> {
+        [Self::new(relocation, holder)].into_iter().chain(Self::of_sidecar(relocation, holder))
+    }
+
+    /// Each reference at least once. Unlike their places, they seldom take a read of the file.
+    pub fn references(&self) -> Vec<Reference> {
+        match self.part {
+            Part::Source => Scan::decode(&self.holder.scan).references,
+            Part::BuildSetting => self.read().map(|source| source.references).unwrap_or_default(),
+            Part::Sidecar(sidecar) => self.scan(sidecar.bytes.clone()).map(|it| it.references).unwrap_or_default(),
+        }
+    }
+
+    /// Whether the path that `reference` spells is that of a file which the engine's editor makes.
+    pub fn names_generated_file(&self, reference: &Reference) -> bool {
+        reference.paths.first().is_some_and(|hint| self.relocation.planner.source_of(hint.text()).is_some())
     }
 
     pub fn rewrite(&self, decide: Decide) -> Result<Rewritten> {
         let mut rewritten = Rewritten::default();
-        // The stored scan has each reference once, which is enough to tell whether there is work.
-        let stored = Scan::decode(&self.holder.scan).references;
+        let stored = self.references();
         let mut wanted = Vec::new();
         for reference in &stored {
             wanted.extend(decide(reference)?.map(|retarget| (reference, retarget)));
@@ -91,16 +151,52 @@ impl<'a> Rewriter<'a> {
 
     fn open(&self) -> Result<Source, String> {
         let planner = self.relocation.planner;
-        let is_read_only =
-            planner.on_disk(&self.holder.path).metadata().is_ok_and(|file| file.permissions().readonly());
+        let is_read_only = planner.on_disk(self.old_path()).metadata().is_ok_and(|file| file.permissions().readonly());
         if is_read_only && self.relocation.originals == Originals::Leave {
             return Err("the file is read-only".to_owned());
         }
-        Source::read(planner.snapshot, &planner.setup, self.holder)
+        self.read()
+    }
+
+    fn old_path(&self) -> AssetPath {
+        match self.part {
+            Part::Sidecar(sidecar) => sidecar.format.path_for(&self.holder.path),
+            _ => self.holder.path.clone(),
+        }
+    }
+
+    fn read(&self) -> Result<Source, String> {
+        let planner = self.relocation.planner;
+        match self.part {
+            Part::Source => Source::read(planner.snapshot, &planner.setup, self.holder),
+            Part::BuildSetting => self.scan(Source::read(planner.snapshot, &planner.setup, self.holder)?.bytes),
+            Part::Sidecar(sidecar) => match planner.files.read(self.old_path().as_str(), SidecarFormat::MAX_SIZE) {
+                Ok(bytes) if bytes == sidecar.bytes => self.scan(bytes),
+                Ok(_) => Err("the file is damaged, or is being changed".to_owned()),
+                Err(error) => Err(error.to_string()),
+            },
+        }
+    }
+
+    /// The file as it would be with these bytes.
+    fn scan(&self, bytes: Vec<u8>) -> Result<Source, String> {
+        let planner = self.relocation.planner;
+        match (self.part, planner.rules) {
+            (Part::BuildSetting | Part::Sidecar(_), Some(rules)) => {
+                let mut source = Source::with_references(&self.new_path, bytes, Vec::new());
+                source.references = rules.references_in_settings(source.text());
+                Ok(source)
+            }
+            _ => Source::scan(&planner.setup, self.holder, bytes),
+        }
     }
 
     fn failure(&self, reference: &Reference, retarget: &Retarget, cause: &str) -> Failure {
+        let planner = self.relocation.planner;
         let message = match retarget {
+            Retarget::Path { target, route: Route { hint: PathHint::Root(old), .. } } if planner.rules.is_some() => {
+                format!("`{old}` no longer leads to {target}, and is not repaired: {cause}\nChange it to {target}.")
+            }
             Retarget::Path { target, route: Route { hint: PathHint::Below { folder, .. }, .. } } => format!(
                 "`{}` no longer leads to {target}, and is not repaired: {cause}\nKeep the file below {folder}, or change the rule's `base`.",
                 reference.written
@@ -110,7 +206,13 @@ impl<'a> Rewriter<'a> {
                 reference.written,
                 relative(self.new_path.folder(), target)
             ),
-            Retarget::Guid { new, target } => {
+            Retarget::Name { target } => format!(
+                "`{}` no longer leads to {target}, and is not repaired: {cause}\nChange it in {}.",
+                reference.written,
+                planner.snapshot.engine.name()
+            ),
+            Retarget::Guid { new, target, .. } | Retarget::GuidOfPath { new, target } => {
+                let new = planner.spell(*new);
                 format!("a GUID in it does not lead to {target}, and is not rewritten: {cause}\nChange it to {new}.")
             }
         };
@@ -122,12 +224,29 @@ impl<'a> Rewriter<'a> {
     fn splices<'s>(&self, source: &'s Source, decide: Decide, failures: &mut Vec<Failure>) -> Result<Vec<Splice<'s>>> {
         let mut splices = Vec::new();
         let mut by_guid = HashMap::new();
+        let mut objects = HashMap::new();
+        let is_text = !text::is_binary(source.text());
         for reference in &source.references {
             let Some(retarget) = decide(reference)? else { continue };
             let cause = match (&retarget, reference.span, reference.guid) {
-                (Retarget::Guid { new, .. }, _, Some(old)) if !text::is_binary(source.text()) => {
+                (Retarget::Guid { new, object, target }, _, Some(old)) if is_text => {
+                    objects.extend(reference.file_id.zip(*object).map(|(old_id, new_id)| ((old, old_id), new_id)));
+                    match self.path_beside_guid(source, reference, target)? {
+                        Ok(splice) => splices.extend(splice),
+                        Err(failure) => failures.push(*failure),
+                    }
                     by_guid.insert(old, (*new, reference, retarget));
                     continue;
+                }
+                (Retarget::GuidOfPath { new, .. }, Some(span), Some(old)) => {
+                    match guid_near(source.text(), span, old) {
+                        Some(range) => {
+                            let text = spelling::guid_like(*new, &source.text()[range.clone()]);
+                            splices.push(Splice { range, text, reference, retarget });
+                            continue;
+                        }
+                        None => NOT_SPELLED,
+                    }
                 }
                 (Retarget::Path { route, target }, Some(span), _) => {
                     match self.respell(source, reference, span, route, target)? {
@@ -138,21 +257,31 @@ impl<'a> Rewriter<'a> {
                         None => NOT_WRITABLE,
                     }
                 }
+                (Retarget::Name { .. }, ..) => "the engine makes that name from the file's path",
+                _ if !is_text && self.relocation.planner.rules.is_some() => "the file is binary",
                 _ => "paths in this kind of file cannot be rewritten",
             };
             failures.push(self.failure(reference, &retarget, cause));
         }
         if !by_guid.is_empty() {
             let mut unwritten = by_guid.clone();
-            for (range, old) in ids_in(&source.without_comments()) {
+            let rules = self.relocation.planner.rules;
+            // What looks like a comment in an engine's own format is part of a value.
+            let has_comments = rules.is_none() || self.holder.asset_type == AssetType::Script;
+            let visible = if has_comments { source.without_comments() } else { source.text().to_vec() };
+            for (range, old) in ids_in(&visible) {
                 if let Some((new, reference, retarget)) = by_guid.get(&old) {
-                    let text = respell(*new, &decode_fragment(&source.text()[range.clone()]));
+                    if let Some((range, old_id)) = rules.and_then(|rules| rules.object_before(&visible[..range.start]))
+                        && let Some(new_id) = objects.get(&(old, old_id)).filter(|&&new_id| new_id != old_id)
+                    {
+                        splices.push(Splice { range, text: new_id.to_string(), reference, retarget: retarget.clone() });
+                    }
+                    let text = spelling::guid_like(*new, &source.text()[range.clone()]);
                     splices.push(Splice { range, text, reference, retarget: retarget.clone() });
                     unwritten.remove(&old);
                 }
             }
-            let cause = "it is not written out as a GUID";
-            failures.extend(unwritten.values().map(|(_, reference, to)| self.failure(reference, to, cause)));
+            failures.extend(unwritten.values().map(|(_, reference, to)| self.failure(reference, to, NOT_SPELLED)));
         }
         for splice in repeated_keys(source, &mut splices) {
             failures.push(self.failure(splice.reference, &splice.retarget, "the file would have that key twice"));
@@ -160,6 +289,28 @@ impl<'a> Rewriter<'a> {
         splices.sort_by_key(|splice| splice.range.start);
         splices.dedup_by(|later, earlier| later.range.start < earlier.range.end);
         Ok(splices)
+    }
+
+    /// The splice for the path that an engine writes beside a GUID, if it does.
+    fn path_beside_guid<'s>(
+        &self,
+        source: &Source,
+        reference: &'s Reference,
+        target: &str,
+    ) -> Result<Result<Option<Splice<'s>>, Box<Failure>>> {
+        let planner = self.relocation.planner;
+        let (Some(hint), Some(_)) = (reference.paths.first(), planner.rules) else { return Ok(Ok(None)) };
+        let start = hint.starts(self.holder.path.folder(), &planner.setup.layout.sources)[0].to_owned();
+        let route = Route { hint: hint.clone(), start, file: target.to_owned() };
+        let spelled = match reference.span {
+            Some(span) => self.respell(source, reference, span, &route, target)?,
+            None => None,
+        };
+        let retarget = Retarget::Path { route, target: target.to_owned() };
+        Ok(match spelled {
+            Some((range, text)) => Ok(Some(Splice { range, text, reference, retarget })),
+            None => Err(Box::new(self.failure(reference, &retarget, NOT_WRITABLE))),
+        })
     }
 
     /// The bytes to replace, and their new text; `None` if there is no safe way to write the path there.
@@ -173,12 +324,23 @@ impl<'a> Rewriter<'a> {
     ) -> Result<Option<(Range<usize>, String)>> {
         let (start, end) = (span.start as usize, span.end as usize);
         let Some(written) = source.text().get(start..end).map(decode_fragment) else { return Ok(None) };
+        // The source of a generated file stands in for it here, but not in the engine.
+        if self.names_generated_file(reference) && self.relocation.planner.source_of(target).is_none() {
+            return Ok(None);
+        }
         let place = if reference.is_detected {
             ending(&written, span.escaping, route.hint.text())
         } else {
-            Some(Ending { start: 0, escaping: span.escaping, is_percent_encoded: false })
+            // Unlike a model's, the URLs of a page lie between any quotes, and perhaps in XML.
+            let is_in_page = self.relocation.planner.rules.is_some() && self.holder.asset_type != AssetType::Model;
+            let is_percent_encoded = span.escaping == Escaping::Uri && is_in_page;
+            Some(Ending { start: 0, escaping: span.escaping, is_percent_encoded })
         };
-        let (Some(place), Some(path)) = (place, self.path_to(reference, route, target)?) else { return Ok(None) };
+        let (Some(place), Some(mut path)) = (place, self.path_to(reference, route, target)?) else { return Ok(None) };
+        // The span may start after the scheme.
+        if let Some((_, rest)) = path.split_once("://").filter(|_| !written.contains(':')) {
+            path = rest.trim_start_matches('/').to_owned();
+        }
         let (range, old) = (start + place.start..end, &written[place.start..]);
         let new = if place.is_percent_encoded {
             spelling::path_like(&path, old, Escaping::Uri).replace('&', "%26").replace('\'', "%27")
@@ -264,7 +426,7 @@ impl<'a> Rewriter<'a> {
             let in_bytes = splices.iter().zip(ends.chunks(2)).map(|(splice, ends)| {
                 (ends[0], source.bytes[ends[0]..ends[1]].to_vec(), encode(&splice.text).unwrap_or_default())
             });
-            let content = self.holder.content;
+            let content = Fingerprint::of(&source.bytes);
             let mut patch =
                 Patch { path: self.new_path.clone(), before: content, after: content, splices: in_bytes.collect() };
             let repaired = patch.applied(&source.bytes);
@@ -284,7 +446,7 @@ impl<'a> Rewriter<'a> {
 
     /// For each splice, whether the file with these bytes has a reference there that leads to its target.
     fn verify(&self, repaired: Vec<u8>, splices: &[Splice]) -> Result<Vec<bool>> {
-        let found = Source::scan(&self.relocation.planner.setup, self.holder, repaired).map(|source| source.references);
+        let found = self.scan(repaired).map(|source| source.references);
         let found = found.unwrap_or_default();
         let by_end: HashMap<_, _> = found.iter().filter_map(|each| Some((each.span?.end as usize, each))).collect();
         let mut verdicts = Vec::with_capacity(splices.len());
@@ -292,7 +454,7 @@ impl<'a> Rewriter<'a> {
         for splice in splices {
             shift += splice.text.len() as isize - splice.range.len() as isize;
             verdicts.push(match (&splice.retarget, by_end.get(&splice.range.end.saturating_add_signed(shift))) {
-                (Retarget::Guid { .. }, _) => true,
+                (Retarget::Guid { .. } | Retarget::GuidOfPath { .. } | Retarget::Name { .. }, _) => true,
                 (Retarget::Path { target, .. }, Some(reference)) => {
                     self.relocation.leads_to(&reference.paths, self.new_path.folder(), target)?
                 }
@@ -301,6 +463,21 @@ impl<'a> Rewriter<'a> {
         }
         Ok(verdicts)
     }
+}
+
+/// The nearest place to `span` that spells `guid`, on its line or else on the next.
+fn guid_near(text: &[u8], span: Span, guid: Guid) -> Option<Range<usize>> {
+    let at = span.start as usize;
+    let mut start = memchr::memrchr(b'\n', text.get(..at)?).map_or(0, |end| end + 1);
+    for line in text[start..].split_inclusive(|&byte| byte == b'\n').take(2) {
+        let places =
+            ids_in(line).filter(|(_, found)| *found == guid).map(|(range, _)| start + range.start..start + range.end);
+        if let Some(nearest) = places.min_by_key(|range| range.start.abs_diff(span.end as usize)) {
+            return Some(nearest);
+        }
+        start += line.len();
+    }
+    None
 }
 
 /// Takes out the splices that would make two keys of a map the same, so that a loader lost one entry.
@@ -330,7 +507,7 @@ fn repeated_keys<'s>(source: &Source, splices: &mut Vec<Splice<'s>>) -> Vec<Spli
 /// The `new` path of a hint that was `old`, with what the source writes around it, or leaves out.
 fn as_written(reference: &Reference, old: &str, new: String) -> String {
     let written = reference.written.as_str();
-    if reference.is_detected {
+    if reference.is_detected || written.is_empty() {
         new
     } else if let Some(scheme) = written.strip_suffix(old).filter(|scheme| scheme.contains(':')) {
         format!("{scheme}{new}")

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::planner::Planner;
 use crate::model::listing::ancestors;
 use crate::model::record::Record;
-use crate::model::{AssetPath, AssetRef, Error, Guid, Result};
+use crate::model::{AssetPath, AssetRef, AssetType, Error, Guid, Result};
 use crate::registry::is_same_path;
 
 /// One asset, or one folder with the assets below it.
@@ -14,7 +14,7 @@ pub(super) struct Selected {
     pub is_folder: bool,
     /// Whether it was named by a path in another letter case.
     pub is_miscased: bool,
-    /// By path.
+    /// By path. Where folders are assets, the first is the folder itself.
     pub assets: Vec<Record>,
 }
 
@@ -49,6 +49,7 @@ pub(super) fn select(planner: &Planner, targets: &[AssetRef]) -> Result<Vec<Sele
 /// As [`select`], but it refuses a source directory, whose absence would stop every pass.
 pub(super) fn select_movable(planner: &Planner, targets: &[AssetRef]) -> Result<Vec<Selected>> {
     let selected = select(planner, targets)?;
+    selected.iter().try_for_each(|each| planner.require_unreserved(&each.path))?;
     match selected.iter().find(|each| planner.setup.layout.sources.iter().any(|root| each.path == root.as_str())) {
         Some(root) => {
             Err(Error::refused(format!("{} is a source directory; name what is inside it instead", root.path)))
@@ -64,13 +65,14 @@ pub(super) fn assets_of(selected: &[Selected]) -> impl Iterator<Item = &Record> 
 fn select_one(planner: &Planner, target: AssetRef) -> Result<Selected> {
     let (path, guid) = match target {
         AssetRef::Guid(guid) => (None, Some(guid)),
-        AssetRef::Text(text) => (AssetPath::new(text).ok(), text.parse::<Guid>().ok()),
+        AssetRef::Text(text) => {
+            (AssetPath::new(text.strip_prefix("res://").unwrap_or(text)).ok(), text.parse::<Guid>().ok())
+        }
     };
     if let Some(path) = &path
         && planner.catalog.listing(path.as_str())?.is_some()
     {
-        let assets = planner.catalog.records_below(path.as_str())?;
-        return Ok(Selected { path: path.clone(), is_folder: true, is_miscased: false, assets });
+        return select_folder(planner, path);
     }
     let record = planner.snapshot.record(target)?;
     if guid.is_some_and(|guid| guid != record.guid) {
@@ -80,5 +82,14 @@ fn select_one(planner: &Planner, target: AssetRef) -> Result<Selected> {
         )));
     }
     let is_miscased = guid.is_none() && path.is_some_and(|path| !is_same_path(&path, &record.path));
+    if record.asset_type == AssetType::Folder {
+        return Ok(Selected { is_miscased, ..select_folder(planner, &record.path)? });
+    }
     Ok(Selected { path: record.path.clone(), is_folder: false, is_miscased, assets: vec![record] })
+}
+
+fn select_folder(planner: &Planner, path: &AssetPath) -> Result<Selected> {
+    let mut assets = Vec::from_iter(planner.catalog.record_at(path.as_str())?);
+    assets.extend(planner.catalog.records_below(path.as_str())?);
+    Ok(Selected { path: path.clone(), is_folder: true, is_miscased: false, assets })
 }

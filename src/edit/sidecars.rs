@@ -1,6 +1,7 @@
 //! `label` and `set`: what a person chooses for an asset, written into its sidecar.
 
 use super::draft::{Draft, sidecar_holding, sidecar_problem};
+use super::labels::draft_labels;
 use super::outcome::{Edited, Step, StepKind};
 use super::plan::{FileChange, Plan};
 use super::planner::Planner;
@@ -18,6 +19,9 @@ use crate::workspace::Registered;
 pub(crate) fn plan_sidecar_edit(snapshot: &Snapshot, assets: &[AssetRef], edit: &SidecarEdit) -> Result<Plan> {
     let planner = &Planner::new(snapshot)?;
     check_request(planner, edit)?;
+    if planner.rules.is_some_and(|rules| rules.with_labels("", &[]).is_none()) {
+        return Err(Error::refused(format!("{} has no labels, so none can be changed", snapshot.engine.name())));
+    }
     let selected = select(planner, assets)?;
     for each in &selected {
         check_names(planner, &each.path, &each.assets, edit)?;
@@ -25,7 +29,7 @@ pub(crate) fn plan_sidecar_edit(snapshot: &Snapshot, assets: &[AssetRef], edit: 
     let mut changes = Vec::new();
     let mut edited = Edited::default();
     for asset in assets_of(&selected) {
-        if let Some(problem) = sidecar_problem(planner.catalog, asset)?.or_else(|| unsettled(asset)) {
+        if let Some(problem) = sidecar_problem(planner.catalog, asset)?.or_else(|| unsettled(planner, asset)) {
             edited.problems.push(problem.with_severity(Severity::Error));
             continue;
         }
@@ -44,6 +48,12 @@ pub(crate) fn plan_sidecar_edit(snapshot: &Snapshot, assets: &[AssetRef], edit: 
 
 /// `None` if the edit changes nothing.
 fn draft(planner: &Planner, asset: &Record, edit: &SidecarEdit) -> Result<Option<Draft>, Obstacle> {
+    for (label, _) in edit.labels.iter().filter(|(_, is_added)| !is_added) {
+        require_not_from_rule(planner, asset, label)?;
+    }
+    if let Some(rules) = planner.rules {
+        return draft_labels(rules, asset, edit);
+    }
     let is_on_disk = asset.identity == Identity::Saved || asset.claimed.is_some();
     let mut old = if is_on_disk { asset.sidecar.as_ref().map(|text| text.bytes.clone()) } else { None };
     let mut text = sidecar_holding(&planner.setup.config, asset, asset.guid)?;
@@ -52,7 +62,13 @@ fn draft(planner: &Planner, asset: &Record, edit: &SidecarEdit) -> Result<Option
         old = None;
     }
     let mut editor = Editor::new(text.format, &text.bytes)?;
-    edit_labels(planner, asset, edit, &mut editor)?;
+    for (label, is_added) in &edit.labels {
+        if *is_added {
+            editor.add_label(label)?;
+        } else {
+            editor.remove_label(label)?;
+        }
+    }
     let handler = handler_after(planner, asset, edit);
     match handler_change(edit) {
         HandlerChange::Keep => {}
@@ -64,30 +80,25 @@ fn draft(planner: &Planner, asset: &Record, edit: &SidecarEdit) -> Result<Option
     Ok((new != text.bytes).then(|| Draft { path: text.format.path_for(&asset.path), old, new }))
 }
 
-fn edit_labels(planner: &Planner, asset: &Record, edit: &SidecarEdit, editor: &mut Editor) -> Result<(), Obstacle> {
-    for (label, is_added) in &edit.labels {
-        if *is_added {
-            editor.add_label(label)?;
-            continue;
-        }
-        if let Some(rule) = planner.setup.config.rules_for(&asset.path).iter().find(|rule| rule.labels.contains(label))
-        {
-            let glob = &rule.glob;
-            return Err(Obstacle::Request(format!(
-                "`{label}` comes from the rule for `{glob}`\nChange that rule in {CONFIG_FILE}."
-            )));
-        }
-        editor.remove_label(label)?;
+fn require_not_from_rule(planner: &Planner, asset: &Record, label: &String) -> Result<(), Obstacle> {
+    match planner.setup.config.rules_for(&asset.path).iter().find(|rule| rule.labels.contains(label)) {
+        Some(rule) => Err(Obstacle::Request(format!(
+            "`{label}` comes from the rule for `{}`\nChange that rule in {CONFIG_FILE}.",
+            rule.glob
+        ))),
+        None => Ok(()),
     }
-    Ok(())
 }
 
 /// The problem of an asset whose GUID is not its own, and so must not be written down.
-fn unsettled(asset: &Record) -> Option<Problem> {
+fn unsettled(planner: &Planner, asset: &Record) -> Option<Problem> {
     let (code, message) = match asset.identity {
         Identity::Contested => (ProblemCode::DuplicateGuid, "another file has the same GUID\nRun `assetdb fix` first."),
         Identity::Provisional => {
             (ProblemCode::MissingSidecar, "an orphan sidecar may be its own\nRun `assetdb fix` first.")
+        }
+        Identity::Derived if planner.rules.is_some() => {
+            (ProblemCode::MissingSidecar, "it has no sidecar to hold labels\nOpen the project in its editor first.")
         }
         Identity::Derived => {
             (ProblemCode::LfsPointer, "it is a Git LFS pointer without a sidecar\nRun `git lfs pull` first.")

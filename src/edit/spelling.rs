@@ -7,8 +7,9 @@ use std::ops::Range;
 
 use percent_encoding::percent_encode_byte;
 
-use crate::model::{Escaping, Guid};
+use crate::model::{Escaping, Guid, IdFormat, text};
 use crate::sidecar::respell;
+use crate::snapshot::source::ids_in;
 
 /// `path`, escaped for a place that held `old`, and with the slashes and habits of `old`.
 pub(super) fn path_like(path: &str, old: &str, escaping: Escaping) -> String {
@@ -74,8 +75,24 @@ pub(super) fn may_stand_unquoted(new: &str, text: &[u8], range: &Range<usize>) -
     is_whole_value || is_listed && !b",()[]{}".iter().any(|&mark| is_new(mark))
 }
 
-/// Replaces each GUID that `new` has a key for, in UTF-8 or UTF-16 text. No byte changes place.
-pub(super) fn replace_guids(bytes: &mut [u8], new: &HashMap<Guid, Guid>) {
+const UID: &[u8] = b"uid://";
+
+/// `guid`, in the notation of `old`.
+pub(super) fn guid_like(guid: Guid, old: &[u8]) -> String {
+    if old.starts_with(UID) { guid.spelled(IdFormat::Uid) } else { respell(guid, &text::decode_fragment(old)) }
+}
+
+/// Replaces each GUID that `new` has a key for, in UTF-8 or UTF-16 text.
+pub(super) fn replace_guids(bytes: &mut Vec<u8>, new: &HashMap<Guid, Guid>) {
+    // These vary in length, which a binary file would not survive.
+    if !text::is_binary(bytes) {
+        let uids: Vec<_> = ids_in(bytes).filter(|(range, _)| bytes[range.clone()].starts_with(UID)).collect();
+        for (range, old) in uids.into_iter().rev() {
+            if let Some(guid) = new.get(&old) {
+                bytes.splice(range, guid.spelled(IdFormat::Uid).into_bytes());
+            }
+        }
+    }
     // In UTF-16 of either byte order, a GUID is every second byte.
     for (first, stride) in [(0, 1), (0, 2), (1, 2)] {
         let letters: Vec<u8> = bytes.iter().skip(first).step_by(stride).copied().collect();

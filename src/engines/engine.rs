@@ -4,6 +4,7 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::edits::EditRules;
 use crate::catalog::analysis::Node;
 use crate::catalog::{ProjectGraph, Reader};
 use crate::config::Config;
@@ -89,9 +90,14 @@ pub(crate) trait Engine: TreeRules {
         false
     }
 
-    /// Whether `mv`, `rm` and the other edits may change the project.
+    /// Whether `mv`, `rm` and the other edits may change the project unasked.
     fn is_editable(&self) -> bool {
         false
+    }
+
+    /// How to edit a project that the engine's editor manages. With these, it is edited if it is opened for writing.
+    fn edit_rules(&self) -> Option<&dyn EditRules> {
+        None
     }
 
     // What the engine uses

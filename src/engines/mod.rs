@@ -2,6 +2,7 @@
 //! layout, roots, conventions and remedies; the rest of the crate asks an [`Engine`] what it can do.
 
 mod damage;
+mod edits;
 mod engine;
 mod fields;
 mod godot;
@@ -9,6 +10,7 @@ mod native;
 mod spans;
 mod unity;
 
+pub(crate) use edits::{Counterparts, EditRules};
 pub(crate) use engine::{Engine, Fault, ListedEntry};
 pub(crate) use native::is_sidecar_file;
 

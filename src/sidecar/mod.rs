@@ -14,6 +14,6 @@ mod splice;
 
 pub(crate) use editor::Editor;
 pub(crate) use effective::{COOK, Effective, Layers, Schema, SettingError, Source, accepted, coerce, effective};
-pub(crate) use identity::{create, guids_in, respell, with_guid};
+pub(crate) use identity::{create, respell, with_guid};
 pub(crate) use merge::merge;
 pub(crate) use read::{parse, sniff_meta};

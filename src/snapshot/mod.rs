@@ -17,6 +17,7 @@ mod resolve;
 pub(crate) mod roots;
 pub(crate) mod sizes;
 pub(crate) mod source;
+pub(crate) mod stranded;
 pub(crate) mod users;
 pub(crate) mod variants;
 mod view;

@@ -15,6 +15,13 @@ pub(crate) struct Root {
     pub entry: Option<String>,
 }
 
+impl Root {
+    /// Whether `Assets.toml` makes it one, rather than the engine.
+    pub fn is_configured(&self, snapshot: &Snapshot) -> bool {
+        self.entry.is_some() || snapshot.setup().is_ok_and(|setup| setup.layout.is_code(self.path.as_str()))
+    }
+}
+
 pub(crate) struct Roots {
     /// By path. A file comes once for each entry that names it.
     pub found: Vec<Root>,

@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 
 use super::{passes, registry};
-use crate::edit::{self, EditOptions, Edited, FixOptions, Plan, SidecarEdit, Step, StepKind};
+use crate::analysis::unused::{UnusedOptions, unused};
+use crate::edit::{self, EditOptions, Edited, FixOptions, Plan, PossibleUse, SidecarEdit, Step, StepKind};
 use crate::model::record::Identity;
-use crate::model::{Asset, AssetPath, AssetRef, Error, Guid, ProblemCode, Result, Severity};
+use crate::model::{Asset, AssetPath, AssetRef, Error, Guid, Problem, ProblemCode, Reason, Result, Severity};
 use crate::pass::{Mode, Request};
 use crate::snapshot::{self, Snapshot, problems};
 use crate::workspace::{TreeLock, Workspace};
@@ -86,17 +87,50 @@ fn with_assets(workspace: &Workspace, mut edited: Edited, guids: &[Guid]) -> Res
         }
         Ok(())
     })?;
+    if !edited.steps.is_empty() {
+        edited.problems.extend(open_in_editor(workspace, &edited.steps[0].path));
+    }
     edited.assets.sort_unstable_by(|a, b| a.path.cmp(&b.path));
     edited.problems.sort_unstable();
     Ok(edited)
 }
 
+/// A warning about the edit of `path`, if the engine's editor seems to have the project open.
+fn open_in_editor(workspace: &Workspace, path: &AssetPath) -> Option<Problem> {
+    if !workspace.engine.edit_rules()?.is_open(&workspace.root) {
+        return None;
+    }
+    let engine = workspace.engine.name();
+    let message = format!(
+        "{engine} seems to have this project open, and may save what it has in memory over this edit\n\
+         Reload the project in {engine} before you save anything there."
+    );
+    Some(Problem::new(ProblemCode::Unsupported, path, message))
+}
+
+/// Refuses a project that edits may not change, as it was opened.
+pub(crate) fn require_permission(workspace: &Workspace) -> Result<()> {
+    if workspace.is_editable() {
+        return Ok(());
+    }
+    let engine = workspace.engine.name();
+    Err(Error::refused(format!("this is a {engine} project, which assetdb only reads unless it is opened for writing")))
+}
+
+/// Refuses what only an engine's own editor can do in its project.
+fn require_own_sidecars(workspace: &Workspace) -> Result<()> {
+    if workspace.engine.writes_sidecars() {
+        return Ok(());
+    }
+    let engine = workspace.engine.name();
+    Err(Error::refused(format!(
+        "this is a {engine} project, where assetdb cannot do that; make the change in {engine}"
+    )))
+}
+
 fn require_editable(workspace: &Workspace, is_dry_run: bool) -> Result<()> {
-    if !workspace.engine.is_editable() {
-        let engine = workspace.engine.name();
-        return Err(Error::refused(format!(
-            "this is a {engine} project, which assetdb only reads; make the change in {engine}"
-        )));
+    if !is_dry_run || workspace.engine.edit_rules().is_none() {
+        require_permission(workspace)?;
     }
     if !workspace.files().is_working_tree() {
         return Err(Error::refused("a git revision cannot be changed; open the working tree"));
@@ -105,10 +139,42 @@ fn require_editable(workspace: &Workspace, is_dry_run: bool) -> Result<()> {
 }
 
 pub(crate) fn create(workspace: &Workspace, path: &AssetPath, bytes: &[u8]) -> Result<Asset> {
+    require_own_sidecars(workspace)?;
     let lock = begin(workspace, false, Some(vec![path.to_string()]))?;
     let plan = snapshot::read(workspace, |snapshot| edit::plan_create(snapshot, path, bytes))?;
     finish(workspace, &lock, plan)?;
     snapshot::read(workspace, |snapshot| snapshot.asset(path.into()))
+}
+
+pub(crate) fn remove(workspace: &Workspace, assets: &[AssetRef], options: &EditOptions) -> Result<Edited> {
+    run(workspace, options, |snapshot| {
+        let set_apart = if options.force { Vec::new() } else { set_apart(snapshot)? };
+        edit::plan_remove(snapshot, assets, &set_apart, options.force)
+    })
+}
+
+pub(crate) fn merge_dupes(workspace: &Workspace, options: &EditOptions) -> Result<Edited> {
+    run(workspace, options, |snapshot| {
+        let set_apart = if options.force { Vec::new() } else { set_apart(snapshot)? };
+        edit::plan_merge(snapshot, &set_apart, options.force)
+    })
+}
+
+/// What `unused` sets apart in an engine's project, for a reason that no edge shows.
+fn set_apart(snapshot: &Snapshot) -> Result<Vec<PossibleUse>> {
+    if snapshot.engine.edit_rules().is_none() {
+        return Ok(Vec::new());
+    }
+    let mut entries = unused(snapshot, &[], &UnusedOptions::new())?.set_apart;
+    entries.retain(|entry| match entry.reason {
+        Reason::NeededBySetApart => false,
+        Reason::NamedInCode => entry.text.is_some(),
+        _ => true,
+    });
+    Ok(entries
+        .into_iter()
+        .map(|entry| PossibleUse { reason: entry.detail(), asset: entry.asset.path, by: entry.by })
+        .collect())
 }
 
 pub(crate) fn edit_sidecars(
@@ -117,6 +183,9 @@ pub(crate) fn edit_sidecars(
     change: &SidecarEdit,
     options: &EditOptions,
 ) -> Result<Edited> {
+    if change.has_settings() {
+        require_own_sidecars(workspace)?;
+    }
     // If the catalog is right about where they all are, the rest of the tree need not be looked at.
     let still_there = |&asset: &AssetRef| {
         let path = snapshot::read(workspace, |snapshot| snapshot.asset(asset)).ok()?.path;
@@ -177,6 +246,7 @@ fn retract_unsaved(snapshot: &Snapshot, edited: &mut Edited) -> Result<()> {
 /// Saves the sidecars that are missing, then writes the registry.
 pub(crate) fn write_registry(workspace: &Workspace) -> Result<Edited> {
     use ProblemCode::{BadSidecar, DuplicateGuid, LfsPointer, MissingSidecar, Unreadable};
+    require_own_sidecars(workspace)?;
     require_editable(workspace, false)?;
     let lock = workspace.lock()?;
     let before = registry::current_bytes(workspace)?;

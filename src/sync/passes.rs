@@ -18,7 +18,11 @@ pub(crate) fn run(workspace: &Workspace, lock: &TreeLock, request: &Request) -> 
         return pass::run(workspace, lock, request);
     }
     workspace.require_on_disk()?;
-    let recovery = edit::finish_interrupted_move(workspace, lock);
+    let recovery = if workspace.is_editable() {
+        edit::finish_interrupted_move(workspace, lock)
+    } else {
+        edit::require_no_interrupted_move(workspace).map(|()| false)
+    };
     let mut result = match recovery {
         // The move may have touched files outside the request's scope.
         Ok(true) => pass::run(workspace, lock, &Request { scope: None, ..request.clone() })?,

@@ -57,6 +57,8 @@ pub(crate) struct Options {
     pub lock_wait: LockWait,
     /// Whether a catalog that cannot be written is opened all the same, for queries.
     pub allows_read_only: bool,
+    /// Whether edits may change a project that an engine's editor manages.
+    pub allows_edits: bool,
 }
 
 pub(crate) struct Workspace {
@@ -203,6 +205,11 @@ impl Workspace {
     /// Runs `change` in one transaction.
     pub fn write<T>(&self, change: impl FnOnce(&Writer) -> Result<T>) -> Result<T> {
         self.library.catalog().write(Ending::Commit, change)
+    }
+
+    /// Whether edits may change the project, as it was opened.
+    pub fn is_editable(&self) -> bool {
+        self.engine.is_editable() || self.options.allows_edits && self.engine.edit_rules().is_some()
     }
 
     /// Refuses a catalog in memory.

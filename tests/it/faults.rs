@@ -3,6 +3,8 @@
 #[cfg(unix)]
 mod crashes;
 #[cfg(target_os = "linux")]
+mod engine_edits;
+#[cfg(target_os = "linux")]
 mod jobs;
 mod races;
 #[cfg(target_os = "linux")]

@@ -1,17 +1,18 @@
 //! What the kinds of repair share while one `fix` is planned.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use crate::catalog::Reader;
 use crate::edit::draft::Draft;
 use crate::edit::outcome::{Step, StepKind};
+use crate::edit::patch::Patch;
 use crate::edit::plan::FileChange;
 use crate::edit::planner::Planner;
 use crate::edit::select::{assets_of, select};
+use crate::import::MAX_WHOLE_FILE;
 use crate::model::record::{Identity, Record};
-use crate::model::{AssetPath, AssetRef, Guid, Problem, ProblemCode, Result, Severity};
-use crate::reconcile;
+use crate::model::{AssetPath, AssetRef, Error, Guid, Problem, ProblemCode, Result, Severity};
 
 pub(super) struct Fixer<'a> {
     pub planner: &'a Planner<'a>,
@@ -24,6 +25,10 @@ pub(super) struct Fixer<'a> {
     pub given: HashSet<Guid>,
     /// The GUIDs that some file may deserve in place of its own.
     pub doubted: HashSet<Guid>,
+    /// In an engine's project, the GUID that each file has once it is repaired, where that is not the catalog's.
+    pub new_guids: HashMap<AssetPath, Guid>,
+    /// Where each file is now that is found to have moved without its sidecar, by its old path.
+    pub moved: HashMap<String, AssetPath>,
     pub repairs: Vec<(Step, FileChange)>,
     pub undecided: Vec<Problem>,
 }
@@ -45,6 +50,8 @@ impl<'a> Fixer<'a> {
             keep,
             given: HashSet::new(),
             doubted: HashSet::new(),
+            new_guids: HashMap::new(),
+            moved: HashMap::new(),
             repairs: Vec::new(),
             undecided: Vec::new(),
         })
@@ -54,13 +61,33 @@ impl<'a> Fixer<'a> {
         &self.planner.snapshot.workspace.root
     }
 
+    /// The file that holds the asset's GUID, or will. An engine may keep it in the asset's own header.
     pub fn sidecar_path(&self, asset: &Record) -> AssetPath {
+        if self.planner.rules.is_some() && asset.sidecar.is_none() {
+            return asset.path.clone();
+        }
         asset.sidecar_path(self.planner.setup.config.sidecar_format)
     }
 
     /// Plans to write a sidecar. `why` says what is done, and why.
     pub fn write(&mut self, draft: Draft, why: impl ToString) {
         self.repairs.push((Step::new(StepKind::Written, &draft.path).detailed(why), FileChange::Write(draft)));
+    }
+
+    /// Plans a patch, as one with any other of the same file.
+    pub fn patch(&mut self, patch: Patch, step: Step) -> Result<()> {
+        for (_, change) in &mut self.repairs {
+            if let FileChange::Patch(earlier) = change
+                && earlier.path == patch.path
+            {
+                let bytes = self.planner.files.read(patch.path.as_str(), MAX_WHOLE_FILE);
+                let bytes = bytes.map_err(Error::io("read", self.planner.on_disk(&patch.path)))?;
+                earlier.merge(patch, &bytes);
+                return Ok(());
+            }
+        }
+        self.repairs.push((step, FileChange::Patch(patch)));
+        Ok(())
     }
 
     /// Plans for the closing pass to save the asset's sidecar.
@@ -85,14 +112,8 @@ impl<'a> Fixer<'a> {
 
     /// A new GUID, minted as a sync mints, so that teammates who run `fix` agree.
     pub fn mint(&mut self, asset: &Record) -> Result<Guid> {
-        let config = &self.planner.setup.config;
-        for guid in reconcile::candidates(config.mint, config.namespace, &asset.path, asset.content) {
-            let was_elsewhere = self.catalog.tombstone(guid)?.is_some_and(|(old, _)| old.path != asset.path);
-            if !was_elsewhere && self.is_free(guid)? && self.catalog.orphan_with(guid)?.is_none() {
-                self.given.insert(guid);
-                return Ok(guid);
-            }
-        }
-        Ok(Guid::random())
+        let guid = self.planner.mint(&asset.path, asset.content, &|guid| self.given.contains(&guid))?;
+        self.given.insert(guid);
+        Ok(guid)
     }
 }

@@ -6,8 +6,8 @@ use std::collections::{HashMap, HashSet};
 use std::io::Read;
 use std::path::Path;
 
-use crate::model::{AssetPath, Guid, SidecarFormat};
-use crate::sidecar::guids_in;
+use crate::model::{AssetPath, Fingerprint, Guid, SidecarFormat};
+use crate::snapshot::source::ids_in;
 use crate::tree::git::{self, composed};
 use crate::tree::past;
 
@@ -25,12 +25,22 @@ pub(super) struct Versions(HashMap<String, Vec<Vec<u8>>>);
 impl Versions {
     /// Every recent version of each of `paths`, from one walk of the history.
     pub fn committed(root: &Path, paths: &[AssetPath]) -> Self {
+        Self::latest(root, paths, VERSIONS)
+    }
+
+    /// What each of `paths` last held, by path.
+    pub fn last_contents(root: &Path, paths: &[AssetPath]) -> HashMap<AssetPath, Fingerprint> {
+        let versions = Self::latest(root, paths, 1);
+        paths.iter().filter_map(|path| Some((path.clone(), Fingerprint::of(versions.of(path).first()?)))).collect()
+    }
+
+    fn latest(root: &Path, paths: &[AssetPath], count: usize) -> Self {
         let log = ["log", "--topo-order", "-m", "--root", "--no-show-signature", "--format=", "--diff-filter=AM"];
         let log = ask(root, &[&log[..], &RAW].concat());
         let mut blobs: HashMap<_, Vec<&str>> = paths.iter().map(|path| (composed(path.as_str()), Vec::new())).collect();
         for change in changes(&log) {
             if let Some(found) = blobs.get_mut(&composed(change.path))
-                && found.len() < VERSIONS
+                && found.len() < count
                 && found.last() != Some(&change.new_blob)
             {
                 found.push(change.new_blob);
@@ -42,7 +52,7 @@ impl Versions {
     /// The sidecars of the checked-out commit that the working tree lacks.
     pub fn deleted(root: &Path) -> Self {
         let listed = ask(root, &[&["diff-index"][..], &RAW, &["--diff-filter=D", "HEAD", "--"]].concat());
-        let sidecars = changes(&listed).into_iter().filter(|change| change.path.ends_with("meta"));
+        let sidecars = changes(&listed).into_iter().filter(|change| is_sidecar(change.path));
         Self::read(root, sidecars.map(|change| (change.path, change.old_blob)))
     }
 
@@ -70,6 +80,10 @@ impl Versions {
     pub fn of(&self, path: &AssetPath) -> &[Vec<u8>] {
         self.0.get(&*composed(path.as_str())).map_or(&[], Vec::as_slice)
     }
+}
+
+fn is_sidecar(path: &str) -> bool {
+    SidecarFormat::ALL.iter().any(|format| path.ends_with(format.suffix()))
 }
 
 /// A blob that git cannot give is a version that it does not remember.
@@ -125,6 +139,9 @@ impl Lineages {
             "--format=%H",
         ];
         let log = ask(root, &arguments);
+        let extensions: HashSet<_> = sidecars.iter().filter_map(|path| path.as_str().rsplit('.').next()).collect();
+        let holds_ids =
+            |path: &str| is_sidecar(path) || path.rsplit('.').next().is_some_and(|end| extensions.contains(end));
         let mut versions = HashMap::<String, Vec<_>>::new();
         let (mut fields, mut commit) = (log.split('\0'), 0);
         while let Some(field) = fields.next() {
@@ -133,7 +150,7 @@ impl Lineages {
                 continue;
             };
             let renamed = status.starts_with('R').then(|| fields.next()).flatten();
-            let Some(path) = fields.next().filter(|path| path.ends_with("meta") && status != "D") else { continue };
+            let Some(path) = fields.next().filter(|path| holds_ids(path) && status != "D") else { continue };
             let earlier = renamed.and_then(|old| versions.remove(&*composed(old))).unwrap_or_default();
             versions
                 .entry(composed(path).into_owned())
@@ -148,7 +165,7 @@ impl Lineages {
         let mut versions = HashMap::<_, Vec<_>>::new();
         read_each(root, &Vec::from_iter(wanted.iter().map(|&(.., blob)| blob)), |index, bytes| {
             let (path, commit, _) = &wanted[index];
-            let guids = guids_in(&*crate::model::text::decode(&bytes)).map(|(_, guid)| guid).collect();
+            let guids = ids_in(crate::model::text::decode(&bytes).as_bytes()).map(|(_, guid)| guid).collect();
             versions.entry(path.clone()).or_default().push((*commit, guids));
         });
         Self { versions }

@@ -63,14 +63,19 @@ pub(super) fn restore_missing(fixer: &mut Fixer, removes_orphans: bool) -> Resul
 }
 
 /// Brings back a sidecar that is committed, but was deleted before the catalog saw it.
-fn restore_from_git(fixer: &mut Fixer, asset: &Record, deleted: &Versions) -> Result<bool> {
-    for format in [SidecarFormat::Yaml, SidecarFormat::Json, SidecarFormat::Unity] {
+pub(super) fn restore_from_git(fixer: &mut Fixer, asset: &Record, deleted: &Versions) -> Result<bool> {
+    let formats = match fixer.planner.rules {
+        Some(_) => fixer.planner.setup.layout.sidecars(),
+        None => &[SidecarFormat::Yaml, SidecarFormat::Json, SidecarFormat::Unity],
+    };
+    for &format in formats {
         let path = format.path_for(&asset.path);
         let Some(bytes) = deleted.of(&path).first().cloned() else { continue };
         let text = SidecarText { format, bytes };
         let Some(guid) = parse_sidecar(&text).ok().and_then(|sidecar| sidecar.guid) else { continue };
         if guid == asset.guid || fixer.is_free(guid)? {
             fixer.given.insert(guid);
+            fixer.new_guids.insert(asset.path.clone(), guid);
             fixer.write(Draft { path, old: None, new: text.bytes }, "restored from git");
             return Ok(true);
         }

@@ -9,12 +9,13 @@ mod fixer;
 mod history;
 mod missing;
 mod paths;
+mod stranded;
 
 use self::fixer::Fixer;
 use super::outcome::Edited;
 use super::plan::Plan;
 use super::planner::Planner;
-use crate::model::Result;
+use crate::model::{ProblemCode, Result};
 use crate::snapshot::Snapshot;
 
 /// What [`AssetDb::fix`](crate::AssetDb::fix) may do.
@@ -57,10 +58,17 @@ impl FixOptions {
 pub(crate) fn plan_fix(snapshot: &Snapshot, options: &FixOptions) -> Result<Plan> {
     let planner = Planner::new(snapshot)?;
     let mut fixer = Fixer::new(&planner, &options.keep)?;
-    damaged::replace_damaged(&mut fixer)?;
-    duplicates::separate_duplicates(&mut fixer)?;
-    doubts::settle_doubts(&mut fixer)?;
-    missing::restore_missing(&mut fixer, options.orphans)?;
+    if planner.rules.is_some() {
+        // Only the engine's editor knows what else a damaged sidecar should hold.
+        fixer.undecided.extend(planner.catalog.problems_with(ProblemCode::BadSidecar)?);
+        duplicates::separate_duplicates(&mut fixer)?;
+        stranded::reunite_stranded(&mut fixer, options.orphans)?;
+    } else {
+        damaged::replace_damaged(&mut fixer)?;
+        duplicates::separate_duplicates(&mut fixer)?;
+        doubts::settle_doubts(&mut fixer)?;
+        missing::restore_missing(&mut fixer, options.orphans)?;
+    }
     paths::repair_paths(&mut fixer)?;
     Ok(Plan::of_changes(fixer.repairs, Edited { problems: fixer.undecided, ..Edited::default() }, Vec::new()))
 }

@@ -4,7 +4,7 @@ use super::binary::scan_binary;
 use super::paths::translation_source;
 use super::script::scan_script;
 use super::settings::scan_settings;
-use super::text::{scan_resource, scan_text};
+use super::text::{Mentions, scan_resource, scan_text};
 use crate::documents;
 use crate::documents::code;
 use crate::engines::damage::report_unknown_content;
@@ -89,23 +89,25 @@ fn has_built_in_script(source: &mut ScanContext<'_>) -> Result<bool, ImportError
 /// Scans a text file. Returns whether it is a scene or resource.
 fn scan_if_text(source: &mut ScanContext<'_>, scan: &mut Scan) -> Result<bool, ImportError> {
     let extension = source.extension();
+    let wants_every_site = source.wants_every_site();
     let mut file = source.reader()?;
     if text::is_binary(file.fill_buf()?) {
         return Ok(false);
     }
     let text::Stream { mut reader, offset } = text::Stream::new(file)?;
+    let mentions = Mentions::in_text(if wants_every_site { offset } else { None });
     let head = reader.fill_buf()?.trim_ascii_start();
     // Comments or merge markers may come before the header.
     let reach = if RESOURCES.contains(&extension) { 4096 } else { 4 };
     let is_resource = memchr::memmem::find(&head[..head.len().min(reach)], b"[gd_").is_some();
     if is_resource {
-        scan_resource(&mut reader, offset, scan)?;
+        scan_resource(&mut reader, offset, mentions, scan)?;
         // `.gdns` is a text resource of Godot 3.
         if !RESOURCES.contains(&extension) && extension != "gdns" {
             disarm(scan);
         }
     } else if !documents::is_prose(extension, head) {
-        scan_text(&mut reader, scan)?;
+        scan_text(&mut reader, mentions, scan)?;
     }
     Ok(is_resource)
 }

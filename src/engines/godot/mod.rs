@@ -4,6 +4,7 @@ mod audit;
 mod binary;
 mod compressed;
 mod conventions;
+mod edits;
 mod exports;
 mod handler;
 mod paths;
@@ -18,6 +19,7 @@ use std::sync::Arc;
 pub(super) use settings::{read_import, read_uid};
 
 use self::project::{PROJECT_FILE, Project};
+use super::edits::EditRules;
 use super::engine::{Engine, Fault, IsOwn};
 use crate::catalog::{ProjectGraph, Reader};
 use crate::config::Config;
@@ -104,6 +106,10 @@ impl Engine for Godot {
 
     fn has_ids(&self, files: &dyn Files) -> bool {
         !Project::read(files).is_godot_3()
+    }
+
+    fn edit_rules(&self) -> Option<&dyn EditRules> {
+        Some(self)
     }
 
     fn roots(&self, _catalog: &Reader, files: &dyn Files, listed: &[(AssetId, AssetPath)]) -> Result<Vec<AssetId>> {

@@ -14,6 +14,12 @@ pub(super) fn generated_alias(path: &str) -> Option<Guid> {
     Some(Guid::named("imported", &format!("{source}-{}", rest.split('.').next()?)))
 }
 
+/// `text.csv` for `text.fr.translation`, which the editor makes from it.
+pub(super) fn translation_table(path: &str) -> Option<String> {
+    let (table, locale) = path.strip_suffix(".translation")?.rsplit_once('.')?;
+    (!locale.contains('/')).then(|| format!("{table}.csv"))
+}
+
 /// The reference to the table that a translation is made from, which is needed even if the translation is there.
 pub(super) fn translation_source(reference: &Reference) -> Option<Reference> {
     let [PathHint::Root(translation) | PathHint::Beside(translation), table] = &reference.paths[..] else {
@@ -41,15 +47,13 @@ pub(super) fn reference_to(written: &str) -> Option<Reference> {
         None if written.contains(':') => return None,
         None => (written, PathHint::Beside),
     };
-    let (stem, extension) = path.rsplit_once('.').filter(|(_, extension)| !extension.contains('/'))?;
+    let (_, extension) = path.rsplit_once('.').filter(|(_, extension)| !extension.contains('/'))?;
     if path.starts_with(".godot/") || path.starts_with(".import/") || extension.is_empty() {
         return None;
     }
     let mut hints = vec![hint(path.to_owned())];
-    // The editor makes `text.fr.translation` from `text.csv`, and most teams commit only the table.
-    if let ("translation", Some((table, _locale))) = (extension, stem.rsplit_once('.')) {
-        hints.push(hint(format!("{table}.csv")));
-    }
+    // Most teams commit only the table.
+    hints.extend(translation_table(path).map(hint));
     let required = !PLACEHOLDERS.iter().any(|start| path.contains(start));
     Some(Reference { required, ..Reference::to_path(written, hints) })
 }

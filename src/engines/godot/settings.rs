@@ -1,6 +1,6 @@
 //! Godot's settings files: `project.godot`, `plugin.cfg`, `.gdextension`, export presets, and the `.import` and `.uid` sidecars.
 
-use super::paths::{reference_to, unescape};
+use super::paths::{generated_alias, reference_to, unescape};
 use crate::documents::code::{Comments, Token, tokens};
 use crate::engines::damage::refuse_conflict;
 use crate::engines::spans::with_span;
@@ -125,6 +125,25 @@ pub(crate) fn scan_settings(file: &[u8], scan: &mut Scan) {
             scan.refer(with_span(Reference { required, ..reference }, entry.value, file));
         }
     }
+}
+
+/// Every path and id in a settings file, with its span, but for its own id and the editor's cache.
+pub(super) fn all_references(file: &[u8]) -> Vec<Reference> {
+    let text = text::decode(file);
+    let mut found: Vec<Reference> = Vec::new();
+    let mut follows_fallback = false;
+    for entry in entries(&text).iter().filter(|entry| entry.section != "remap") {
+        let Some(reference) = entry.reference().filter(|_| generated_alias(entry.value).is_none()) else { continue };
+        match found.last_mut() {
+            // The two are one reference, as in an `ext_resource`.
+            Some(fallback) if follows_fallback && entry.field.ends_with("/path") && reference.guid.is_some() => {
+                fallback.guid = reference.guid;
+            }
+            _ => found.push(with_span(reference, entry.value, file)),
+        }
+        follows_fallback = entry.field.ends_with("/fallback_path");
+    }
+    found
 }
 
 /// Whether this is the `project.godot` of Godot 3, which has `config_version` 3 or 4.

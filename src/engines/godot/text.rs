@@ -13,8 +13,13 @@ use crate::model::{Guid, Scan};
 
 /// Scans a `.tscn` or `.tres` of format 2, 3 or 4. `offset` is where `reader` starts in the file, if it
 /// gives the file's own bytes.
-pub(crate) fn scan_resource(reader: &mut dyn BufRead, offset: Option<usize>, scan: &mut Scan) -> io::Result<()> {
-    let (mut damage, mut mentions, mut is_first) = (Damage::default(), Mentions::default(), true);
+pub(super) fn scan_resource(
+    reader: &mut dyn BufRead,
+    offset: Option<usize>,
+    mut mentions: Mentions,
+    scan: &mut Scan,
+) -> io::Result<()> {
+    let (mut damage, mut is_first) = (Damage::default(), true);
     slide(reader, |window| {
         damage.look(window);
         if std::mem::take(&mut is_first)
@@ -46,8 +51,7 @@ pub(crate) fn scan_resource(reader: &mut dyn BufRead, offset: Option<usize>, sca
 }
 
 /// Scans any other text, such as JSON or a plug-in's own format, for paths and ids.
-pub(crate) fn scan_text(reader: &mut dyn BufRead, scan: &mut Scan) -> io::Result<()> {
-    let mut mentions = Mentions::default();
+pub(super) fn scan_text(reader: &mut dyn BufRead, mut mentions: Mentions, scan: &mut Scan) -> io::Result<()> {
     let is_comment = |line: &[u8]| line.starts_with(b"#") || line.starts_with(b";") || line.starts_with(b"//");
     slide(reader, |window| mentions.collect(window, scan, is_comment))
 }
@@ -68,9 +72,15 @@ pub(super) struct Mentions {
     seen: HashSet<String>,
     /// Set for a binary file, which has no lines.
     is_binary: bool,
+    /// Where in the file the stream starts, if each occurrence is wanted with its span.
+    sites_from: Option<usize>,
 }
 
 impl Mentions {
+    pub fn in_text(sites_from: Option<usize>) -> Self {
+        Self { sites_from, ..Self::default() }
+    }
+
     pub fn in_binary() -> Self {
         Self { is_binary: true, ..Self::default() }
     }
@@ -92,9 +102,12 @@ impl Mentions {
             let mention = window.rest_of_line(start).split(|byte| closers.contains(byte)).next().unwrap_or_default();
             let mention = &*decode_fragment(mention);
             if self.seen.len() < Scan::MAX_REFERENCES
-                && self.seen.insert(mention.to_owned())
+                && (self.sites_from.is_some() || self.seen.insert(mention.to_owned()))
                 && let Some(mut reference) = reference_to(mention)
             {
+                if let Some(offset) = self.sites_from {
+                    reference = with_span_at(reference, mention, window.bytes, offset + window.offset);
+                }
                 reference.line = (!self.is_binary).then(|| window.line_at(start));
                 scan.refer(reference.optional());
             }

@@ -54,7 +54,7 @@ impl Handler for UnityHandler {
         }
         match extension {
             "asmdef" | "asmref" if is_small => scan_assembly(&text::decode(source.bytes()?), &mut scan),
-            "uxml" | "uss" | "tss" if is_small => scan_ui(&text::decode(source.bytes()?), extension, &mut scan),
+            "uxml" | "uss" | "tss" if is_small => scan_ui(source.bytes()?, extension, &mut scan),
             _ if is_small && SHADERS.contains(&extension) => scan_shader(source.bytes()?, &mut scan),
             _ if scan_serialized(source, &mut scan)? => {}
             _ if SERIALIZED.contains(&extension) => {
@@ -71,6 +71,10 @@ impl Handler for UnityHandler {
 /// Returns whether it is one.
 fn scan_serialized(source: &mut ScanContext<'_>, scan: &mut Scan) -> Result<bool, ImportError> {
     let (extension, size) = (source.extension(), source.size());
+    let mut sites_from = None;
+    if source.wants_every_site() {
+        sites_from = text::Stream::new(source.reader()?)?.offset;
+    }
     if let Some(mut reader) = text::reader(source.reader()?)? {
         let head = reader.fill_buf()?.trim_ascii_start();
         let is_yaml = head.starts_with(b"%YAML") || head.starts_with(b"--- !u!");
@@ -78,7 +82,7 @@ fn scan_serialized(source: &mut ScanContext<'_>, scan: &mut Scan) -> Result<bool
             [b'{', ..] if extension.starts_with("shader") || extension == "asset" => scan_json(&mut reader, scan)?,
             // Some settings, and files with a merge conflict at the top, lack the `%YAML` line.
             _ if is_yaml || (SERIALIZED.contains(&extension) && head.contains(&b':')) => {
-                scan_yaml(&mut reader, extension, scan)?;
+                scan_yaml(&mut reader, extension, sites_from, scan)?;
             }
             _ => return Ok(false),
         }

@@ -36,6 +36,43 @@ fn labels(text: &str) -> Vec<String> {
     inline.chain(listed).map(unquote).filter(|label| !label.is_empty()).map(unescape).collect()
 }
 
+/// `text` with its list of labels replaced. Unity keeps that after the GUID, and leaves out an empty one.
+pub(super) fn with_labels(text: &str, labels: &[String]) -> String {
+    let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let mut lines: Vec<_> = text.split_inclusive('\n').collect();
+    let position = |key: &str| lines.iter().position(|line| line.starts_with(key));
+    let old = match position("labels:") {
+        Some(at) => at..at + 1 + lines[at + 1..].iter().take_while(|line| line.trim_start().starts_with("- ")).count(),
+        None => {
+            let at = position("guid:").map_or(lines.len(), |at| at + 1);
+            at..at
+        }
+    };
+    let mut list = String::new();
+    if !labels.is_empty() {
+        if !lines[..old.start].last().is_none_or(|line| line.ends_with('\n')) {
+            list += line_end;
+        }
+        list.extend(["labels:", line_end]);
+        list.extend(labels.iter().map(|label| format!("- {}{line_end}", quoted(label))));
+    }
+    lines.splice(old, [list.as_str()]);
+    lines.concat()
+}
+
+/// A label as a YAML value.
+fn quoted(label: &str) -> String {
+    let is_plain = |letter: char| letter.is_ascii_alphanumeric() || " _-./".contains(letter);
+    if label.starts_with(|first: char| first.is_ascii_alphanumeric()) && label.chars().all(is_plain) {
+        return label.to_owned();
+    }
+    let escape = |letter: char| match letter {
+        '"' | '\'' | '\\' | '\u{7f}'..='\u{ffff}' => format!("\\u{:04X}", u32::from(letter)),
+        _ => letter.to_string(),
+    };
+    format!("\"{}\"", String::from_iter(label.chars().map(escape)))
+}
+
 /// The value of the first `key` at any depth, without its quotes.
 pub(super) fn setting<'a>(text: &'a str, key: &str) -> Option<&'a str> {
     text.lines().find_map(|line| line.trim_start().strip_prefix(key)?.strip_prefix(':')).map(unquote)

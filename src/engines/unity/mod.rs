@@ -4,6 +4,7 @@ mod assembly;
 mod audit;
 mod binary;
 mod conventions;
+mod edits;
 mod handler;
 mod hidden;
 mod meta;
@@ -24,6 +25,7 @@ use std::sync::Arc;
 pub(super) use meta::read_meta;
 
 use self::sprites::Sprites;
+use super::edits::EditRules;
 use super::engine::{Engine, Fault, IsOwn, ListedEntry, assets_with_alias};
 use crate::catalog::analysis::Node;
 use crate::catalog::{ProjectGraph, Reader};
@@ -132,6 +134,10 @@ impl Engine for Unity {
 
     fn add_mapped_paths(&self, catalog: &Reader, paths: &mut Vec<String>, waits: &mut Vec<LookupKey>) -> Result<()> {
         packages::add_mapped_paths(catalog, paths, waits)
+    }
+
+    fn edit_rules(&self) -> Option<&dyn EditRules> {
+        Some(self)
     }
 
     fn roots(&self, catalog: &Reader, _files: &dyn Files, listed: &[(AssetId, AssetPath)]) -> Result<Vec<AssetId>> {

@@ -1,5 +1,7 @@
 //! Finds the GUIDs that follow a key such as `guid`, in YAML, JSON, escaped JSON and URLs alike.
 
+use std::ops::Range;
+
 use crate::model::window::Window;
 use crate::model::{Guid, Reference};
 
@@ -47,7 +49,7 @@ fn keyed_at<'a>(window: &mut Window<'a>, hit: usize) -> Option<Keyed<'a>> {
     let guid = Guid::from_hex(value.get(..DIGITS)?).filter(|&guid| !is_built_in(guid))?;
     let start = hit - window.before(hit).iter().rev().take(LONGEST_KEY).take_while(in_key).count();
     let key = &window.bytes[start..key_end];
-    let file_id = if key == b"guid" { file_id_before(window.before(start)) } else { None };
+    let file_id = if key == b"guid" { file_id_before(window.before(start)).map(|(_, id)| id) } else { None };
     Some(Keyed { guid, key, start, file_id, line: window.line_at(key_end + gap) })
 }
 
@@ -56,8 +58,14 @@ fn is_filler(byte: u8) -> bool {
     matches!(byte, b':' | b'=' | b'"' | b'\'' | b'\\') || byte.is_ascii_whitespace()
 }
 
-/// Reads `fileID: 123,` backwards from the end of `text`.
-fn file_id_before(mut text: &[u8]) -> Option<i64> {
+/// Reads `fileID: 123, guid: ` backwards from the end of `text`.
+pub(super) fn file_id_before_guid(text: &[u8]) -> Option<(Range<usize>, i64)> {
+    let gap = text.iter().rev().take_while(|byte| is_filler(**byte)).count();
+    file_id_before(text[..text.len() - gap].strip_suffix(b"guid")?)
+}
+
+/// Reads `fileID: 123,` backwards from the end of `text`, for the place and the value of the number.
+fn file_id_before(mut text: &[u8]) -> Option<(Range<usize>, i64)> {
     loop {
         text = match text {
             [rest @ .., b'\\', b'n' | b'r' | b't'] | [rest @ .., b',' | b'&'] => rest,
@@ -69,7 +77,10 @@ fn file_id_before(mut text: &[u8]) -> Option<i64> {
     let digits = text.iter().rev().take_while(|byte| byte.is_ascii_digit() || **byte == b'-').count();
     let (before, number) = text.split_at(text.len() - digits);
     let gap = before.iter().rev().take_while(|byte| is_filler(**byte)).count();
-    before[..before.len() - gap].ends_with(b"fileID").then(|| str::from_utf8(number).ok()?.parse().ok())?
+    if !before[..before.len() - gap].ends_with(b"fileID") {
+        return None;
+    }
+    Some((before.len()..text.len(), str::from_utf8(number).ok()?.parse().ok()?))
 }
 
 /// Whether `guid` means nothing, or one of the resources built into Unity.

@@ -10,8 +10,8 @@ const FIRST_SPRITE: i64 = 21_300_000;
 pub(super) struct Sprites {
     /// Those of a sheet, in order. Empty for a texture that is one sprite, or none.
     pub names: Vec<String>,
-    /// `None` if the file does not give every sprite's.
-    ids: Option<Vec<i64>>,
+    /// For each sprite, the ids that it goes by, the newest last. `None` if the file does not give every sprite's.
+    ids: Option<Vec<Vec<i64>>>,
 }
 
 impl Sprites {
@@ -23,7 +23,7 @@ impl Sprites {
         }
         match setting(meta, "spriteMode")? {
             "0" => Some(Self { names: Vec::new(), ids: Some(Vec::new()) }),
-            "1" | "3" => Some(Self { names: Vec::new(), ids: Some(vec![FIRST_SPRITE]) }),
+            "1" | "3" => Some(Self { names: Vec::new(), ids: Some(vec![vec![FIRST_SPRITE]]) }),
             "2" => Some(read_sheet(meta)),
             _ => None,
         }
@@ -39,7 +39,21 @@ impl Sprites {
         if id != FIRST_SPRITE && id % 100_000 == 0 {
             return None;
         }
-        Some(self.ids.as_ref()?.contains(&id))
+        Some(self.ids.as_ref()?.iter().any(|ids| ids.contains(&id)))
+    }
+
+    /// The id in `other` of this texture's object `id`: the texture itself, its only sprite, or the sprite of that name.
+    pub fn counterpart(&self, id: i64, other: &Self) -> Option<i64> {
+        if id != FIRST_SPRITE && id % 100_000 == 0 {
+            return Some(id);
+        }
+        let index = self.ids.as_ref()?.iter().position(|ids| ids.contains(&id))?;
+        let other_index = match self.names.get(index) {
+            Some(name) => other.names.iter().position(|other| other == name)?,
+            None if other.names.is_empty() => 0,
+            None => return None,
+        };
+        other.ids.as_ref()?.get(other_index)?.last().copied()
     }
 }
 
@@ -77,5 +91,5 @@ fn read_sheet(meta: &str) -> Sprites {
         (!ids.is_empty()).then_some(ids)
     };
     let ids: Option<Vec<_>> = sprites.iter().map(ids_of).collect();
-    Sprites { names: sprites.iter().map(|(name, _)| unescape(name)).collect(), ids: ids.map(|ids| ids.concat()) }
+    Sprites { names: sprites.iter().map(|(name, _)| unescape(name)).collect(), ids }
 }

@@ -9,7 +9,7 @@ use super::types::add_types;
 use crate::engines::damage::{Damage, report_cut_short};
 use crate::model::text::decode_fragment;
 use crate::model::window::{Window, slide};
-use crate::model::{Guid, PathHint, Reference, Scan};
+use crate::model::{Escaping, Guid, PathHint, Reference, Scan};
 
 /// The script of a build profile, which is built into the editor.
 const BUILD_PROFILE: &[u8] = b"m_Script: {fileID: 15003, guid: 0000000000000000e000000000000000";
@@ -24,8 +24,13 @@ pub(super) fn addressables_alias() -> Guid {
     Guid::named("class", "AddressableAssetSettings")
 }
 
-/// Scans Unity's YAML.
-pub(crate) fn scan_yaml(reader: &mut dyn BufRead, extension: &str, scan: &mut Scan) -> io::Result<()> {
+/// Scans Unity's YAML. `sites_from` is where `reader` starts in the file, if each path is wanted with its span.
+pub(crate) fn scan_yaml(
+    reader: &mut dyn BufRead,
+    extension: &str,
+    sites_from: Option<usize>,
+    scan: &mut Scan,
+) -> io::Result<()> {
     let (mut damage, mut paths, mut lists_scenes) = (Damage::default(), HashSet::new(), false);
     slide(reader, |window| {
         damage.look(window);
@@ -49,8 +54,18 @@ pub(crate) fn scan_yaml(reader: &mut dyn BufRead, extension: &str, scan: &mut Sc
         for at in window.find(b"Assets/") {
             let Some(path) = path_value(window, at) else { continue };
             let is_build_scene = lists_scenes && path.ends_with(".unity");
-            if is_build_scene || (paths.len() < Scan::MAX_REFERENCES && paths.insert(path.clone())) {
-                let by_path = Reference::to_path(path.clone(), vec![PathHint::Root(path)]).on_line(window.line_at(at));
+            if is_build_scene
+                || sites_from.is_some()
+                || (paths.len() < Scan::MAX_REFERENCES && paths.insert(path.clone()))
+            {
+                let mut by_path =
+                    Reference::to_path(path.clone(), vec![PathHint::Root(path)]).on_line(window.line_at(at));
+                if let Some(offset) = sites_from {
+                    let start = offset + window.offset + at;
+                    let is_quoted = window.before(at).ends_with(b"\"");
+                    let escaping = if is_quoted { Escaping::Json } else { Escaping::Unquoted };
+                    by_path = by_path.spanning(start..start + written_value(window, at).len(), escaping);
+                }
                 scan.refer(if is_build_scene { build_scene(window, at, by_path) } else { by_path.optional() });
             }
         }
@@ -106,8 +121,14 @@ fn path_value(window: &Window<'_>, at: usize) -> Option<String> {
     if !(lead.ends_with(b": ") || lead.ends_with(b"- ")) || lead.ends_with(b"m_Address: ") {
         return None;
     }
-    let path = unescape(decode_fragment(window.rest_of_line(at)).trim_end().trim_end_matches(['"', '\'']));
+    let path = unescape(&decode_fragment(written_value(window, at)));
     path.rsplit('/').next().is_some_and(|name| name.contains('.')).then_some(path)
+}
+
+/// The rest of the line from `at`, without a closing quote.
+fn written_value<'a>(window: &Window<'a>, at: usize) -> &'a [u8] {
+    let line = window.rest_of_line(at).trim_ascii_end();
+    &line[..line.len() - line.iter().rev().take_while(|byte| b"\"'".contains(byte)).count()]
 }
 
 /// Whether the line before the one that holds `at` ends with the path of a scene.

@@ -5,17 +5,19 @@ use std::collections::HashSet;
 use percent_encoding::percent_decode_str;
 
 use super::pointers::is_built_in;
-use crate::model::text::decode_fragment;
+use crate::model::text::{Encoding, decode, decode_fragment};
 use crate::model::window::Window;
-use crate::model::{Guid, PathHint, Reference, Scan};
+use crate::model::{Escaping, Guid, PathHint, Reference, Scan};
 
 /// What stands before a URL. A `project:` URL counts wherever it is.
 const OPENERS: [&[u8]; 4] = [b"url(", b" src=", b"@import", b"project:/"];
 
-pub(crate) fn scan_ui(text: &str, extension: &str, scan: &mut Scan) {
+pub(crate) fn scan_ui(file: &[u8], extension: &str, scan: &mut Scan) {
+    // Every byte keeps its place, so that spans hold.
+    let text = " ".repeat(Encoding::of(file).utf8_bom_length()) + &decode(file);
     let (text, open, close) = match extension {
-        "uxml" => (text.replace("&apos;", "'").replace("&quot;", "\""), "<!--", "-->"),
-        _ => (text.to_owned(), "/*", "*/"),
+        "uxml" => (text.replace("&apos;", "     '").replace("&quot;", "     \""), "<!--", "-->"),
+        _ => (text, "/*", "*/"),
     };
     let live = urls(&blank_comments(&text, open, close));
     // A GUID in a rule that is switched off still names its asset, but nothing breaks without it.
@@ -41,25 +43,26 @@ fn urls(text: &str) -> Vec<Reference> {
     let read = |start| {
         let closer = window.before(start).last().copied().filter(|byte| b"\"'".contains(byte)).unwrap_or(b')');
         let url = window.rest_of_line(start).split(|&byte| byte == closer).next().unwrap_or_default();
-        Some(url_reference(decode_fragment(url).trim())?.on_line(window.line_at(start)))
+        Some(url_reference(decode_fragment(url).trim_end(), start)?.on_line(window.line_at(start)))
     };
     starts.into_iter().filter_map(read).collect()
 }
 
-/// Drops comments but keeps their line ends, so that lines count as before.
+/// Puts spaces in place of comments, but keeps their line ends.
 fn blank_comments(mut text: &str, open: &str, close: &str) -> String {
     let mut kept = String::with_capacity(text.len());
     while let Some((before, rest)) = text.split_once(open) {
-        let (comment, after) = rest.split_once(close).unwrap_or((rest, ""));
+        let after = rest.split_once(close).map_or("", |(_, after)| after);
+        let comment = &text[before.len()..text.len() - after.len()];
         kept.push_str(before);
-        kept.extend(comment.matches('\n'));
+        kept.extend(comment.bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }));
         text = after;
     }
     kept + text
 }
 
-/// Reads `project://database/Assets/a.png?fileID=1&guid=…#a`, `/Assets/a.png` or `../a.png`.
-fn url_reference(url: &str) -> Option<Reference> {
+/// Reads `project://database/Assets/a.png?fileID=1&guid=…#a`, `/Assets/a.png` or `../a.png`, which is at `offset`.
+fn url_reference(url: &str, offset: usize) -> Option<Reference> {
     let url = url.split('#').next()?;
     let (location, query) = url.split_once('?').unwrap_or((url, ""));
     let field = |name: &str| query.split(['&', ';']).find_map(|pair| pair.strip_prefix(name));
@@ -67,18 +70,19 @@ fn url_reference(url: &str) -> Option<Reference> {
     if location.is_empty() || guid.is_some_and(is_built_in) {
         return None;
     }
-    let location = percent_decode_str(location).decode_utf8_lossy().replace("&amp;", "&");
     let rooted = ["project://database/", "project:", "/"].iter().find_map(|start| location.strip_prefix(start));
-    let (path, hint): (_, fn(String) -> PathHint) = match rooted {
+    let (spelled, hint): (_, fn(String) -> PathHint) = match rooted {
         Some(path) => (path.trim_start_matches('/'), PathHint::Root),
         None if location.contains(':') => return None,
-        None => (location.as_str(), PathHint::Beside),
+        None => (location, PathHint::Beside),
     };
-    let written = if guid.is_some() { "" } else { path };
+    let path = percent_decode_str(spelled).decode_utf8_lossy().replace("&amp;", "&");
+    let written = if guid.is_some() { "" } else { &path };
+    let end = offset + location.len();
     Some(Reference {
         guid,
         file_id: field("fileID=").and_then(|number| number.parse().ok()),
         required: guid.is_some() || !path.starts_with("Packages/"),
-        ..Reference::to_path(written, vec![hint(path.to_owned())])
+        ..Reference::to_path(written, vec![hint(path.clone())]).spanning(end - spelled.len()..end, Escaping::Uri)
     })
 }

@@ -109,6 +109,9 @@ pub(super) struct TransferRequest {
     assets: Vec<String>,
     /// The new path, or the folder to put them in.
     to: String,
+    /// In a Unity or Godot project, go on even if some references cannot be rewritten.
+    #[serde(default)]
+    force: bool,
     #[serde(default)]
     dry_run: bool,
 }
@@ -117,7 +120,11 @@ pub(super) struct TransferRequest {
 #[utoipa::path(post, path = "/mv", request_body = TransferRequest, responses((status = OK, description = "What was done", body = Edited)))]
 pub(super) async fn mv(State(service): State<Service>, Json(request): Json<TransferRequest>) -> Answer<Json<Edited>> {
     apply(service, move |db| {
-        db.mv_with(&references(&request.assets)?, &request.to, &EditOptions::new().dry_run(request.dry_run))
+        db.mv_with(
+            &references(&request.assets)?,
+            &request.to,
+            &EditOptions::new().force(request.force).dry_run(request.dry_run),
+        )
     })
     .await
 }
@@ -126,7 +133,11 @@ pub(super) async fn mv(State(service): State<Service>, Json(request): Json<Trans
 #[utoipa::path(post, path = "/cp", request_body = TransferRequest, responses((status = OK, description = "What was done", body = Edited)))]
 pub(super) async fn cp(State(service): State<Service>, Json(request): Json<TransferRequest>) -> Answer<Json<Edited>> {
     apply(service, move |db| {
-        db.cp_with(&references(&request.assets)?, &request.to, &EditOptions::new().dry_run(request.dry_run))
+        db.cp_with(
+            &references(&request.assets)?,
+            &request.to,
+            &EditOptions::new().force(request.force).dry_run(request.dry_run),
+        )
     })
     .await
 }

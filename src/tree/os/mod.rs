@@ -152,3 +152,13 @@ pub(crate) fn resolved(path: &Path) -> PathBuf {
     }
     real
 }
+
+/// The names of the running programs that have `folder` as their working directory. Only Linux tells.
+pub(crate) fn programs_in(folder: &Path) -> Vec<String> {
+    if !cfg!(target_os = "linux") {
+        return Vec::new();
+    }
+    let processes = std::fs::read_dir("/proc").into_iter().flatten().flatten().map(|entry| entry.path());
+    let here = processes.filter(|process| process.join("cwd").read_link().is_ok_and(|cwd| cwd == folder));
+    here.filter_map(|process| std::fs::read_to_string(process.join("comm")).ok()).collect()
+}

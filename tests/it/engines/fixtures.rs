@@ -114,6 +114,20 @@ impl TestProject {
         self.write("ProjectSettings/EditorBuildSettings.asset", text)
     }
 
+    /// Runs an edit with `--write`. It must succeed; the answer is its warnings.
+    pub fn edit(&self, arguments: &[&str]) -> String {
+        let done = self.cli(&[arguments, &["--write"]].concat()).assert().success();
+        String::from_utf8_lossy(&done.get_output().stderr).into_owned()
+    }
+
+    /// Runs an edit with `--write`. It must fail and change nothing; the answer is what it said.
+    pub fn refusal(&self, arguments: &[&str]) -> String {
+        let before = self.snapshot();
+        let refused = self.cli(&[arguments, &["--write"]].concat()).assert().code(1);
+        assert!(self.snapshot() == before, "{arguments:?} changed the project");
+        String::from_utf8_lossy(&refused.get_output().stderr).into_owned()
+    }
+
     /// The project, after a question's pass.
     pub fn fresh(&self) -> &AssetDb {
         self.db().refresh().unwrap();

@@ -1,4 +1,4 @@
-//! An engine's project is served by the same commands as any other, and never changed.
+//! An engine's project is served by the same commands as any other, and never changed unasked.
 
 use std::collections::BTreeSet;
 
@@ -54,10 +54,12 @@ fn no_command_writes_outside_the_catalogs_folder() {
 fn edit_commands_refuse_and_name_the_engine() {
     for (project, _, picture, _) in both() {
         let (before, other) = (project.snapshot(), picture.replace("Sword", "Axe"));
-        let commands: [&[&str]; 7] = [
+        let commands: [&[&str]; 9] = [
             &["mv", picture, &other],
             &["cp", picture, &other],
             &["rm", picture, "--force"],
+            &["replace", picture, picture],
+            &["dupes", "--merge"],
             &["fix"],
             &["lock"],
             &["label", "add", picture, "hero"],

@@ -60,7 +60,7 @@ impl Job {
 
     /// Injects `fault` at `count` points, or at all if there are fewer, and says how many it hit.
     pub fn survives(&self, fault: Fault, count: usize) -> usize {
-        let (_, total, _) = self.run(&restored(&self.before), fault, 0);
+        let (_, total, _) = run(self.arguments, &restored(&self.before), fault, 0);
         let mut points: Vec<usize> = (1..=total).collect();
         fastrand::Rng::with_seed(7).shuffle(&mut points);
         let count = if std::env::var_os(EVERY_POINT).is_some() { total } else { count };
@@ -70,7 +70,7 @@ impl Job {
     /// Whether the point was reached: threads make the number of calls vary a little.
     fn survives_at(&self, fault: Fault, point: usize) -> bool {
         let project = restored(&self.before);
-        let (code, reached, said) = self.run(&project, fault, point);
+        let (code, reached, said) = run(self.arguments, &project, fault, point);
         if let Err(harm) = self.judge(&project, fault, code) {
             panic!(
                 "{:?} with {fault:?} at point {point}: {harm}\nIt exited with {code} and said: {said}",
@@ -78,16 +78,6 @@ impl Job {
             );
         }
         reached >= point
-    }
-
-    fn run(&self, project: &TestProject, fault: Fault, point: usize) -> (i32, usize, String) {
-        let mut saboteur = Command::new(&*SABOTEUR);
-        saboteur.args([format!("{fault:?}").to_lowercase(), point.to_string()]).arg(env!("CARGO_BIN_EXE_assetdb"));
-        let output =
-            saboteur.args(self.arguments).current_dir(project.root()).env_remove("ASSETDB_CACHE").output().unwrap();
-        let said = String::from_utf8_lossy(&output.stderr).into_owned();
-        let (said, reached) = said.rsplit_once("\npoints ").unwrap_or_else(|| panic!("the saboteur failed: {said}"));
-        (output.status.code().unwrap(), reached.trim().parse().unwrap(), said.to_owned())
     }
 
     fn judge(&self, project: &TestProject, fault: Fault, code: i32) -> Result<(), String> {
@@ -132,6 +122,16 @@ impl Job {
         }
         Ok(())
     }
+}
+
+/// The exit code, the number of points that were reached, and what the command said.
+pub fn run(arguments: &[&str], project: &TestProject, fault: Fault, point: usize) -> (i32, usize, String) {
+    let mut saboteur = Command::new(&*SABOTEUR);
+    saboteur.args([format!("{fault:?}").to_lowercase(), point.to_string()]).arg(env!("CARGO_BIN_EXE_assetdb"));
+    let output = saboteur.args(arguments).current_dir(project.root()).env_remove("ASSETDB_CACHE").output().unwrap();
+    let said = String::from_utf8_lossy(&output.stderr).into_owned();
+    let (said, reached) = said.rsplit_once("\npoints ").unwrap_or_else(|| panic!("the saboteur failed: {said}"));
+    (output.status.code().unwrap(), reached.trim().parse().unwrap(), said.to_owned())
 }
 
 static SABOTEUR: LazyLock<PathBuf> = LazyLock::new(|| {
