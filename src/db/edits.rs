@@ -40,7 +40,8 @@ impl AssetDb {
     ///
     /// # Errors
     /// [`Error::Refused`](crate::Error::Refused), with nothing written, for a bad name or value, which lists the good ones;
-    /// for removing a label that a rule gives; for settings in a Unity project; and in a Godot project.
+    /// for removing a label that a rule gives; for a sidecar that is read-only; for settings in a Unity project; and in a
+    /// Godot project.
     pub fn edit(&self, assets: &[AssetRef], edit: &SidecarEdit, options: &EditOptions) -> Result<Edited> {
         edits::edit_sidecars(&self.workspace, assets, edit, options)
     }

@@ -6,7 +6,6 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use super::destination::Originals;
 use super::patch::Patch;
 use super::relocation::{Relocation, Route};
 use super::spelling;
@@ -137,7 +136,7 @@ impl<'a> Rewriter<'a> {
         if wanted.is_empty() {
             return Ok(rewritten);
         }
-        match self.open() {
+        match self.read() {
             Ok(source) => {
                 let splices = self.splices(&source, decide, &mut rewritten.failures)?;
                 rewritten.patch = self.verified_patch(&source, splices, &mut rewritten.failures)?;
@@ -149,32 +148,18 @@ impl<'a> Rewriter<'a> {
         Ok(rewritten)
     }
 
-    fn open(&self) -> Result<Source, String> {
-        let planner = self.relocation.planner;
-        let is_read_only = planner.on_disk(self.old_path()).metadata().is_ok_and(|file| file.permissions().readonly());
-        if is_read_only && self.relocation.originals == Originals::Leave {
-            return Err("the file is read-only".to_owned());
-        }
-        self.read()
-    }
-
-    fn old_path(&self) -> AssetPath {
-        match self.part {
-            Part::Sidecar(sidecar) => sidecar.format.path_for(&self.holder.path),
-            _ => self.holder.path.clone(),
-        }
-    }
-
     fn read(&self) -> Result<Source, String> {
         let planner = self.relocation.planner;
         match self.part {
             Part::Source => Source::read(planner.snapshot, &planner.setup, self.holder),
             Part::BuildSetting => self.scan(Source::read(planner.snapshot, &planner.setup, self.holder)?.bytes),
-            Part::Sidecar(sidecar) => match planner.files.read(self.old_path().as_str(), SidecarFormat::MAX_SIZE) {
-                Ok(bytes) if bytes == sidecar.bytes => self.scan(bytes),
-                Ok(_) => Err("the file is damaged, or is being changed".to_owned()),
-                Err(error) => Err(error.to_string()),
-            },
+            Part::Sidecar(sidecar) => {
+                match planner.files.read(sidecar.format.path_for(&self.holder.path).as_str(), SidecarFormat::MAX_SIZE) {
+                    Ok(bytes) if bytes == sidecar.bytes => self.scan(bytes),
+                    Ok(_) => Err("the file is damaged, or is being changed".to_owned()),
+                    Err(error) => Err(error.to_string()),
+                }
+            }
         }
     }
 

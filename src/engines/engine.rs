@@ -185,7 +185,7 @@ pub(crate) trait Engine: TreeRules {
         Remedies {
             damaged_sidecar: "Correct it, or restore it from version control.",
             orphan_sidecar: "Restore what it belongs to, or delete it.",
-            duplicate_guid: "The engine will give one of them a new id, and may choose the wrong one. Change the copy's.",
+            duplicate_guid: "The engine will give one of them a new id, and may choose the wrong one. `assetdb fix` changes the copy's.",
         }
     }
 }

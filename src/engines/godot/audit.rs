@@ -82,7 +82,7 @@ fn drift(catalog: &Reader, file: &AssetPath, id: Guid, path: &str) -> Result<Opt
     if by_id.as_ref().is_some_and(|found| *found == path) {
         return Ok(None);
     }
-    let save = "Save this file again in Godot.";
+    let save = "Run `assetdb fix`, or save this file again in Godot.";
     let (code, message, target) = match (by_id, catalog.record_at(path)?) {
         (None, None) => return Ok(None),
         // That is a duplicate id, or one that the checkout does not show.
