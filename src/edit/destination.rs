@@ -7,7 +7,7 @@ use super::planner::Planner;
 use super::select::Selected;
 use crate::model::listing::{ancestors, child, is_within, parent};
 use crate::model::{AssetPath, Error, Result, fold};
-use crate::tree::{IGNORE_FILE, windows_objection, write};
+use crate::tree::{FolderRule, IGNORE_FILE, windows_objection, write};
 
 /// Whether the sources of an edit stay where they are.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -78,7 +78,7 @@ pub(super) fn require_catalogued(planner: &Planner, path: &AssetPath, is_folder:
     for step in below_root {
         let name = step.rsplit('/').next().unwrap_or(step);
         let is_last = *path == step;
-        if !is_last && planner.catalog.listing(step)?.is_some() {
+        if !is_last && planner.catalog.listing(step)?.is_some() && is_walked(planner, step) {
             break;
         }
         let objection = if name.contains(char::is_control) {
@@ -97,6 +97,12 @@ pub(super) fn require_catalogued(planner: &Planner, path: &AssetPath, is_folder:
         }
     }
     Ok(())
+}
+
+/// A folder that the engine skips has a listing too.
+fn is_walked(planner: &Planner, folder: &str) -> bool {
+    let rule = planner.setup.layout.rules.judge_folder(&|name| planner.exists(child(folder, name)));
+    matches!(rule, FolderRule::Walk | FolderRule::WalkEachTime)
 }
 
 /// Refuses a path that is taken, on this system or on one that ignores letter case.

@@ -108,7 +108,10 @@ fn generated_files(
 /// Refuses a move after which an asset would not be found again with its GUID.
 fn require_intact_at(planner: &Planner, source: &Selected, to: &AssetPath) -> Result<()> {
     for asset in &source.assets {
-        if let Some(problem) = sidecar_problem(planner.catalog, asset)? {
+        // An engine's GUIDs are only ever in its sidecars, which go along whatever they hold.
+        if planner.rules.is_none()
+            && let Some(problem) = sidecar_problem(planner.catalog, asset)?
+        {
             return Err(Error::refused(format!(
                 "{problem}\nNothing is moved until then, since the GUID might not follow."
             )));

@@ -74,6 +74,11 @@ fn read_header(fields: &mut Fields<'_>, scan: &mut Scan) -> io::Result<()> {
             scan.refer(reference);
         }
     }
+    // The table of its own resources may have the path that it was saved at, which Godot never loads.
+    for _ in 0..fields.u32()? {
+        let _path = fields.counted_text()?;
+        let _offset = fields.u64()?;
+    }
     Ok(())
 }
 

@@ -118,6 +118,18 @@ fn a_reference_that_cannot_be_rewritten_stops_the_edit_unless_forced() {
 }
 
 #[test]
+fn the_path_that_a_binary_resource_was_saved_at_stops_no_move() {
+    let project = game();
+    let (empty, own_path) = (binary_resource(&[]), b"res://art/cube.mesh\0");
+    let table = [&1u32.to_le_bytes()[..], &(own_path.len() as u32).to_le_bytes(), own_path, &[0; 8]].concat();
+    project.write("art/cube.mesh", [&empty[..empty.len() - 8], &table, b"RSRC"].concat());
+
+    project.edit(&["mv", "art", "gfx"]);
+
+    assert_eq!(project.findings(), NONE);
+}
+
+#[test]
 fn nothing_goes_where_godot_would_not_find_it() {
     let project = game();
     project.write("raw/.gdignore", "");
@@ -239,7 +251,11 @@ fn godot_3_still_runs_the_game_after_a_move() {
         .write("world/coin.tres", "[gd_resource type=\"Resource\" format=2]\n\n[resource]\nresource_name = \"gold\"\n");
     let play = || {
         let mut godot = assert_cmd::Command::new("godot3-server");
-        godot.current_dir(project.root()).env("HOME", project.outside("home")).timeout(crate::support::PATIENCE);
+        godot
+            .current_dir(project.root())
+            .env("LANG", "en_US")
+            .env("HOME", project.outside("home"))
+            .timeout(crate::support::PATIENCE);
         let output = godot.arg("--quit").output().unwrap();
         String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned()
     };

@@ -47,6 +47,7 @@ fn only_a_project_that_is_opened_for_writing_is_changed() {
 #[test]
 fn a_move_takes_metas_along_and_gives_new_folders_theirs() {
     let project = game();
+    project.leaves(&["Assets/Scenes/notes.txt"]);
 
     project.edit(&["mv", "Assets/Scenes/Main.unity", "Assets/My Levels/One/"]);
 
@@ -110,6 +111,17 @@ fn a_move_keeps_off_unitys_own_files_and_names_what_it_breaks() {
         project.refusal(&["mv", "Assets/Water.shadergraph", "Assets/Sea.shadergraph"]).contains("Assets/a.shader:1")
     );
     assert!(project.edit(&["mv", "Assets/Resources/tip.txt", "Assets/"]).contains("no longer does"));
+}
+
+#[test]
+fn a_conflicted_meta_goes_along_as_it_is() {
+    let project = game();
+    let conflict = format!("<<<<<<< ours\nguid: {}\n=======\nguid: {}\n>>>>>>> theirs\n", guid("a"), guid("b"));
+    project.write("Assets/Art/Old.meta", &conflict);
+
+    project.edit(&["mv", "Assets/Art/Old", "Assets/"]);
+
+    assert_eq!(project.text("Assets/Old.meta"), conflict);
 }
 
 #[test]
