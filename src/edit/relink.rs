@@ -72,6 +72,16 @@ fn decide(rewriter: &Rewriter, holder: &Record, reference: &Reference) -> Result
     if is_intact(rewriter, reference, &route, &target)? {
         return Ok(None);
     }
+    if let Some(rules) = planner.rules
+        && reference.is_detected
+        && reference.written == route.file
+        && rules.may_be_address(planner.catalog, planner.files, &holder.path, &route.file)?
+    {
+        return Ok(Some(Retarget::Name {
+            target,
+            cause: "it may be the file's address, which stays as it is and still works",
+        }));
+    }
     Ok(Some(Retarget::Path { route, target }))
 }
 
@@ -86,7 +96,8 @@ fn lost_name(relocation: &Relocation, holder: &Record, reference: &Reference) ->
     let Some(asset) = planner.catalog.asset(id)? else { return Ok(None) };
     let target = relocation.new_path(asset.path.as_str());
     let is_lost = target != asset.path && rules.is_broken_by_move(reference, &asset.path, &target);
-    Ok(is_lost.then(|| Retarget::Name { target: target.to_string() }))
+    let cause = "the engine makes that name from the file's path";
+    Ok(is_lost.then(|| Retarget::Name { target: target.to_string(), cause }))
 }
 
 fn is_intact(rewriter: &Rewriter, reference: &Reference, route: &Route, target: &str) -> Result<bool> {

@@ -43,6 +43,7 @@ pub(super) enum Retarget {
     /// By a name that only the engine can work out, so that it always fails.
     Name {
         target: String,
+        cause: &'static str,
     },
 }
 
@@ -191,7 +192,7 @@ impl<'a> Rewriter<'a> {
                 reference.written,
                 relative(self.new_path.folder(), target)
             ),
-            Retarget::Name { target } => format!(
+            Retarget::Name { target, .. } => format!(
                 "`{}` no longer leads to {target}, and is not repaired: {cause}\nChange it in {}.",
                 reference.written,
                 planner.snapshot.engine.name()
@@ -242,7 +243,7 @@ impl<'a> Rewriter<'a> {
                         None => NOT_WRITABLE,
                     }
                 }
-                (Retarget::Name { .. }, ..) => "the engine makes that name from the file's path",
+                (Retarget::Name { cause, .. }, ..) => *cause,
                 _ if !is_text && self.relocation.planner.rules.is_some() => "the file is binary",
                 _ => "paths in this kind of file cannot be rewritten",
             };

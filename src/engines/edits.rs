@@ -5,8 +5,9 @@
 use std::ops::Range;
 use std::path::Path;
 
+use crate::catalog::Reader;
 use crate::model::record::Record;
-use crate::model::{AssetPath, Guid, Reference};
+use crate::model::{AssetPath, Guid, Reference, Result};
 use crate::tree::Files;
 
 /// For the id of an object in one file, that of the same object in another; `None` if it has none, or may not.
@@ -28,6 +29,11 @@ pub(crate) trait EditRules: Sync {
 
     /// Whether `reference`, which spells no path that could be rewritten, stops working when its target moves.
     fn is_broken_by_move(&self, reference: &Reference, from: &AssetPath, to: &AssetPath) -> bool;
+
+    /// Whether `path`, as a string in `holder`, may be a name that the file at that path keeps when it moves.
+    fn may_be_address(&self, _catalog: &Reader, _files: &dyn Files, _holder: &AssetPath, _path: &str) -> Result<bool> {
+        Ok(false)
+    }
 
     /// The sidecar of a new folder, if folders have one.
     fn folder_sidecar(&self, _guid: Guid) -> Option<Vec<u8>> {

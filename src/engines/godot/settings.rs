@@ -4,7 +4,7 @@ use super::paths::{generated_alias, reference_to, unescape};
 use crate::documents::code::{Comments, Token, tokens};
 use crate::engines::damage::refuse_conflict;
 use crate::engines::spans::with_span;
-use crate::model::{Guid, ParseError, ProblemCode, Reference, Scan, Sidecar, text};
+use crate::model::{Guid, ParseError, PathHint, ProblemCode, Reference, Scan, Sidecar, text};
 
 /// Project settings that the engine loads, by section and the start of the key; see also [`TRANSLATIONS`].
 /// Any other setting that looks like a path may be an output, or an add-on's own business.
@@ -57,6 +57,12 @@ impl Entry<'_> {
                 ("plugin", "script") | ("application", "run/main_scene" | "config/icon") | ("autoload", _)
             );
         (is_path || may_be_relative).then(|| reference_to(&unescape(value)))?.map(|found| found.on_line(self.line))
+    }
+
+    /// A path that has no extension, such as the folder that an importer writes to.
+    fn folder(&self) -> Option<Reference> {
+        let path = self.value.strip_prefix("res://")?.trim_end_matches('/');
+        Some(Reference::to_path(self.value, vec![PathHint::Root(path.to_owned())]).optional().on_line(self.line))
     }
 
     fn is_loaded(&self) -> bool {
@@ -133,7 +139,10 @@ pub(super) fn all_references(file: &[u8]) -> Vec<Reference> {
     let mut found: Vec<Reference> = Vec::new();
     let mut follows_fallback = false;
     for entry in entries(&text).iter().filter(|entry| entry.section != "remap") {
-        let Some(reference) = entry.reference().filter(|_| generated_alias(entry.value).is_none()) else { continue };
+        if generated_alias(entry.value).is_some() {
+            continue;
+        }
+        let Some(reference) = entry.reference().or_else(|| entry.folder()) else { continue };
         match found.last_mut() {
             // The two are one reference, as in an `ext_resource`.
             Some(fallback) if follows_fallback && entry.field.ends_with("/path") && reference.guid.is_some() => {

@@ -9,10 +9,11 @@ use super::objects::{PREFAB_ASSET, read_objects};
 use super::packages::DESCRIPTION;
 use super::pointers::file_id_before_guid;
 use super::sprites::Sprites;
+use crate::catalog::Reader;
 use crate::engines::edits::{Counterparts, EditRules};
 use crate::import::MAX_WHOLE_FILE;
 use crate::model::record::Record;
-use crate::model::{AssetPath, AssetType, Guid, IdFormat, Reference, text};
+use crate::model::{AssetPath, AssetType, Direction, Guid, IdFormat, Reference, Result, text};
 use crate::tree::Files;
 
 impl EditRules for Unity {
@@ -50,6 +51,18 @@ impl EditRules for Unity {
                 !reference.written.is_empty() && from.extension() == "shadergraph" && from.file_name() != to.file_name()
             }
         }
+    }
+
+    fn may_be_address(&self, catalog: &Reader, files: &dyn Files, holder: &AssetPath, path: &str) -> Result<bool> {
+        let Some(id) = catalog.id_at(path)? else { return Ok(false) };
+        let text_of = |file: &AssetPath| {
+            text::decode(&files.read(file.as_str(), MAX_WHOLE_FILE).unwrap_or_default()).into_owned()
+        };
+        let is_entry = |line: &str| setting(line, "m_Address") == Some(path);
+        let users = catalog.assets(catalog.neighbors(id, Direction::Users)?)?;
+        let mut groups = users.iter().filter(|user| user.path.extension() == "asset");
+        // Code for the editor means the path.
+        Ok(groups.any(|group| text_of(&group.path).lines().any(is_entry)) && !text_of(holder).contains("AssetDatabase"))
     }
 
     fn folder_sidecar(&self, guid: Guid) -> Option<Vec<u8>> {

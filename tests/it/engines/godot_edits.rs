@@ -30,7 +30,7 @@ pub fn game() -> TestProject {
 fn every_kind_of_path_follows_a_move_and_comes_back() {
     let project = game();
     project.write("art/m.tres", resource("uid://bmat"));
-    let material = "_subresources={\n\"use_external/enabled\": true,\n\"use_external/fallback_path\": \"res://art/m.tres\",\n\"use_external/path\": \"uid://bmat\"\n}";
+    let material = "materials/extract_path=\"res://art/\"\n_subresources={\n\"use_external/enabled\": true,\n\"use_external/fallback_path\": \"res://art/m.tres\",\n\"use_external/path\": \"uid://bmat\"\n}";
     let holders = [
         (
             "more.gd",

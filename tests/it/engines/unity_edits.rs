@@ -114,6 +114,24 @@ fn a_move_keeps_off_unitys_own_files_and_names_what_it_breaks() {
 }
 
 #[test]
+fn an_addressables_address_is_not_taken_for_the_path_that_it_spells() {
+    let project = game();
+    let entry = format!("  - m_GUID: {}\n    m_Address: Assets/Art/wood.png", guid("Assets/Art/wood.png"));
+    project.asset("Assets/Group.asset", yaml(&entry));
+    project.asset("Assets/Game.cs", "class A { object a = Addressables.LoadAssetAsync(\"Assets/Art/wood.png\"); }\n");
+    project.asset(
+        "Assets/Tool.cs",
+        "class B { object b = AssetDatabase.LoadMainAssetAtPath(\"Assets/Art/wood.png\"); }\n",
+    );
+
+    assert!(project.refusal(&["mv", "Assets/Art", "Assets/Gfx"]).contains("Assets/Game.cs:1"));
+    project.edit(&["mv", "Assets/Art", "Assets/Gfx", "--force"]);
+
+    assert!(project.text("Assets/Game.cs").contains("Assets/Art/wood.png"));
+    assert!(project.text("Assets/Tool.cs").contains("Assets/Gfx/wood.png"));
+}
+
+#[test]
 fn a_conflicted_meta_goes_along_as_it_is() {
     let project = game();
     let conflict = format!("<<<<<<< ours\nguid: {}\n=======\nguid: {}\n>>>>>>> theirs\n", guid("a"), guid("b"));
