@@ -61,6 +61,10 @@ typedef struct assetdb_project assetdb_project; /* assetdb_close */
 /* Opens the project at or above `dir`, and answers from its stored catalog at once. `library` is
  * where to keep the catalog and artifacts, or NULL for the usual place. */
 assetdb_status assetdb_open(const char *dir, const char *library, assetdb_project **out);
+
+#define ASSETDB_OPEN_WRITE 1u /* Let edits change a Unity or Godot project. Any other can always be edited. */
+
+assetdb_status assetdb_open_with(const char *dir, const char *library, uint32_t flags, assetdb_project **out);
 void assetdb_close(assetdb_project *project);
 
 typedef struct assetdb_problem {
@@ -248,7 +252,7 @@ typedef struct assetdb_edit { /* assetdb_edit_free */
 } assetdb_edit;
 
 #define ASSETDB_EDIT_DRY_RUN 1u /* List the steps, but take none. */
-#define ASSETDB_EDIT_FORCE 2u   /* Remove or replace in spite of the blockers. */
+#define ASSETDB_EDIT_FORCE 2u   /* Go on in spite of any blocker but a taken path. */
 #define ASSETDB_EDIT_DIFF 4u    /* In a dry run, give the changes to text as a unified diff. */
 
 /* No edit overwrites a file, and each is in the catalog when it returns. `assets` may name folders. */

@@ -21,6 +21,11 @@ namespace AssetDb
             Check(assetdb_open(Utf8(dir), Utf8(library), out handle));
         }
 
+        public Project(string dir, string library, OpenOptions options)
+        {
+            Check(assetdb_open_with(Utf8(dir), Utf8(library), (uint)options, out handle));
+        }
+
         /// <summary>The release of the library.</summary>
         public static string Version => Text(assetdb_version());
 

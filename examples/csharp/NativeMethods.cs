@@ -23,6 +23,9 @@ namespace AssetDb
         public static extern int assetdb_open(byte[] dir, byte[] library, out ProjectHandle project);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern int assetdb_open_with(byte[] dir, byte[] library, uint flags, out ProjectHandle project);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern void assetdb_close(IntPtr project);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]

@@ -6,6 +6,13 @@ using System.Collections.Generic;
 namespace AssetDb
 {
     [Flags]
+    internal enum OpenOptions
+    {
+        None = 0,
+        Write = 1,
+    }
+
+    [Flags]
     internal enum SyncOptions
     {
         None = 0,

@@ -11,6 +11,7 @@ use crate::{AssetDb, Cancel, OpenOptions, Result, SyncOptions};
 
 pub(super) const SYNC_NO_IMPORT: u32 = 1;
 const SYNC_REHASH: u32 = 2;
+const OPEN_WRITE: u32 = 1;
 const CACHE_READ_ONLY: u32 = 1;
 
 pub(super) struct Project {
@@ -84,11 +85,16 @@ impl From<crate::Report> for Report {
 
 #[unsafe(no_mangle)]
 extern "C" fn assetdb_open(dir: Argument, library: Argument, out: Out<Box<Project>>) -> Status {
+    assetdb_open_with(dir, library, 0, out)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn assetdb_open_with(dir: Argument, library: Argument, flags: u32, out: Out<Box<Project>>) -> Status {
     produce(out, || {
-        let options = match library.optional("library")? {
-            Some(library) => OpenOptions::new().library(library),
-            None => OpenOptions::new(),
-        };
+        let mut options = OpenOptions::new().write(known_flags(flags, OPEN_WRITE)? != 0);
+        if let Some(library) = library.optional("library")? {
+            options = options.library(library);
+        }
         Ok(Project { db: options.open(dir.required("dir")?)?, cancel: Mutex::default(), cooking: Mutex::default() })
     })
 }

@@ -89,9 +89,9 @@ enum Command {
     /// Keep syncing, and serve the HTTP API and the asset browser
     #[cfg(feature = "server")]
     Serve(serve::Serve),
-    /// Serve the queries to a coding agent, over MCP on standard input and output
+    /// Serve the queries, and with --write the edits, to a coding agent over MCP
     #[cfg(feature = "mcp")]
-    Mcp(mcp::Mcp),
+    Mcp,
     #[command(flatten)]
     Lookups(lookups::Command),
     /// Show all that is known about an asset
@@ -125,7 +125,7 @@ impl Command {
             #[cfg(feature = "server")]
             Self::Serve(command) => command.run(context),
             #[cfg(feature = "mcp")]
-            Self::Mcp(command) => command.run(context),
+            Self::Mcp => mcp::run(context),
             Self::Lookups(command) => command.run(context),
             Self::Info(command) => command.run(context),
             Self::Graph(command) => command.run(context),

@@ -1,11 +1,12 @@
 //! Changing the project.
 
 use super::AssetDb;
-use crate::edit::{self, EditOptions, Edited, FixOptions, Plan, SidecarEdit};
+use crate::edit::{self, EditOptions, Edited, FixOptions, SidecarEdit};
 use crate::model::{Asset, AssetPath, AssetRef, Error, Result, Value};
-use crate::snapshot::Snapshot;
 use crate::sync::edits;
 
+/// In a Unity or Godot project, each edit is refused unless it is a dry run, or the project was opened with
+/// [`OpenOptions::write`](crate::OpenOptions::write).
 impl AssetDb {
     /// Adds labels to an asset.
     ///
@@ -39,7 +40,8 @@ impl AssetDb {
     ///
     /// # Errors
     /// [`Error::Refused`], with nothing written, for a bad name or value, which lists the good ones;
-    /// for removing a label that a rule gives; for a sidecar that is read-only; and in a Unity or Godot project.
+    /// for removing a label that a rule gives; for a sidecar that is read-only; for settings in a Unity project; and in a
+    /// Godot project.
     pub fn edit(&self, assets: &[AssetRef], edit: &SidecarEdit, options: &EditOptions) -> Result<Edited> {
         edits::edit_sidecars(&self.workspace, assets, edit, options)
     }
@@ -70,9 +72,10 @@ impl AssetDb {
     ///
     /// # Errors
     /// [`Error::Refused`] if a destination is taken or would not be
-    /// catalogued, or in a Unity or Godot project. After an I/O error the move is undone.
+    /// catalogued. In a Unity or Godot project, also if a path cannot be rewritten, unless
+    /// [`EditOptions::force`](crate::EditOptions::force) is set. After an I/O error the move is undone.
     pub fn mv_with(&self, from: &[AssetRef], to: &str, options: &EditOptions) -> Result<Edited> {
-        self.run_edit(options, |snapshot| edit::plan_move(snapshot, from, to))
+        edits::run(&self.workspace, options, |snapshot| edit::plan_move(snapshot, from, to, options.force))
     }
 
     /// Copies one asset or folder. See [`cp_with`](Self::cp_with).
@@ -89,10 +92,10 @@ impl AssetDb {
     /// path or by GUID, lead to the copies; all others lead where they did.
     ///
     /// # Errors
-    /// [`Error::Refused`] if a destination is taken or would not be catalogued, if a sidecar is
-    /// damaged, or in a Unity or Godot project. After an I/O error the copies are removed.
+    /// [`Error::Refused`] if a destination is taken or would not be catalogued, or if a sidecar is
+    /// damaged. In a Unity or Godot project, also if a reference cannot be rewritten, unless forced. After an I/O error the copies are removed.
     pub fn cp_with(&self, from: &[AssetRef], to: &str, options: &EditOptions) -> Result<Edited> {
-        self.run_edit(options, |snapshot| edit::plan_copy(snapshot, from, to))
+        edits::run(&self.workspace, options, |snapshot| edit::plan_copy(snapshot, from, to, options.force))
     }
 
     /// Makes a new asset that holds `bytes`, with a random GUID. Missing folders are made.
@@ -118,9 +121,9 @@ impl AssetDb {
     /// # Errors
     /// [`Error::Refused`], naming the users, while anything that stays uses one of them, or may
     /// but cannot be read, unless
-    /// [`EditOptions::force`](crate::EditOptions::force) is set; and in a Unity or Godot project.
+    /// [`EditOptions::force`](crate::EditOptions::force) is set.
     pub fn rm_with(&self, assets: &[AssetRef], options: &EditOptions) -> Result<Edited> {
-        self.run_edit(options, |snapshot| edit::plan_remove(snapshot, assets, options.force))
+        edits::remove(&self.workspace, assets, options)
     }
 
     /// Points every reference to `from` at `to`: by GUID, by path, and to a part that `to` has too.
@@ -128,7 +131,7 @@ impl AssetDb {
     ///
     /// # Errors
     /// [`Error::Refused`] if the two differ in type or a reference cannot be rewritten, unless
-    /// [`EditOptions::force`](crate::EditOptions::force) is set; and in a Unity or Godot project.
+    /// [`EditOptions::force`](crate::EditOptions::force) is set.
     pub fn replace<'a, 'b>(
         &self,
         from: impl Into<AssetRef<'a>>,
@@ -136,7 +139,7 @@ impl AssetDb {
         options: &EditOptions,
     ) -> Result<Edited> {
         let (from, to) = (from.into(), to.into());
-        self.run_edit(options, |snapshot| edit::plan_replace(snapshot, from, to, options.force))
+        edits::run(&self.workspace, options, |snapshot| edit::plan_replace(snapshot, from, to, options.force))
     }
 
     /// Of each group of equal files whose settings, labels and dependencies agree, keeps one, points
@@ -144,9 +147,9 @@ impl AssetDb {
     /// be rewritten stays, and is one of the result's problems.
     ///
     /// # Errors
-    /// [`Error::Refused`] in a Unity or Godot project.
+    /// [`Error::Refused`] in a Unity or Godot project that is not opened for writing.
     pub fn merge_dupes(&self, options: &EditOptions) -> Result<Edited> {
-        self.run_edit(options, |snapshot| edit::plan_merge(snapshot, options.force))
+        edits::merge_dupes(&self.workspace, options)
     }
 
     /// Repairs duplicate GUIDs, damaged or missing sidecars, and the paths to files that were moved by hand.
@@ -157,7 +160,7 @@ impl AssetDb {
     ///
     /// # Errors
     /// [`Error::NotFound`] for a `keep` that names nothing; [`Error::Refused`] in a Unity or Godot
-    /// project.
+    /// project that is not opened for writing.
     pub fn fix(&self, options: &FixOptions) -> Result<Edited> {
         edits::fix(&self.workspace, options)
     }
@@ -189,12 +192,15 @@ impl AssetDb {
         edits::edit_sidecar(&self.workspace, asset.into(), edit)
     }
 
-    fn run_edit(&self, options: &EditOptions, plan: impl Fn(&Snapshot) -> Result<Plan>) -> Result<Edited> {
-        let outcome = edits::run(&self.workspace, options, plan);
-        if options.blockers { outcome } else { outcome.map_err(Error::without_blockers) }
+    /// Refuses a project that edits may not change, as it was opened.
+    ///
+    /// # Errors
+    /// [`Error::Refused`].
+    pub fn require_editable(&self) -> Result<()> {
+        edits::require_permission(&self.workspace)
     }
 
-    /// Whether edits can change this kind of project at all.
+    /// Whether edits can change this kind of project even without [`OpenOptions::write`](crate::OpenOptions::write).
     pub fn is_editable(&self) -> bool {
         self.workspace.engine.is_editable()
     }

@@ -6,8 +6,8 @@ use std::fs;
 use super::planner::Planner;
 use super::select::Selected;
 use crate::model::listing::{ancestors, child, is_within, parent};
-use crate::model::{AssetPath, Blocker, BlockerKind, Error, Result, SidecarFormat, fold, names_a_folder};
-use crate::tree::{IGNORE_FILE, windows_objection, write};
+use crate::model::{AssetPath, Blocker, BlockerKind, Error, Result, fold, names_a_folder};
+use crate::tree::{FolderRule, IGNORE_FILE, windows_objection, write};
 
 /// Whether the sources of an edit stay where they are.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,7 +28,7 @@ pub(super) fn destinations(
     to: &str,
     originals: Originals,
 ) -> Result<Vec<AssetPath>> {
-    let named = AssetPath::new(to)?;
+    let named = AssetPath::new(to.strip_prefix("res://").unwrap_or(to))?;
     let is_respelling =
         |source: &Selected| write::is_respelling(&planner.on_disk(&source.path), &planner.on_disk(&named));
     let is_folder = sources.len() > 1
@@ -69,7 +69,8 @@ pub(super) fn require_catalogued(planner: &Planner, path: &AssetPath, is_folder:
         let roots = layout.sources.join(", ");
         return Err(Error::refused(format!("{path} is outside the source directories; choose a path below {roots}")));
     }
-    if !is_folder && path.as_str().ends_with(SidecarFormat::Yaml.suffix()) {
+    planner.require_unreserved(path)?;
+    if !is_folder && planner.has_sidecar_name(path) {
         return Err(Error::refused(format!("{path} would be taken for a sidecar; choose another name")));
     }
     let below_root =
@@ -77,7 +78,7 @@ pub(super) fn require_catalogued(planner: &Planner, path: &AssetPath, is_folder:
     for step in below_root {
         let name = step.rsplit('/').next().unwrap_or(step);
         let is_last = *path == step;
-        if !is_last && planner.catalog.listing(step)?.is_some() {
+        if !is_last && planner.catalog.listing(step)?.is_some() && is_walked(planner, step) {
             break;
         }
         let objection = if name.contains(char::is_control) {
@@ -86,6 +87,8 @@ pub(super) fn require_catalogued(planner: &Planner, path: &AssetPath, is_folder:
             Some(format!("it is hidden, named like a temporary file, or listed in {IGNORE_FILE}"))
         } else if !is_last && planner.exists(step) {
             Some("it is not a folder that is catalogued".to_owned())
+        } else if planner.require_unreserved(&AssetPath::trusted(step)).is_err() {
+            Some("the engine keeps its own files there".to_owned())
         } else {
             windows_objection(name)
         };
@@ -94,6 +97,12 @@ pub(super) fn require_catalogued(planner: &Planner, path: &AssetPath, is_folder:
         }
     }
     Ok(())
+}
+
+/// A folder that the engine skips has a listing too.
+fn is_walked(planner: &Planner, folder: &str) -> bool {
+    let rule = planner.setup.layout.rules.judge_folder(&|name| planner.exists(child(folder, name)));
+    matches!(rule, FolderRule::Walk | FolderRule::WalkEachTime)
 }
 
 /// Refuses a path that is taken, on this system or on one that ignores letter case.

@@ -63,6 +63,9 @@ struct Move {
     asset: Names,
     /// The new path, or a folder that ends in `/`.
     to: String,
+    /// In a Unity or Godot project, go on even if some references cannot be rewritten.
+    #[serde(default)]
+    force: bool,
     /// Only list what would be done.
     #[serde(default)]
     dry_run: bool,
@@ -74,7 +77,8 @@ struct Move {
 impl Arguments for Move {
     fn run(self, project: &Project, _: &Paging) -> Result<Answer> {
         let mode = Mode::new(self.dry_run, self.diff)?;
-        Ok(mode.answer(project.db.mv_with(&project.assets(&self.asset)?, project.name(&self.to), &mode.options())?))
+        let options = mode.options().force(self.force);
+        Ok(mode.answer(project.db.mv_with(&project.assets(&self.asset)?, project.name(&self.to), &options)?))
     }
 }
 
@@ -87,6 +91,9 @@ struct Duplicate {
     asset: Names,
     /// The new path, or a folder that ends in `/`.
     to: String,
+    /// In a Unity or Godot project, go on even if some references cannot be rewritten.
+    #[serde(default)]
+    force: bool,
     /// Only list what would be done.
     #[serde(default)]
     dry_run: bool,
@@ -98,7 +105,8 @@ struct Duplicate {
 impl Arguments for Duplicate {
     fn run(self, project: &Project, _: &Paging) -> Result<Answer> {
         let mode = Mode::new(self.dry_run, self.diff)?;
-        Ok(mode.answer(project.db.cp_with(&project.assets(&self.asset)?, project.name(&self.to), &mode.options())?))
+        let options = mode.options().force(self.force);
+        Ok(mode.answer(project.db.cp_with(&project.assets(&self.asset)?, project.name(&self.to), &options)?))
     }
 }
 

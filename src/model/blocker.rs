@@ -9,7 +9,7 @@ named_enum! {
         InUse = "in-use",
         /// The asset is a root, which the game loads with no reference to it.
         Root = "root",
-        /// A string in the file may load the asset.
+        /// A string in the file, or a convention of the engine, may load the asset.
         MaybeInUse = "maybe-in-use",
         /// The file's references cannot all be read, and one may be to the asset.
         BlindSpot = "blind-spot",
@@ -28,9 +28,10 @@ named_enum! {
 pub struct Blocker {
     /// How the file is in the way.
     pub kind: BlockerKind,
-    /// The asset that was to be removed or replaced, or the path that was to be made.
-    pub asset: AssetPath,
-    /// The file that is in the way, from the project root.
+    /// The asset that was to be removed or replaced, or the path that was to be made. `None` where a
+    /// move or a copy cannot rewrite a reference.
+    pub asset: Option<AssetPath>,
+    /// The file that is in the way, from the project root. It is the asset itself if its engine may load it unasked.
     pub file: String,
     /// The line in `file`, from 1, where one is known.
     pub line: Option<u32>,
@@ -38,6 +39,6 @@ pub struct Blocker {
 
 impl Blocker {
     pub(crate) fn new(kind: BlockerKind, asset: &AssetPath, file: impl ToString, line: Option<u32>) -> Self {
-        Self { kind, asset: asset.clone(), file: file.to_string(), line }
+        Self { kind, asset: Some(asset.clone()), file: file.to_string(), line }
     }
 }

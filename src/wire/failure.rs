@@ -150,7 +150,7 @@ struct Blocker {
     /// in-use, root, maybe-in-use, blind-spot, not-rewritable, other-type or taken.
     kind: &'static str,
     /// What was to be removed, replaced or made.
-    asset: String,
+    asset: Option<String>,
     /// What is in the way.
     file: String,
     line: Option<u32>,
@@ -158,6 +158,6 @@ struct Blocker {
 
 impl From<model::Blocker> for Blocker {
     fn from(model::Blocker { kind, asset, file, line }: model::Blocker) -> Self {
-        Self { kind: kind.as_str(), asset: asset.to_string(), file, line }
+        Self { kind: kind.as_str(), asset: asset.map(|path| path.to_string()), file, line }
     }
 }

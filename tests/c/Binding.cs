@@ -33,6 +33,8 @@ namespace AssetDb
                 Failures(project, root);
                 Packs(project, root);
             }
+
+            EditsGodot(Path.Combine(root, "godot"));
         }
 
         private static void Expect(bool holds, [CallerLineNumber] int line = 0)
@@ -112,6 +114,18 @@ namespace AssetDb
                 var failure = watcher.Events(PatienceMs).First(next => next.Kind == "failed");
                 Expect(failure.Guid == broken.Guid && failure.Seq > 0 && failure.Variant == null);
                 Expect(project.Problems().Single().Message == failure.Message);
+            }
+        }
+
+        private static void EditsGodot(string root)
+        {
+            Directory.CreateDirectory(root);
+            File.WriteAllText(Path.Combine(root, "project.godot"), "config_version=5\n");
+            File.WriteAllText(Path.Combine(root, "a.tres"), "[gd_resource type=\"Resource\" format=3]\n");
+            using (var project = new Project(root, null, OpenOptions.Write))
+            {
+                project.Move(new[] { "a.tres" }, "b.tres");
+                Expect(File.Exists(Path.Combine(root, "b.tres")));
             }
         }
 

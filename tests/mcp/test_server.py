@@ -139,6 +139,14 @@ class ServerTest(unittest.IsolatedAsyncioTestCase):
 
             self.assertEqual(paths((await call(client, "fix"))["steps"]), ["Assets/fog.wgsl.gmeta"])
 
+    async def test_write_lets_edits_change_a_godot_project(self) -> None:
+        (self.root / "Assets.toml").unlink()
+        self.write("project.godot", "config_version=5\n")
+        self.write("a.tres", '[gd_resource type="Resource" format=3]\n')
+        async with self.connect("--write") as client:
+            await call(client, "mv", asset="res://a.tres", to="b.tres")
+        self.assertTrue((self.root / "b.tres").exists())
+
 
 if __name__ == "__main__":
     unittest.main()
