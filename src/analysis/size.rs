@@ -12,7 +12,7 @@ use crate::snapshot::sizes::true_size;
 const MAX_CLAIMED_SIZE: u64 = 1 << 40;
 
 /// The source bytes that an asset pulls in. Every figure includes the asset itself.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Size {
     /// The bytes of all that it needs, however indirectly, each file counted once.
@@ -28,7 +28,7 @@ pub struct Size {
 }
 
 /// One direct dependency in a [`Size`].
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Branch {
     /// The dependency.

@@ -14,7 +14,6 @@ pub(crate) mod vcs;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-#[cfg(feature = "cli")]
 pub(crate) use field::parse_size;
 pub(crate) use pattern::Pattern;
 pub(crate) use policies::Policy;

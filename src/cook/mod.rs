@@ -108,7 +108,10 @@ fn key_variants(workspace: &Workspace, ids: &[AssetId], variants: &[String]) -> 
             let resolver = InputResolver { setup: &setup, files: &*files, asset: &asset };
             let keys =
                 base_keys(&asset, &Scan::decode(&asset.scan), &AssetConfig::of(&setup, &asset), &kept, &existing);
-            KeyUpdate { resolver, existing: &existing }.store(writer, keys.as_deref())?;
+            let updated = KeyUpdate { resolver, existing: &existing }.store(writer, keys.as_deref())?;
+            for failure in &updated.failures {
+                writer.add_event(failure)?;
+            }
         }
         Ok(())
     })

@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use super::AssetDb;
 use crate::import::Handler;
-use crate::model::{AssetPath, Result};
+use crate::model::{AssetPath, Cancel, Result};
 use crate::revisions;
-use crate::workspace::{self, Storage, Workspace, init};
+use crate::workspace::git_advice::{GitAdvice, git_advice};
+use crate::workspace::{self, LockWait, Storage, Workspace, init};
 
 /// How to open a project. [`AssetDb::open`] uses the defaults.
 #[derive(Clone, Default)]
@@ -30,6 +31,12 @@ impl OpenOptions {
         Self(workspace::Options { storage, ..self.0 })
     }
 
+    /// Lets edits change a Unity or Godot project, and a sync finish one that was cut short. Without
+    /// it they only make dry runs. Any other project can always be edited.
+    pub fn write(self, allows_edits: bool) -> Self {
+        Self(workspace::Options { allows_edits, ..self.0 })
+    }
+
     /// Adds a handler. It outranks the built-in ones, and those added before it, for its name and
     /// its extensions.
     pub fn handler(mut self, handler: impl Handler) -> Self {
@@ -44,15 +51,14 @@ impl OpenOptions {
         Self(workspace::Options { isolate: command, ..self.0 })
     }
 
-    /// Chooses how to wait for another process's pass or edit.
-    #[cfg(feature = "cli")]
-    pub(crate) fn lock_wait(self, lock_wait: workspace::LockWait) -> Self {
-        Self(workspace::Options { lock_wait, ..self.0 })
+    /// Steers the waits for another process's sync or edit: `cancel` ends them, and `announce` gets
+    /// a message for the user once one has lasted a second.
+    pub fn lock_wait(self, cancel: Cancel, announce: fn(&str)) -> Self {
+        Self(workspace::Options { lock_wait: LockWait { cancel, announce: Some(announce) }, ..self.0 })
     }
 
-    /// Opens a library that cannot be written too, for a caller that will run no pass.
-    #[cfg(feature = "cli")]
-    pub(crate) fn allow_read_only(self, allows_read_only: bool) -> Self {
+    /// Opens a library that cannot be written too, for a caller that will only ask the stored catalog.
+    pub fn allow_read_only(self, allows_read_only: bool) -> Self {
         Self(workspace::Options { allows_read_only, ..self.0 })
     }
 
@@ -93,6 +99,11 @@ impl AssetDb {
     /// [`Error::Refused`](crate::Error::Refused) inside a Unity or Godot project, or among another project's assets.
     pub fn init(folder: impl AsRef<Path>) -> Result<Vec<AssetPath>> {
         init::init(folder.as_ref())
+    }
+
+    /// What to tell the user after [`init`](Self::init) in `folder`. It changes nothing.
+    pub fn git_advice(folder: impl AsRef<Path>) -> GitAdvice {
+        git_advice(folder.as_ref())
     }
 
     /// The project as it is at a git revision, indexed in memory with nothing checked out. It

@@ -154,6 +154,7 @@ fn affected_by(snapshot: &Snapshot, plan: &mut Plan, moves_each_file: bool) -> R
 
 impl Affected {
     fn note_journal(&mut self, planner: &Planner, journal: &mut Journal, moves_each_file: bool) -> Result<()> {
+        self.added.extend(journal.folder_sidecars.iter().map(|(_, sidecar, _)| sidecar.clone()));
         let origins: HashMap<_, _> =
             journal.renames.iter().flat_map(Rename::pairs).map(|(from, to)| (to.as_str(), from)).collect();
         for patch in &journal.patches {

@@ -6,8 +6,8 @@ use std::fs;
 use super::planner::Planner;
 use super::select::Selected;
 use crate::model::listing::{ancestors, child, is_within, parent};
-use crate::model::{AssetPath, Error, Result, SidecarFormat, fold};
-use crate::tree::{IGNORE_FILE, windows_objection, write};
+use crate::model::{AssetPath, Blocker, BlockerKind, Error, Result, fold, names_a_folder};
+use crate::tree::{FolderRule, IGNORE_FILE, windows_objection, write};
 
 /// Whether the sources of an edit stay where they are.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,11 +28,11 @@ pub(super) fn destinations(
     to: &str,
     originals: Originals,
 ) -> Result<Vec<AssetPath>> {
-    let named = AssetPath::new(to)?;
+    let named = AssetPath::new(to.strip_prefix("res://").unwrap_or(to))?;
     let is_respelling =
         |source: &Selected| write::is_respelling(&planner.on_disk(&source.path), &planner.on_disk(&named));
     let is_folder = sources.len() > 1
-        || to.ends_with(['/', '\\'])
+        || names_a_folder(to)
         || planner.on_disk(&named).is_dir() && !sources.iter().any(is_respelling);
 
     let mut taken = HashSet::new();
@@ -69,7 +69,8 @@ pub(super) fn require_catalogued(planner: &Planner, path: &AssetPath, is_folder:
         let roots = layout.sources.join(", ");
         return Err(Error::refused(format!("{path} is outside the source directories; choose a path below {roots}")));
     }
-    if !is_folder && path.as_str().ends_with(SidecarFormat::Yaml.suffix()) {
+    planner.require_unreserved(path)?;
+    if !is_folder && planner.has_sidecar_name(path) {
         return Err(Error::refused(format!("{path} would be taken for a sidecar; choose another name")));
     }
     let below_root =
@@ -77,7 +78,7 @@ pub(super) fn require_catalogued(planner: &Planner, path: &AssetPath, is_folder:
     for step in below_root {
         let name = step.rsplit('/').next().unwrap_or(step);
         let is_last = *path == step;
-        if !is_last && planner.catalog.listing(step)?.is_some() {
+        if !is_last && planner.catalog.listing(step)?.is_some() && is_walked(planner, step) {
             break;
         }
         let objection = if name.contains(char::is_control) {
@@ -86,6 +87,8 @@ pub(super) fn require_catalogued(planner: &Planner, path: &AssetPath, is_folder:
             Some(format!("it is hidden, named like a temporary file, or listed in {IGNORE_FILE}"))
         } else if !is_last && planner.exists(step) {
             Some("it is not a folder that is catalogued".to_owned())
+        } else if planner.require_unreserved(&AssetPath::trusted(step)).is_err() {
+            Some("the engine keeps its own files there".to_owned())
         } else {
             windows_objection(name)
         };
@@ -94,6 +97,12 @@ pub(super) fn require_catalogued(planner: &Planner, path: &AssetPath, is_folder:
         }
     }
     Ok(())
+}
+
+/// A folder that the engine skips has a listing too.
+fn is_walked(planner: &Planner, folder: &str) -> bool {
+    let rule = planner.setup.layout.rules.judge_folder(&|name| planner.exists(child(folder, name)));
+    matches!(rule, FolderRule::Walk | FolderRule::WalkEachTime)
 }
 
 /// Refuses a path that is taken, on this system or on one that ignores letter case.
@@ -108,19 +117,22 @@ pub(super) fn require_vacant(
         let alike = names.get(&fold(step.rsplit('/').next().unwrap_or(step)));
         Vec::from_iter(alike.into_iter().flatten().map(|name| child(parent(step), name)))
     };
+    let taken_by = |file: &str| [Blocker::new(BlockerKind::Taken, path, file, None)];
     for step in ancestors(path.as_str()) {
         let found = alike_paths(step);
         let is_taken = found.iter().any(|other| other == step);
         if is_taken && *path == step {
             return Err(Error::refused(format!(
                 "{path} exists, and nothing is ever overwritten; remove it or choose another name"
-            )));
+            ))
+            .because(taken_by(step)));
         }
         let is_leaving = |other: &String| *path == step && leaving.is_some_and(|old| *old == other.as_str());
         if let Some(other) = found.iter().find(|other| !is_taken && !is_leaving(other)) {
             return Err(Error::refused(format!(
                 "{step} differs from {other} only by case or Unicode form, and Windows and macOS can hold just one; choose another name"
-            )));
+            ))
+            .because(taken_by(other)));
         }
     }
     for format in planner.setup.layout.sidecars() {
@@ -128,7 +140,8 @@ pub(super) fn require_vacant(
         if alike_paths(sidecar.as_str()).iter().any(|other| sidecar == other.as_str()) {
             return Err(Error::refused(format!(
                 "{sidecar} exists, and may hold the GUID of a file that was there; choose another name, or delete that orphan"
-            )));
+            ))
+            .because(taken_by(sidecar.as_str())));
         }
     }
     Ok(())

@@ -3,6 +3,7 @@
 //! Pure: no disk, clock or database, and no import from the rest of the crate.
 
 mod asset;
+mod blocker;
 mod error;
 mod event;
 mod fingerprint;
@@ -36,6 +37,8 @@ mod settings;
 #[cfg(feature = "catalog")]
 mod sidecar;
 #[cfg(feature = "catalog")]
+pub(crate) mod tally;
+#[cfg(feature = "catalog")]
 pub(crate) mod text;
 #[cfg(feature = "catalog")]
 mod texture_role;
@@ -45,6 +48,7 @@ pub(crate) mod units;
 pub(crate) mod window;
 
 pub use asset::{Asset, AssetRef, AssetType, Edge, EdgeKind, ProjectKind, Status, SubAsset};
+pub use blocker::{Blocker, BlockerKind};
 pub(crate) use error::panic_message;
 pub use error::{Error, Result};
 #[cfg(feature = "catalog")]
@@ -62,7 +66,7 @@ pub(crate) use ids::{AssetId, CacheId, LookupKey, ScanKey};
 pub use options::{Cancel, Progress, SyncOptions};
 pub use path::AssetPath;
 #[cfg(feature = "catalog")]
-pub(crate) use path::{below_root, fold, is_absolute, join, relative};
+pub(crate) use path::{below_root, fold, is_absolute, join, names_a_folder, relative};
 #[cfg(feature = "catalog")]
 pub(crate) use path_hint::FilePattern;
 #[cfg(feature = "catalog")]

@@ -9,7 +9,7 @@ use crate::catalog::{Import, Outcome, Reader, StaleImport, Wait, Writer, path_ke
 use crate::import::key::{Answer, InputQuery, Recipe, Recorded, decode};
 use crate::model::listing::Stamp;
 use crate::model::record::Record;
-use crate::model::{AssetId, AssetPath, Fingerprint, Hash, LookupKey, PathHint, Result, Scan, ScanKey};
+use crate::model::{AssetId, AssetPath, Event, Fingerprint, Hash, LookupKey, PathHint, Result, Scan, ScanKey};
 use crate::tree::{self, FileType, Files, Metadata};
 
 /// Answers the queries of an asset's cook from the catalog, without cooking.
@@ -136,6 +136,7 @@ pub(crate) struct BaseKey {
     variant: String,
     /// With the memory that the cook needs. The error says why the import cannot even be tried.
     key_and_cost: Result<(Hash, u64), String>,
+    is_lfs_pointer: bool,
 }
 
 /// The base keys of the default variant, of those `asked`, and of the `existing` ones that are
@@ -161,7 +162,11 @@ pub(crate) fn base_keys(
     };
     let kept = existing.iter().map(|import| &import.variant).filter(|variant| config.declares_variant(variant));
     let variants: BTreeSet<&str> = asked.iter().chain(kept).map(String::as_str).chain([""]).collect();
-    let base_key = |variant: &str| BaseKey { variant: variant.to_owned(), key_and_cost: key_and_cost(variant) };
+    let base_key = |variant: &str| BaseKey {
+        variant: variant.to_owned(),
+        key_and_cost: key_and_cost(variant),
+        is_lfs_pointer: scan.is_lfs_pointer(),
+    };
     Some(variants.into_iter().map(base_key).collect())
 }
 
@@ -177,6 +182,8 @@ pub(crate) struct UpdatedKeys {
     /// The variants whose artifacts it no longer needs.
     pub retired: Vec<String>,
     pub stale: Vec<StaleImport>,
+    /// For each import that a bad setting has just stopped. No cook will report it.
+    pub failures: Vec<Event>,
 }
 
 impl KeyUpdate<'_> {
@@ -203,12 +210,25 @@ impl KeyUpdate<'_> {
         let mut sources = InputSources::default();
         for key in keys {
             updated.stale.extend(self.store_variant(writer, key, &mut sources)?);
+            updated.failures.extend(self.new_failure(key));
         }
         if !self.existing.is_empty() {
             writer.clear_waits(asset.id, Wait::Key)?;
         }
         sources.store(writer, asset.id)?;
         Ok(updated)
+    }
+
+    /// A pointer has not failed: its content is still to come.
+    fn new_failure(&self, key: &BaseKey) -> Option<Event> {
+        let obstacle = key.key_and_cost.as_ref().err()?;
+        if key.is_lfs_pointer
+            || self.existing.iter().any(|old| old.variant == key.variant && old.is_blocked_by(obstacle))
+        {
+            return None;
+        }
+        let asset = self.resolver.asset;
+        Some(Event::failed(asset.guid, &asset.path, &key.variant, obstacle.clone()))
     }
 
     /// Returns the import if it is stale.

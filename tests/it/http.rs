@@ -8,6 +8,7 @@ mod guard;
 mod life;
 mod questions;
 mod references;
+mod transfers;
 
 use crate::support::{TestProject, png};
 

@@ -33,6 +33,9 @@ impl Keys {
         let updated =
             KeyUpdate { resolver, existing: &self.existing }.store(transaction.writer, self.base.as_deref())?;
         transaction.retired.extend(updated.retired.into_iter().map(|variant| (asset.guid, variant)));
+        for failure in updated.failures {
+            transaction.events.add(None, failure);
+        }
         let newly_stale = &mut transaction.result.newly_stale;
         let room = MAX_NEWLY_STALE.saturating_sub(newly_stale.len());
         newly_stale.extend(updated.stale.into_iter().take(room));

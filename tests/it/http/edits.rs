@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::json;
 
-use super::client::{each, serve};
+use super::client::{each, serve, start};
 use super::{STEEL, SWORD, game};
 
 #[test]
@@ -123,4 +123,18 @@ fn no_edit_reaches_outside_the_project() {
     }
     assert_eq!(fs::read_dir(outside.path()).unwrap().count(), 1);
     assert!(!project.exists("Assets/taken.txt"));
+}
+
+#[test]
+fn an_engines_project_is_edited_only_by_a_service_that_may_write() {
+    let project = crate::engines::godot_edits::game();
+    let request = json!({ "assets": ["art"], "to": "gfx" });
+    let (server, client) = serve(&project);
+    assert_eq!(client.send("POST", "mv", request.clone()).failure(), "409 refused");
+    drop(server);
+
+    let (_server, client) = start(&assetdb::OpenOptions::new().write(true).open(project.root()).unwrap());
+    client.send("POST", "mv", request).json();
+
+    assert!(project.text("game.gd").contains("res://gfx/b.png"));
 }
