@@ -116,7 +116,7 @@ fn cook_selection(workspace: &Workspace, options: &PackOptions, variants: &[Stri
     let named = variants.iter().filter(|name| !name.is_empty()).cloned().collect();
     let mut sync = SyncOptions { variants: named, shard: None, ..options.sync.clone() };
     let mut report = passes::check_options(workspace, &sync)?;
-    report.absorb(passes::run(workspace, &workspace.lock()?, &Request::with_options(Mode::Refresh, &sync))?.report);
+    report.absorb(passes::catch_up(workspace, &workspace.lock()?, &Request::with_options(Mode::Refresh, &sync))?.report);
 
     let mut tried = FxHashSet::default();
     loop {

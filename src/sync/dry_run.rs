@@ -24,7 +24,7 @@ pub(crate) fn dry_run(workspace: &Workspace, options: &SyncOptions) -> Result<Re
         Ok(())
     };
     let request = Request { preview: Some(&preview), ..Request::with_options(Mode::DryRun, options) };
-    Ok(passes::run(workspace, &workspace.lock_or_cancel(&options.cancel)?, &request)?.report)
+    Ok(passes::catch_up(workspace, &workspace.lock_or_cancel(&options.cancel)?, &request)?.report)
 }
 
 fn predict_imports(snapshot: &Snapshot, options: &SyncOptions, report: &mut Report) -> Result<()> {

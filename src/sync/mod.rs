@@ -4,6 +4,7 @@
 pub(crate) mod dry_run;
 pub(crate) mod edits;
 pub(crate) mod imports;
+mod marker;
 pub(crate) mod passes;
 pub(crate) mod registry;
 pub(crate) mod watch;
@@ -34,7 +35,7 @@ pub(crate) fn sync(workspace: &Workspace, options: &SyncOptions) -> Result<Repor
 fn sync_once(workspace: &Workspace, options: &SyncOptions) -> Result<Report> {
     let mut report = passes::check_options(workspace, options)?;
     let request = Request::with_options(Mode::Sync, options);
-    let first = passes::run(workspace, &workspace.lock_or_cancel(&options.cancel)?, &request)?;
+    let first = passes::catch_up(workspace, &workspace.lock_or_cancel(&options.cancel)?, &request)?;
     report.absorb(first.report);
     if first.writes == Writes::WaitingForGit && passes::wait_for_git(workspace) {
         let lock = workspace.lock_or_cancel(&options.cancel)?;

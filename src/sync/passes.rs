@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use super::registry;
-use crate::model::{Report, Result, SyncOptions};
+use super::{marker, registry};
+use crate::model::{ProblemCode, Report, Result, SyncOptions};
 use crate::pass::{self, Mode, PassResult, Request, Writes};
 use crate::snapshot::variants::check_variants;
 use crate::tree::git::Git;
@@ -33,9 +33,27 @@ pub(crate) fn run(workspace: &Workspace, lock: &TreeLock, request: &Request) -> 
     Ok(result)
 }
 
-/// A pass over the whole tree that writes only in the library.
+/// Has the outcome of `request`, a pass over the whole tree. Beside a watcher, it looks only where that says.
+pub(crate) fn catch_up(workspace: &Workspace, lock: &TreeLock, request: &Request) -> Result<PassResult> {
+    if !request.rehash
+        && let Some(mut paths) = marker::changed_paths(workspace)
+        // No notification says that such a file can be read again. A damaged catalog is the pass's to repair.
+        && let Ok(unreadable) = workspace.peek(|reader| reader.problems_with(ProblemCode::Unreadable))
+    {
+        paths.extend(unreadable.into_iter().map(|problem| problem.path));
+        // A file that needs a sidecar may have been moved from elsewhere since the watcher answered.
+        let scoped = Request { scope: Some(paths), defers_writes: request.mode == Mode::Sync, ..request.clone() };
+        let result = run(workspace, lock, &scoped)?;
+        if result.writes != Writes::Deferred {
+            return Ok(result);
+        }
+    }
+    run(workspace, lock, request)
+}
+
+/// Brings the catalog up to date with the whole tree, and writes only in the library.
 pub(crate) fn refresh(workspace: &Workspace) -> Result<Report> {
-    Ok(run(workspace, &workspace.lock()?, &Request::new(Mode::Refresh))?.report)
+    Ok(catch_up(workspace, &workspace.lock()?, &Request::new(Mode::Refresh))?.report)
 }
 
 /// A pass over `paths` alone, unless it meets a file without a GUID. That may be one half of a

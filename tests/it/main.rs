@@ -24,6 +24,7 @@ mod layering;
 mod library;
 mod long_running;
 mod models;
+mod never_stale;
 mod packs;
 mod panics;
 mod queries;

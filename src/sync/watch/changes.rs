@@ -155,11 +155,11 @@ impl Changes<'_> {
             self.pass(false)?;
         }
         self.announce_doubts()?;
+        if let Some(subscriptions) = &mut self.subscriptions {
+            subscriptions.note_pass(&self.shared.workspace)?;
+        }
         self.pending = Pending::default();
         self.is_first = false;
-        if let Some(busy) = self.busy_files() {
-            busy.note_pass();
-        }
         self.shared.last_notice.lock().clear();
         self.shared.imports.wake();
         Ok(())
@@ -177,6 +177,9 @@ impl Changes<'_> {
 
     fn pass(&mut self, defers_writes: bool) -> Result<Writes> {
         let Shared { workspace, options, urgent, .. } = self.shared;
+        if let Some(subscriptions) = &self.subscriptions {
+            subscriptions.prepare_pass();
+        }
         let mode = if options.skips_sidecars { Mode::Refresh } else { Mode::Sync };
         let whole = Request::with_options(mode, &options.sync);
         let busy = self.busy_files().map_or_else(Vec::new, |busy| busy.paths().cloned().collect());

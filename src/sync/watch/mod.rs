@@ -5,6 +5,7 @@
 
 mod busy;
 mod changes;
+mod inbox;
 mod options;
 mod shared;
 mod subscriptions;

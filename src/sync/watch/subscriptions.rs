@@ -8,14 +8,16 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 use super::busy::BusyFiles;
+use super::inbox::{Inbox, is_in_sources};
 use super::shared::Shared;
 use crate::model::listing::CONFIG_FILE;
 use crate::model::listing::{is_within, up_to_root};
 use crate::model::{Result, below_root};
 use crate::registry;
-use crate::tree::IGNORE_FILE;
-use crate::tree::watch::{Dirty, Target, Watches};
-use crate::workspace::Setup;
+use crate::sync::marker::{self, MarkerFolder};
+use crate::tree::watch::{Listener, Notification, Target, Watches};
+use crate::tree::{IGNORE_FILE, os};
+use crate::workspace::{Setup, Workspace};
 
 /// What the next pass must look at.
 #[derive(Debug, Default)]
@@ -43,7 +45,7 @@ struct Group {
 
 #[derive(Default)]
 pub(super) struct Subscriptions {
-    dirty: Arc<Mutex<Dirty>>,
+    inbox: Arc<Mutex<Inbox>>,
     /// Costly to make, since every folder is visited.
     sources: Group,
     /// The library, and the folders of inputs that are not assets.
@@ -57,23 +59,27 @@ impl Subscriptions {
     pub fn renew(&mut self, shared: &Shared, pending: &mut Pending) -> Result<()> {
         let workspace = &shared.workspace;
         let setup = workspace.setup()?;
-        let start =
-            |targets: &[Target], dirty, signal| Watches::start(targets, setup.layout.follow_links, dirty, signal);
+        let start = |targets: &[Target], listener| Watches::start(targets, setup.layout.follow_links, listener);
         let sources = source_targets(&workspace.root, &setup);
         let others = other_targets(shared, &setup)?;
         if self.sources.targets != sources {
+            self.inbox.lock().stop_answering();
             self.sources = Group::default();
-            let watches = start(&sources, &self.dirty, &shared.changes.sender);
+            self.inbox.lock().has_gaps = false;
+            let watches = start(&sources, self.source_listener(shared));
             self.is_exhausted |= watches.is_err();
             self.sources = Group { targets: sources, watches: Vec::from_iter(watches) };
             pending.everything = true;
         }
+        self.claim_markers(workspace, &setup, pending);
         if self.others.targets != others {
             self.others.watches.clear();
             let signal = [Target::Only(workspace.library.signal_file())];
-            let unread = Arc::default();
-            let watches =
-                [start(&others, &self.dirty, &shared.changes.sender), start(&signal, &unread, &shared.events.sender)];
+            let events = shared.events.sender.clone();
+            let wake_events = move |_| {
+                let _ = events.try_send(());
+            };
+            let watches = [start(&others, self.listener(shared)), start(&signal, Arc::new(wake_events))];
             self.is_exhausted |= watches.iter().any(Result::is_err);
             self.others = Group { targets: others, watches: watches.into_iter().flatten().collect() };
             pending.anything = true;
@@ -82,10 +88,79 @@ impl Subscriptions {
         Ok(())
     }
 
+    fn listener(&self, shared: &Shared) -> Listener {
+        let (inbox, changes) = (Arc::clone(&self.inbox), shared.changes.sender.clone());
+        Arc::new(move |notification| {
+            inbox.lock().note(notification);
+            let _ = changes.try_send(());
+        })
+    }
+
+    /// It also answers markers, which come in one stream with the changes to the sources.
+    fn source_listener(&self, shared: &Shared) -> Listener {
+        let (inbox, note) = (Arc::clone(&self.inbox), self.listener(shared));
+        // The system's thread ends in its own time, and must not keep the catalog open.
+        let workspace = Arc::downgrade(&shared.workspace);
+        let library = shared.workspace.library.folder().to_owned();
+        let markers = marker::folder_of(&shared.workspace);
+        Arc::new(move |notification| match &notification {
+            Notification::Changed(path) if path.starts_with(&markers) => {
+                if let Some(workspace) = workspace.upgrade() {
+                    inbox.lock().answer(&workspace, path);
+                }
+            }
+            // The library may lie among the sources, and each pass closes its lock.
+            Notification::Closed(path) if path.starts_with(&library) => {}
+            Notification::NotWatched(_) => {
+                inbox.lock().has_gaps = true;
+                note(notification);
+            }
+            _ => note(notification),
+        })
+    }
+
+    /// Offers to tell other processes what has changed, if the watches are sure to hear of it all.
+    fn claim_markers(&mut self, workspace: &Workspace, setup: &Setup, pending: &mut Pending) {
+        let mut inbox = self.inbox.lock();
+        // Nothing watches the file that a link leads to.
+        if !setup.layout.follow_links && inbox.markers.as_ref().is_some_and(MarkerFolder::is_intact) {
+            return;
+        }
+        inbox.stop_answering();
+        let folders = self.sources.targets.iter().map(Target::path).chain([workspace.library.folder()]);
+        if setup.layout.follow_links || !folders.filter(|path| path.exists()).all(os::reports_changes_in_order) {
+            return;
+        }
+        inbox.markers = MarkerFolder::claim(workspace);
+        let is_claimed = inbox.markers.is_some();
+        // Adding a watch waits for the listener, which needs the inbox.
+        drop(inbox);
+        if is_claimed && let Some(watches) = self.sources.watches.first_mut() {
+            self.is_exhausted |= watches.add(&Target::Only(marker::folder_of(workspace))).is_err();
+            // The library may be another than it was.
+            pending.everything = true;
+        }
+    }
+
+    /// Call it between the last [`collect`](Self::collect) and a pass.
+    pub fn prepare_pass(&self) {
+        self.sources.watches.iter().for_each(Watches::wait_for_new_folders);
+    }
+
+    /// A pass has read all that was collected and is not busy.
+    pub fn note_pass(&mut self, workspace: &Workspace) -> Result<()> {
+        self.busy.note_pass();
+        let setup = workspace.setup()?;
+        if self.sources.targets == source_targets(&workspace.root, &setup) && !setup.layout.follow_links {
+            self.inbox.lock().note_pass(setup, self.busy.paths().cloned().collect());
+        }
+        Ok(())
+    }
+
     /// Moves what the system has reported into `pending`. Returns whether a pass should wait for
     /// `quiet` after it.
     pub fn collect(&mut self, shared: &Shared, pending: &mut Pending, quiet: Duration) -> bool {
-        let dirty = std::mem::take(&mut *self.dirty.lock());
+        let dirty = self.inbox.lock().take(&shared.workspace);
         self.is_exhausted |= dirty.exhausted;
         if dirty.overflowed {
             self.sources.targets.clear();
@@ -128,10 +203,7 @@ impl Subscriptions {
             return true;
         }
         let Some(inside) = below_root(&workspace.root, path) else { return false };
-        // Where the project root is a source directory, these change all the time and hold no asset.
-        let library_home = workspace.engine.library_folder().split('/').next().unwrap_or_default();
-        let is_engines_own = is_within(&inside, ".git") || is_within(&inside, library_home);
-        let is_in_sources = setup.layout.roots.iter().any(|root| is_within(&inside, root)) && !is_engines_own;
+        let is_in_sources = is_in_sources(workspace, setup, &inside);
         if [CONFIG_FILE, IGNORE_FILE, registry::FILE].contains(&inside.as_str())
             || path.ends_with(IGNORE_FILE) && !is_in_sources
         {
@@ -149,6 +221,13 @@ impl Subscriptions {
             return false;
         }
         true
+    }
+}
+
+impl Drop for Subscriptions {
+    fn drop(&mut self) {
+        // The listeners share the inbox, and may outlive their watches for a moment.
+        self.inbox.lock().stop_answering();
     }
 }
 

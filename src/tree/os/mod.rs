@@ -55,6 +55,24 @@ pub(super) fn copy_attributes(old: &Path, new: &File) {
     let _ = (old, new);
 }
 
+/// Whether the system reports every change below `folder`, and in one order with those in other folders.
+///
+/// Only inotify does, and only on a disk that no other machine writes to.
+pub(crate) fn reports_changes_in_order(folder: &Path) -> bool {
+    #[cfg(target_os = "linux")]
+    {
+        // ext2 to ext4, XFS, Btrfs, F2FS, ZFS, bcachefs, tmpfs and overlayfs.
+        const LOCAL: [u32; 8] =
+            [0xef53, 0x5846_5342, 0x9123_683e, 0xf2f5_2010, 0x2fc1_2fc1, 0xca45_1a4e, 0x0102_1994, 0x794c_7630];
+        rustix::fs::statfs(folder).is_ok_and(|found| LOCAL.contains(&(found.f_type as u32)))
+    }
+    #[cfg(not(target_os = "linux"))]
+    {
+        let _ = folder;
+        false
+    }
+}
+
 /// How many files and sockets this process may have open; `None` if there is no such limit.
 #[cfg(feature = "server")]
 pub(crate) fn open_file_limit() -> Option<u64> {

@@ -1,0 +1,274 @@
+//! A query beside a watcher does not walk the tree, and still has every write that came before it.
+#![cfg(target_os = "linux")]
+
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, Command, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use assetdb::{AssetDb, EventKind, Hash, SyncOptions, WatchOptions, Watcher};
+use fastrand::Rng;
+
+use crate::support::{PATIENCE, Probe, TestProject, await_event};
+
+/// No test touches these, so a pass that visits them all has walked.
+const BYSTANDERS: u64 = 100;
+
+fn with_bystanders(project: TestProject) -> TestProject {
+    for number in 0..BYSTANDERS {
+        project.write(&format!("Assets/still/{number}.txt"), number.to_string());
+    }
+    project
+}
+
+fn watch(db: &AssetDb, options: WatchOptions) -> Watcher {
+    let live = db.watch_with(options).unwrap();
+    await_event(&live, |event| event.kind == EventKind::Ready);
+    live
+}
+
+/// On a loaded machine, a watcher may be too slow to answer the first query.
+fn await_query_without_walk(db: &AssetDb) {
+    let start = Instant::now();
+    while db.refresh().unwrap().files_visited > 0 {
+        assert!(start.elapsed() < PATIENCE, "every query walks");
+        std::thread::sleep(Duration::from_millis(5));
+    }
+}
+
+/// Changes a file and queries at once, `rounds` times. Returns how many of the queries walked.
+fn write_and_query(project: &TestProject, rounds: usize, seed: u64) -> usize {
+    let mut random = Rng::with_seed(seed);
+    let db = project.db();
+    let mut walks = 0;
+    for round in 0..rounds {
+        let top = format!("Assets/work/{}", random.u8(..4));
+        let folder = format!("{top}/{}", random.u8(..2));
+        let mut path = format!("{folder}/{}.txt", random.u8(..2));
+        // Every content has one length, so that only the timestamps differ.
+        let content = format!("{seed:4} {round:6}");
+        project.write(&path, &content);
+        let mut gone = None;
+        match random.u8(..12) {
+            0 => drop(project.write("Assets/work/saving.tmp", &content).rename("Assets/work/saving.tmp", &path)),
+            1 => gone = Some(path.clone()).filter(|path| fs::remove_file(project.path(path)).is_ok()),
+            2 => {
+                let elsewhere = format!("Assets/work/{}", random.u8(..4));
+                if elsewhere != top {
+                    // It leaves in one step, since the watcher may be writing sidecars in it.
+                    let _ = fs::rename(project.path(&elsewhere), project.outside(&format!("old-{seed}-{round}")));
+                    project.rename(&top, &elsewhere);
+                    gone = Some(path.clone());
+                    path = path.replacen(&top, &elsewhere, 1);
+                }
+            }
+            _ => {}
+        }
+
+        walks += usize::from(db.refresh().unwrap().files_visited >= BYSTANDERS);
+
+        if let Some(gone) = &gone {
+            assert_eq!(db.guid_of(gone).unwrap(), None, "round {round}: {gone}");
+        }
+        if gone.as_ref() != Some(&path) {
+            assert_eq!(db.asset(path.as_str()).unwrap().hash, Hash::of(content.as_bytes()), "round {round}: {path}");
+        }
+    }
+    walks
+}
+
+/// `assetdb watch`, in a process of its own.
+struct Watch(Child);
+
+impl Watch {
+    fn start(project: &TestProject, arguments: &[&str]) -> Self {
+        let mut child = project.command(&[&["watch"], arguments].concat()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map_while(Result::ok);
+        assert!(lines.any(|line| line.starts_with("ready")));
+        std::thread::spawn(|| lines.count());
+        Self(child)
+    }
+
+    fn signal(&self, name: &str) {
+        assert!(Command::new("kill").args([name, &self.0.id().to_string()]).status().unwrap().success());
+    }
+
+    /// Between two passes: one that is stopped inside a pass holds up all others, as any process would.
+    fn suspend(&self, project: &TestProject) {
+        let is_stopped = |task: std::io::Result<fs::DirEntry>| {
+            fs::read_to_string(task.unwrap().path().join("status")).unwrap_or_default().contains("(stopped)")
+        };
+        loop {
+            self.signal("-STOP");
+            while !fs::read_dir(format!("/proc/{}/task", self.0.id())).unwrap().all(is_stopped) {}
+            if File::open(project.path("Library/AssetDB.lock")).unwrap().try_lock().is_ok() {
+                return;
+            }
+            self.signal("-CONT");
+            std::thread::sleep(Duration::from_millis(10));
+        }
+    }
+}
+
+impl Drop for Watch {
+    fn drop(&mut self) {
+        let _ = self.0.kill().and_then(|()| self.0.wait());
+    }
+}
+
+#[test]
+fn beside_a_busy_watcher_every_answer_has_the_write() {
+    let project = with_bystanders(TestProject::new());
+    let watch = Watch::start(&project, &[]);
+    let is_done = AtomicBool::new(false);
+    let mut download = File::create(project.path("Assets/download.bin")).unwrap();
+
+    let walks = std::thread::scope(|scope| {
+        scope.spawn(|| {
+            let start = Instant::now();
+            while !is_done.load(Relaxed) && start.elapsed() < PATIENCE {
+                download.write_all(b"x").unwrap();
+                std::thread::sleep(Duration::from_millis(5));
+            }
+        });
+        // The pauses let the watcher's own passes in between the queries.
+        let bursts = (0..20).map(|seed| {
+            std::thread::sleep(Duration::from_millis(seed * 20));
+            write_and_query(&project, 100, seed)
+        });
+        let walks: usize = bursts.sum();
+        is_done.store(true, Relaxed);
+        walks
+    });
+
+    assert!(walks < 1000, "{walks} of 2000 queries walked");
+    drop(watch);
+    project.sync();
+    project.assert_equals_fresh_rebuild();
+}
+
+#[test]
+fn a_watcher_that_is_suspended_overflowed_or_killed_is_not_relied_on() {
+    let project = with_bystanders(TestProject::with(["Assets/a.txt", "Assets/b.txt"]));
+    let watch = Watch::start(&project, &["--no-import"]);
+    await_query_without_walk(project.db());
+
+    watch.suspend(&project);
+    assert_eq!(write_and_query(&project, 10, 1), 10);
+
+    let room: usize = fs::read_to_string("/proc/sys/fs/inotify/max_queued_events").unwrap().trim().parse().unwrap();
+    // The kernel merges equal events that follow one another, so two files take turns.
+    let mut files =
+        ["Assets/a.txt", "Assets/b.txt"].map(|path| File::options().append(true).open(project.path(path)).unwrap());
+    (0..room + 100).for_each(|index| files[index % 2].write_all(b".").unwrap());
+    project.write("Assets/lost/event.txt", "never reported");
+    watch.signal("-CONT");
+    project.fresh().asset("Assets/lost/event.txt").unwrap();
+    write_and_query(&project, 200, 2);
+    await_query_without_walk(project.db());
+
+    drop(watch);
+    assert_eq!(write_and_query(&project, 200, 3), 200);
+}
+
+#[test]
+fn a_polling_watcher_is_not_relied_on() {
+    let project = with_bystanders(TestProject::new());
+    let _live = watch(project.db(), WatchOptions::new().poll(Duration::from_millis(50)));
+    assert_eq!(write_and_query(&project, 200, 1), 200);
+}
+
+#[test]
+fn a_file_that_the_watcher_holds_back_is_read_by_the_query() {
+    let project = with_bystanders(TestProject::with(["Assets/a.txt"]));
+    let live = watch(project.db(), WatchOptions::new());
+    let mut download = File::create(project.path("Assets/download.bin")).unwrap();
+    // It is busy once the watcher has announced a later save and not the download.
+    project.write("Assets/a.txt", "saved");
+    let mut length = 0;
+    while !live.events().try_iter().any(|event| event.kind == EventKind::Modified) {
+        length += download.write(b"x").unwrap() as u64;
+        std::thread::sleep(Duration::from_millis(2));
+    }
+    assert_eq!(project.fresh().asset("Assets/download.bin").unwrap().size, length);
+}
+
+#[test]
+fn a_sync_saves_the_guids_that_a_watcher_without_sidecars_left() {
+    let project = with_bystanders(TestProject::new()).synced();
+    let live = watch(project.db(), WatchOptions::new().sidecars(false));
+    project.write("Assets/new/a.txt", "new");
+    let added = await_event(&live, |event| event.kind == EventKind::Added);
+    await_query_without_walk(project.db());
+    assert!(!project.exists("Assets/new/a.txt.gmeta"));
+
+    project.sync();
+
+    assert!(project.text("Assets/new/a.txt.gmeta").contains(&added.guid.unwrap().to_string()));
+    let start = Instant::now();
+    while project.sync().files_visited > 0 {
+        assert!(start.elapsed() < PATIENCE, "every sync walks");
+    }
+    assert!(project.db().sync_with(&SyncOptions::new().rehash(true)).unwrap().hashed > BYSTANDERS);
+}
+
+#[test]
+fn a_watcher_with_other_handlers_or_older_sources_is_not_relied_on() {
+    let project = with_bystanders(TestProject::with(["More/a.txt"]));
+    let live = watch(&Probe::default().open(&project), WatchOptions::new());
+    assert_eq!(write_and_query(&project, 10, 1), 10);
+    drop(live);
+
+    let _live = watch(project.db(), WatchOptions::new());
+    await_query_without_walk(project.db());
+    project.write("Assets.toml", "source_directories = ['Assets', 'More']");
+    for round in 0..100 {
+        project.write("More/a.txt", "x".repeat(round));
+        assert_eq!(project.fresh().asset("More/a.txt").unwrap().size, round as u64);
+    }
+    await_query_without_walk(project.db());
+}
+
+#[test]
+fn a_library_that_is_swapped_for_an_older_one_is_brought_up_to_date() {
+    let project = with_bystanders(TestProject::with(["Assets/a.txt"]));
+    project.cli(&["sync"]).assert().success();
+    project.rename("Library", "Older").write("Assets/a.txt", "newer");
+    let _watch = Watch::start(&project, &[]);
+
+    project.rename("Library", "Newer");
+    // The watcher may have made a new one already.
+    while fs::rename(project.path("Older"), project.path("Library")).is_err() {
+        let _ = fs::remove_dir_all(project.path("Library"));
+    }
+
+    assert_eq!(project.fresh().asset("Assets/a.txt").unwrap().size, 5);
+    await_query_without_walk(project.db());
+}
+
+#[test]
+fn a_second_watcher_takes_over_from_the_first() {
+    let project = with_bystanders(TestProject::new());
+    let (first, _second) = (watch(project.db(), WatchOptions::new()), watch(project.db(), WatchOptions::new()));
+    write_and_query(&project, 50, 1);
+    drop(first);
+    write_and_query(&project, 50, 2);
+    await_query_without_walk(project.db());
+}
+
+#[test]
+fn asking_writes_nothing_outside_the_library_of_any_engine() {
+    for project in [TestProject::new(), TestProject::unity(), TestProject::godot()] {
+        let project = with_bystanders(project).synced();
+        project.commit();
+        let (before, live) = (project.snapshot(), watch(project.db(), WatchOptions::new()));
+        await_query_without_walk(project.db());
+        assert_eq!((project.git(&["status", "--porcelain"]).as_str(), project.snapshot()), ("", before));
+
+        write_and_query(&project, 100, 1);
+
+        drop(live);
+        assert!(!project.db().library().join("AssetDB.watcher").exists());
+    }
+}
