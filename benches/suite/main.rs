@@ -20,6 +20,7 @@ mod timing;
 mod tree;
 
 mod catalog;
+mod changes;
 mod packs;
 mod references;
 mod scale;
@@ -39,10 +40,11 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 type Section = (&'static str, fn(&mut Bench));
 
-const SECTIONS: [Section; 9] = [
+const SECTIONS: [Section; 10] = [
     ("catalog", catalog::run),
     ("references", references::run),
     ("watching", watching::run),
+    ("changes", changes::run),
     ("unity", unity::run),
     ("textures", textures::run),
     ("shaders", shaders::run),

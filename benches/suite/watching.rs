@@ -38,7 +38,7 @@ pub fn run(bench: &mut Bench) {
     }
 }
 
-struct Watch<'a> {
+pub struct Watch<'a> {
     tree: &'a Tree,
     process: Child,
     /// With the moment at which each was printed.
@@ -47,7 +47,7 @@ struct Watch<'a> {
 }
 
 impl<'a> Watch<'a> {
-    fn start(bench: &Bench, tree: &'a Tree) -> Self {
+    pub fn start(bench: &Bench, tree: &'a Tree) -> Self {
         let mut command = bench.assetdb(&tree.root, &["watch", "--json"]);
         let mut process = command.stdin(Stdio::null()).stdout(Stdio::piped()).spawn().expect("`watch` starts");
         let lines = BufReader::new(process.stdout.take().expect("its output is piped")).lines();

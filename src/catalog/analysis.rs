@@ -1,7 +1,7 @@
 //! Whole-project reads for analyses and for comparing revisions.
 
 use super::{Reader, columns};
-use crate::model::record::Identity;
+use crate::model::record::{Identity, Record};
 use crate::model::{AssetId, AssetPath, AssetType, Fingerprint, Guid, Hash, Result};
 
 /// The little of an asset that a walk over the whole project needs.
@@ -25,13 +25,39 @@ pub(crate) struct Version {
     pub sidecar: Option<Hash>,
 }
 
+impl From<&Record> for Version {
+    fn from(record: &Record) -> Self {
+        Self {
+            id: record.id,
+            guid: record.guid,
+            path: record.path.clone(),
+            asset_type: record.asset_type,
+            content: record.content,
+            identity: record.identity,
+            sidecar: record.sidecar.as_ref().map(|sidecar| Hash::of(&sidecar.bytes)),
+        }
+    }
+}
+
+fn node(row: &rusqlite::Row) -> rusqlite::Result<Node> {
+    Ok(Node { id: row.get(0)?, path: row.get(1)?, asset_type: row.get(2)?, size: row.get::<_, i64>(3)? as u64 })
+}
+
 impl Reader<'_> {
     /// Every asset, by path.
     pub fn nodes(&self) -> Result<Vec<Node>> {
-        self.rows("SELECT id, path, type, size FROM assets ORDER BY path", [], |row| {
-            let size = row.get::<_, i64>(3)? as u64;
-            Ok(Node { id: row.get(0)?, path: row.get(1)?, asset_type: row.get(2)?, size })
-        })
+        self.rows("SELECT id, path, type, size FROM assets ORDER BY path", [], node)
+    }
+
+    pub fn node_at(&self, path: &str) -> Result<Option<Node>> {
+        self.row("SELECT id, path, type, size FROM assets WHERE path = ?1", [path], node)
+    }
+
+    /// The direct users of an asset, once for each edge.
+    pub fn user_nodes(&self, id: AssetId) -> Result<Vec<Node>> {
+        let sql = "SELECT a.id, a.path, a.type, a.size FROM dependencies e CROSS JOIN assets a ON a.id = e.from_id
+                   WHERE e.to_id = ?1";
+        self.rows(sql, [id], node)
     }
 
     /// Every asset, by path.

@@ -41,6 +41,8 @@ pub(super) struct Connections {
     /// The size of the log after the last try at emptying it, or its least size since.
     log_floor: AtomicU64,
     cache_emptied: Mutex<Instant>,
+    /// Where a copy lies. It comes last, so that it is removed after the connections are closed.
+    pub temporary_folder: Option<tempfile::TempDir>,
 }
 
 impl Connections {
@@ -51,9 +53,12 @@ impl Connections {
         let checked = check(&first)?;
         first.execute_batch(READER)?;
         let (file, flags) = (file.to_owned(), flags - OpenFlags::SQLITE_OPEN_CREATE);
-        let (pool, writer, log_floor) = Default::default();
+        let (pool, writer, log_floor, temporary_folder) = Default::default();
         let cache_emptied = Mutex::new(Instant::now());
-        Ok((Self { file, flags, pool, first: Mutex::new(first), writer, log_floor, cache_emptied }, checked))
+        Ok((
+            Self { file, flags, pool, first: Mutex::new(first), writer, log_floor, cache_emptied, temporary_folder },
+            checked,
+        ))
     }
 
     pub fn with_reader<T>(&self, ask: impl FnOnce(&mut Connection) -> Result<T>) -> Result<T> {

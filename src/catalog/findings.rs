@@ -19,14 +19,22 @@ impl Reader<'_> {
         )
     }
 
-    /// The default variant's findings that hold warnings, each with its asset's path.
-    pub fn findings_with_warnings(&self) -> Result<Vec<(AssetPath, Vec<u8>)>> {
-        self.rows(
-            "SELECT a.path, f.findings FROM findings f INDEXED BY idx_findings_warned CROSS JOIN assets a ON a.id = f.asset_id
-             WHERE f.has_warnings AND f.variant = ''",
-            [],
-            |row| Ok((row.get(0)?, row.get(1)?)),
-        )
+    /// The default variant's findings that hold warnings, of one asset or of all, each with its asset's path.
+    pub fn findings_with_warnings(&self, of: Option<AssetId>) -> Result<Vec<(AssetPath, Vec<u8>)>> {
+        match of {
+            None => self.rows(
+                "SELECT a.path, f.findings FROM findings f INDEXED BY idx_findings_warned CROSS JOIN assets a ON a.id = f.asset_id
+                 WHERE f.has_warnings AND f.variant = ''",
+                [],
+                |row| row.try_into(),
+            ),
+            Some(id) => self.rows(
+                "SELECT a.path, f.findings FROM findings f CROSS JOIN assets a ON a.id = f.asset_id
+                 WHERE f.asset_id = ?1 AND f.has_warnings AND f.variant = ''",
+                [id],
+                |row| row.try_into(),
+            ),
+        }
     }
 
     /// The assets whose findings no pass has applied yet.

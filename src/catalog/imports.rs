@@ -187,14 +187,24 @@ impl Reader<'_> {
         )
     }
 
-    /// The failures that stand: path, variant, outcome and message.
-    pub fn import_failures(&self) -> Result<Vec<(AssetPath, String, Outcome, String)>> {
-        self.rows(
-            "SELECT a.path, i.variant, i.outcome, i.message FROM imports i INDEXED BY idx_import_failed CROSS JOIN assets a ON a.id = i.asset_id
-             WHERE i.outcome > 1 AND i.outcome <> 4 AND (i.wanted_key IS i.done_key OR i.outcome = 5) ORDER BY a.path, i.variant",
-            [],
-            |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?, row.get(3)?)),
-        )
+    /// The failures that stand, of one asset or of all: path, variant, outcome and message.
+    pub fn import_failures(&self, of: Option<AssetId>) -> Result<Vec<(AssetPath, String, Outcome, String)>> {
+        macro_rules! select_failures {
+            ($index:literal, $condition:literal) => {
+                concat!(
+                    "SELECT a.path, i.variant, i.outcome, i.message FROM imports i ",
+                    $index,
+                    " CROSS JOIN assets a ON a.id = i.asset_id
+                     WHERE i.outcome > 1 AND i.outcome <> 4 AND (i.wanted_key IS i.done_key OR i.outcome = 5) ",
+                    $condition,
+                    " ORDER BY a.path, i.variant"
+                )
+            };
+        }
+        match of {
+            None => self.rows(select_failures!("INDEXED BY idx_import_failed", ""), [], |row| row.try_into()),
+            Some(id) => self.rows(select_failures!("", "AND i.asset_id = ?1"), [id], |row| row.try_into()),
+        }
     }
 }
 

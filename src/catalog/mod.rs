@@ -10,6 +10,7 @@ pub(crate) mod browse;
 mod bulk;
 mod columns;
 mod connections;
+mod copy;
 mod edges;
 pub(crate) mod edits;
 mod events;

@@ -1,6 +1,6 @@
 //! Opening the database, and bringing its schema up to date.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use parking_lot::Mutex;
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
@@ -8,6 +8,7 @@ use rusqlite::{ErrorCode, OpenFlags};
 use rusqlite_migration::{M, Migrations};
 
 use super::connections::Connections;
+use super::copy::copy_file;
 use super::{Catalog, FILE};
 use crate::model::{Error, Guid, IdFormat, Result};
 
@@ -38,10 +39,8 @@ impl Opened {
         match Self::file(file) {
             // A log holds commits that the file lacks, and cannot be read this way.
             Err(Error::Catalog(_)) if !has_log(file) => {
-                let path = percent_encode(file.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC);
-                let flags =
-                    OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-                Self::at(Path::new(&format!("file:{path}?immutable=1")), flags)
+                let (uri, flags) = open_immutable(file);
+                Self::at(&uri, flags)
             }
             outcome => outcome,
         }
@@ -50,6 +49,16 @@ impl Opened {
     /// An empty database that lives as long as its [`Catalog`].
     pub fn in_memory() -> Result<Self> {
         Self::at(Path::new(&format!("file:/assetdb-{}?vfs=memdb", Guid::random())), OpenFlags::default())
+    }
+
+    /// A copy of the catalog at `file`, in a temporary folder that lives as long as its [`Catalog`].
+    pub fn copy_of(file: &Path) -> Result<Self> {
+        let folder = tempfile::tempdir().map_err(Error::io("write in", std::env::temp_dir()))?;
+        copy_file(file, &folder.path().join(FILE))?;
+        let mut opened = Self::file(&folder.path().join(FILE))?;
+        opened.connections.temporary_folder = Some(folder);
+        opened.connections.writer()?.execute_batch("PRAGMA synchronous = OFF")?;
+        Ok(opened)
     }
 
     fn at(file: &Path, flags: OpenFlags) -> Result<Self> {
@@ -87,6 +96,13 @@ impl Opened {
     pub fn into_catalog(self, id_format: IdFormat) -> Catalog {
         Catalog { id_format, connections: self.connections, graph: Mutex::default() }
     }
+}
+
+/// How to read `file` with no lock and no log.
+pub(super) fn open_immutable(file: &Path) -> (PathBuf, OpenFlags) {
+    let path = percent_encode(file.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC);
+    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    (format!("file:{path}?immutable=1").into(), flags)
 }
 
 fn has_log(file: &Path) -> bool {

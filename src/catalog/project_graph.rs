@@ -1,6 +1,5 @@
 //! The whole project in memory, for analyses that walk most of it.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::Reader;
@@ -110,16 +109,6 @@ impl ProjectGraph {
         while let Some(&id) = found.get(next) {
             found.extend(self.users(id).filter(|&id| enter(id)));
             next += 1;
-        }
-        found
-    }
-
-    /// All that needs any of `starts`, however indirectly. One of them is included only if it needs another.
-    pub fn dependents(&self, starts: impl IntoIterator<Item = AssetId>) -> HashSet<AssetId> {
-        let mut found = HashSet::new();
-        let mut pending = Vec::from_iter(starts);
-        while let Some(id) = pending.pop() {
-            pending.extend(self.users(id).filter(|&user| found.insert(user)));
         }
         found
     }

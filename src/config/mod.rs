@@ -144,4 +144,9 @@ impl CommandSpec {
     pub fn mentions(&self, placeholder: &str) -> bool {
         self.command.iter().any(|argument| argument.contains(placeholder))
     }
+
+    /// Whether its cook may find references or sub-assets that no scan can.
+    pub fn has_findings(&self) -> bool {
+        self.mentions("{references}") || self.mentions("{depfile}") || self.then.is_some()
+    }
 }

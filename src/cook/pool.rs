@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 use parking_lot::Mutex;
+use rustc_hash::FxHashSet;
 
 use super::attempt::{Attempt, Finished};
 use super::commit::commit;
@@ -30,6 +31,8 @@ struct Pool<'a> {
     backlog: Receiver<Job>,
     /// Imports that go ahead of the backlog.
     urgent: Option<&'a Receiver<StaleImport>>,
+    /// The stale imports in the backlog that have not gone ahead of it. Empty if none can.
+    waiting: Mutex<FxHashSet<StaleImport>>,
     /// Whether this is the import of the whole project, whose progress anyone may ask for.
     is_whole_project: bool,
     progress: Mutex<Progress>,
@@ -46,13 +49,16 @@ pub(super) fn run_all<'a>(
 
     let (queue, backlog) = crossbeam_channel::unbounded();
     let urgent = if let Wanted::All(urgent) = wanted { urgent } else { None };
-    let pool =
-        Pool { run, backlog, urgent, is_whole_project: matches!(wanted, Wanted::All(_)), progress: Mutex::default() };
+    let is_whole_project = matches!(wanted, Wanted::All(_));
+    let pool = Pool { run, backlog, urgent, waiting: Mutex::default(), is_whole_project, progress: Mutex::default() };
     let workers = (run.jobs + run.team.map_or(0, |_| TRANSFERS)).min(jobs.len());
     // The costliest go first, so that the run does not end with one core at work.
     jobs.sort_by_key(|job| (job.task == Task::Share, Reverse(job.stale.cost)));
     for job in jobs {
         pool.add_to_total(&job.stale);
+        if pool.may_go_ahead(&job) {
+            pool.waiting.lock().insert(job.stale.clone());
+        }
         let _ = queue.send(job);
     }
 
@@ -88,10 +94,16 @@ impl<'a> Pool<'a> {
 
     fn next_job(&self) -> Option<Job> {
         if let Some(stale) = self.urgent.and_then(|urgent| urgent.try_recv().ok()) {
-            self.add_to_total(&stale);
+            if !self.waiting.lock().remove(&stale) {
+                self.add_to_total(&stale);
+            }
             return Some(Job { stale, task: Task::Update });
         }
-        self.backlog.try_recv().ok()
+        self.backlog.try_iter().find(|job| !self.may_go_ahead(job) || self.waiting.lock().remove(&job.stale))
+    }
+
+    fn may_go_ahead(&self, job: &Job) -> bool {
+        self.urgent.is_some() && job.task == Task::Update
     }
 
     /// `None` if it had nothing left to do.

@@ -74,6 +74,7 @@ pub struct SyncOptions {
     pub(crate) rehash: bool,
     pub(crate) jobs: Option<usize>,
     pub(crate) variants: Vec<String>,
+    pub(crate) skips_default_variant: bool,
     pub(crate) cache: Option<String>,
     pub(crate) cache_read_only: bool,
     pub(crate) shard: Option<(u32, u32)>,
@@ -139,7 +140,8 @@ impl SyncOptions {
 
     /// The default variant, whose name is empty, and then those asked for.
     pub(crate) fn all_variants(&self) -> impl Iterator<Item = &str> {
-        [""].into_iter().chain(self.variants.iter().map(String::as_str))
+        let default = if self.skips_default_variant { None } else { Some("") };
+        default.into_iter().chain(self.variants.iter().map(String::as_str))
     }
 }
 

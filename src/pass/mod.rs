@@ -25,7 +25,7 @@ mod use_problems;
 
 use std::sync::LazyLock;
 
-pub(crate) use request::{Mode, PassResult, Request, Writes};
+pub(crate) use request::{Changes, Mode, PassResult, Request, Writes};
 
 use self::context::Pass;
 use self::guesses::GuessChanges;

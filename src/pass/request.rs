@@ -1,7 +1,8 @@
 //! What a caller asks of a pass, and what it gets back.
 
 use crate::catalog::StaleImport;
-use crate::model::{AssetPath, Cancel, Report, Result, SyncOptions};
+use crate::catalog::analysis::Version;
+use crate::model::{AssetId, AssetPath, Cancel, Edge, Report, Result, SyncOptions};
 use crate::snapshot::Snapshot;
 
 /// What a pass may change.
@@ -27,6 +28,10 @@ pub(crate) struct Request<'a> {
     pub rehash: bool,
     /// Read these sources, whatever their stamps say.
     pub reread: Vec<AssetPath>,
+    /// Resolve the references of these assets again.
+    pub relink: Vec<AssetId>,
+    /// Fill in [`PassResult::changes`].
+    pub lists_changes: bool,
     /// Files that are still being written, and are left for a later pass.
     pub busy: Vec<String>,
     /// The variants, besides the default, whose imports should be keyed.
@@ -50,6 +55,8 @@ impl Request<'_> {
             scope: None,
             rehash: options.rehash,
             reread: Vec::new(),
+            relink: Vec::new(),
+            lists_changes: false,
             busy: Vec::new(),
             variants: options.variants.clone(),
             defers_writes: false,
@@ -71,6 +78,18 @@ pub(crate) struct PassResult {
     /// The first imports that it made stale.
     pub newly_stale: Vec<StaleImport>,
     pub writes: Writes,
+    pub changes: Changes,
+}
+
+/// At least the assets that a pass added, changed or removed.
+#[derive(Debug, Default)]
+pub(crate) struct Changes {
+    /// By path.
+    pub before: Vec<Version>,
+    /// By path.
+    pub after: Vec<Version>,
+    /// The edges that led to those of `before`.
+    pub former_edges: Vec<Edge>,
 }
 
 /// What became of the files that a pass had to write in the tree.

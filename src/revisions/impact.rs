@@ -1,13 +1,15 @@
 //! What a change between two git revisions touches.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use super::pairing::{Pair, Range, Touched, moves, pair};
-use super::scratch::{advance, at_revision};
-use crate::catalog::ProjectGraph;
-use crate::catalog::analysis::Version;
+use super::pairing::{Pair, Range, moves, pair};
+use super::scratch::{Comparison, compare};
+use crate::catalog::Reader;
+use crate::catalog::analysis::{Node, Version};
 use crate::engines::Fault;
+use crate::model::listing::ancestors;
 use crate::model::{AssetId, AssetPath, AssetType, ChangeKind, MissingReference, Result};
+use crate::pass::Changes;
 use crate::snapshot::sizes::true_size;
 use crate::snapshot::{self, problems};
 use crate::tree::Files;
@@ -46,18 +48,19 @@ pub struct AssetChange {
 }
 
 pub(crate) fn impact(workspace: &Workspace, base: &str, head: Option<&str>) -> Result<Impact> {
-    let range = Range::new(&workspace.root, base, head)?;
-    let scratch = at_revision(workspace, &range.base)?;
-    let old_files = scratch.files();
-    let (before, old_edges, old_missing, old_faults) = snapshot::read(&scratch, |old| {
-        let faults = old.engine.audit(old.catalog, &*old.files)?;
-        Ok((old.catalog.versions()?, old.catalog.edges(None)?, problems::missing_references(old, None)?, faults))
-    })?;
-    advance(&scratch, range.head.as_deref())?;
-    let touched = Touched::new(&workspace.root, &range)?;
+    compare(workspace, &Range::new(&workspace.root, base, head)?, impact_of)
+}
 
-    snapshot::read(&scratch, |snapshot| {
-        let after = snapshot.catalog.versions()?;
+fn impact_of(comparison: &Comparison) -> Result<Impact> {
+    let Comparison { scratch, touched, .. } = comparison;
+    let old_files = scratch.files();
+    let (old_missing, old_faults) = snapshot::read(scratch, |old| {
+        Ok((problems::missing_references(old, None)?, old.engine.audit(old.catalog, &*old.files)?))
+    })?;
+    let Changes { before, after, former_edges } = comparison.advance()?;
+
+    snapshot::read(scratch, |snapshot| {
+        let catalog = snapshot.catalog;
         let mut pairs = pair(&before, &after);
         pairs.retain(|&(old, new)| {
             differs(old, new) && old.iter().chain(&new).any(|side| touched.includes(side.path.as_str()))
@@ -79,26 +82,28 @@ pub(crate) fn impact(workspace: &Workspace, base: &str, head: Option<&str>) -> R
         });
 
         // Those that needed an old version may have lost their edge to it.
-        let graph = snapshot.graph()?;
         let replaced: HashSet<_> = pairs.iter().filter_map(|&(old, _)| Some(&old?.path)).collect();
-        let edges_to_replaced = old_edges.iter().filter(|edge| replaced.contains(&edge.to));
-        let former_users: Vec<_> =
-            edges_to_replaced.filter_map(|edge| Some(graph.at(path_now(&edge.from).as_str())?.id)).collect();
-        let changed: Vec<_> = pairs.iter().filter_map(|&(_, new)| Some(new?.id)).collect();
-        let mut affected = graph.dependents(changed.iter().chain(&former_users).copied());
-        affected.extend(former_users);
-        let is_involved = |path: &AssetPath| {
-            graph.at(path.as_str()).is_some_and(|node| affected.contains(&node.id) || touched.includes(path.as_str()))
-        };
+        let mut former_users = Vec::new();
+        for edge in former_edges.iter().filter(|edge| replaced.contains(&edge.to)) {
+            former_users.extend(catalog.node_at(path_now(&edge.from).as_str())?);
+        }
+        let changed: Vec<_> = pairs.iter().filter_map(|&(_, new)| new).collect();
+        let affected = with_dependents(catalog, former_users, &changed)?;
+
         let old_faults: HashSet<_> = old_faults.iter().map(|old| (path_now(&old.asset), &old.problem.target)).collect();
         let mut faults = snapshot.engine.audit(snapshot.catalog, &*snapshot.files)?;
-        faults.retain(|new| is_involved(&new.asset) && !old_faults.contains(&(new.asset.clone(), &new.problem.target)));
+        faults.retain(|new| {
+            let is_involved = affected.contains_key(&new.asset) || touched.includes(new.asset.as_str());
+            is_involved && !old_faults.contains(&(new.asset.clone(), &new.problem.target))
+        });
         impact.broken.extend(faults.into_iter().filter_map(broken_reference));
         impact.broken.sort_unstable();
 
-        impact.affected = sorted_paths(&graph, affected.iter());
-        let scenes = affected.iter().chain(&changed).filter(|&&id| graph.node(id).asset_type == AssetType::Scene);
-        impact.scenes = sorted_paths(&graph, scenes);
+        let involved = affected.iter().chain(changed.iter().map(|new| (&new.path, &new.asset_type)));
+        let scenes: BTreeSet<_> =
+            involved.filter(|(_, kind)| **kind == AssetType::Scene).map(|(path, _)| path).collect();
+        impact.scenes = scenes.into_iter().cloned().collect();
+        impact.affected = affected.into_keys().collect();
         Ok(impact)
     })
 }
@@ -116,9 +121,33 @@ fn broken_reference(fault: Fault) -> Option<MissingReference> {
     })
 }
 
-fn sorted_paths<'a>(graph: &ProjectGraph, ids: impl Iterator<Item = &'a AssetId>) -> Vec<AssetPath> {
-    let paths: BTreeSet<_> = ids.map(|&id| graph.node(id).path.clone()).collect();
-    paths.into_iter().collect()
+/// `users`, and all that needs them or one of `changed`, however indirectly. To need a folder is to need all in it.
+fn with_dependents(
+    catalog: &Reader,
+    mut users: Vec<Node>,
+    changed: &[&Version],
+) -> Result<BTreeMap<AssetPath, AssetType>> {
+    let mut seen_folders = HashSet::new();
+    let mut users_of = |id: AssetId, path: &AssetPath| -> Result<Vec<Node>> {
+        let mut users = catalog.user_nodes(id)?;
+        for folder in ancestors(path.folder()).take_while(|folder| seen_folders.insert((*folder).to_owned())) {
+            if let Some(folder) = catalog.id_at(folder)? {
+                users.extend(catalog.user_nodes(folder)?);
+            }
+        }
+        Ok(users)
+    };
+    for asset in changed {
+        users.extend(users_of(asset.id, &asset.path)?);
+    }
+    let mut found = BTreeMap::new();
+    while let Some(user) = users.pop() {
+        if !found.contains_key(&user.path) {
+            users.extend(users_of(user.id, &user.path)?);
+            found.insert(user.path, user.asset_type);
+        }
+    }
+    Ok(found)
 }
 
 fn differs(old: Option<&Version>, new: Option<&Version>) -> bool {

@@ -1,11 +1,13 @@
 //! Answers that need a catalog of their own: `check`, and comparing git revisions.
 //!
-//! Each indexes into a scratch workspace in memory, so the project's own catalog has no say and nothing is written.
+//! Each works in a scratch workspace, so nothing in the project is written. `check` reads every file.
+//! A comparison may start from a copy of the project's catalog.
 
 mod deleted;
 pub(crate) mod impact;
 mod pairing;
 mod scratch;
+mod seed;
 mod since;
 
 pub(crate) use scratch::at_revision;

@@ -27,20 +27,16 @@ impl Range {
 }
 
 /// The files that git says have changed.
-pub(super) struct Touched(Option<HashSet<String>>);
+pub(super) enum Touched {
+    Only(HashSet<String>),
+    /// Between two commits, equal files have equal bytes, so the catalogs alone can tell.
+    Unknown,
+}
 
 impl Touched {
-    pub fn new(root: &Path, range: &Range) -> Result<Self> {
-        if range.head.is_some() {
-            // Between two commits, equal files have equal bytes, so the catalogs alone can tell.
-            return Ok(Self(None));
-        }
-        Ok(Self(Some(past::differing(root, &range.base)?)))
-    }
-
     /// Whether the file at `path`, or its sidecar, may have changed.
     pub fn includes(&self, path: &str) -> bool {
-        let Some(changed) = &self.0 else { return true };
+        let Self::Only(changed) = self else { return true };
         changed.contains(path)
             || SidecarFormat::ALL.iter().any(|format| changed.contains(&format!("{path}{}", format.suffix())))
     }

@@ -1,29 +1,112 @@
-//! A catalog in memory that follows the project from one revision to another.
+//! A scratch catalog that follows the project from one revision to another.
 
 use std::sync::Arc;
 
-use crate::model::Result;
-use crate::pass::{Mode, Request};
+use super::pairing::{Range, Touched};
+use super::seed;
+use crate::catalog;
+use crate::model::{Error, Result};
+use crate::pass::{Changes, Mode, PassResult, Request};
 use crate::sync::passes;
-use crate::tree::{Disk, Files, Revision};
+use crate::tree::differences::{self, Differences};
+use crate::tree::{Differing, Disk, Files, Overlay, Revision};
 use crate::workspace::Workspace;
+
+/// Set, it has a comparison read both sides in full, and trust neither the catalog nor the working tree.
+const READ_IN_FULL: &str = "ASSETDB_FULL_REVISIONS";
 
 /// The project as it is at `revision`, with nothing checked out.
 pub(crate) fn at_revision(workspace: &Workspace, revision: &str) -> Result<Workspace> {
     let scratch = workspace.scratch()?;
-    advance(&scratch, Some(revision))?;
+    move_to(&scratch, Arc::new(Revision::open(&workspace.root, revision)?), &Request::new(Mode::Refresh))?;
     Ok(scratch)
 }
 
-/// Moves `scratch` on to another revision, or with `None` to the working tree, in one incremental
-/// pass. What vanished leaves tombstones.
-pub(super) fn advance(scratch: &Workspace, revision: Option<&str>) -> Result<()> {
-    let files: Arc<dyn Files> = match revision {
-        Some(revision) => Arc::new(Revision::open(&scratch.root, revision)?),
-        None => Arc::new(Disk { root: scratch.root.clone() }),
-    };
+fn move_to(scratch: &Workspace, files: Arc<dyn Files>, request: &Request) -> Result<PassResult> {
     let lock = scratch.lock()?;
     scratch.set_files(&lock, files);
-    passes::run(scratch, &lock, &Request::new(Mode::Refresh))?;
-    Ok(())
+    passes::run(scratch, &lock, request)
+}
+
+/// The two sides of a range.
+pub(super) struct Comparison {
+    /// A first index of the base, until [`advance`](Self::advance).
+    pub scratch: Workspace,
+    pub touched: Touched,
+    head: Arc<dyn Files>,
+    /// All that may differ between the two; `None` for everything.
+    scope: Option<Vec<String>>,
+}
+
+/// Runs `query` on a comparison, which starts from the project's catalog if there is a usable one.
+pub(super) fn compare<T>(workspace: &Workspace, range: &Range, query: impl Fn(&Comparison) -> Result<T>) -> Result<T> {
+    for revision in [&range.base].into_iter().chain(&range.head) {
+        Revision::require(&workspace.root, revision)?;
+    }
+    if std::env::var_os(READ_IN_FULL).is_some() {
+        return query(&Comparison::in_full(workspace, range)?);
+    }
+    let scratch = workspace.scratch()?;
+    let (differences, is_copy) = std::thread::scope(|scope| {
+        let copying = scope.spawn(|| scratch.library.start_from_copy());
+        let differences = Differences::find(&workspace.root, &range.base);
+        (differences, copying.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    });
+    let differences = match differences {
+        // Two revisions need no index, and no working tree that git can read.
+        Err(_) if range.head.is_some() => return query(&Comparison::in_full(workspace, range)?),
+        differences => differences?,
+    };
+    let attempt = |scratch, is_copy| query(&Comparison::over_working_tree(scratch, is_copy, range, &differences)?);
+    match attempt(scratch, is_copy) {
+        Err(error) if is_copy && (catalog::is_damage(&error) || matches!(error, Error::Catalog(_))) => {
+            attempt(workspace.scratch()?, false)
+        }
+        outcome => outcome,
+    }
+}
+
+impl Comparison {
+    /// Reads from git only what the working tree has otherwise.
+    fn over_working_tree(scratch: Workspace, is_copy: bool, range: &Range, differences: &Differences) -> Result<Self> {
+        let root = &scratch.root;
+        let mut paths: Vec<_> = differences.changed.iter().chain(&differences.not_compared).cloned().collect();
+        if let Some(head) = &range.head {
+            paths.extend(differences::between(root, &range.base, head)?);
+        }
+        let differing = Arc::new(Differing::new(paths));
+        let overlay = |revision| Overlay::open(root, revision, Arc::clone(&differing)).map(Arc::new);
+        let (head, touched): (Arc<dyn Files>, _) = match &range.head {
+            Some(head) => (overlay(head)?, Touched::Unknown),
+            None => (Arc::new(Disk { root: root.clone() }), Touched::Only(differences.changed.clone())),
+        };
+        move_to(&scratch, overlay(&range.base)?, &Request::new(Mode::Refresh))?;
+        if is_copy {
+            seed::forget_history(&scratch)?;
+        }
+        Ok(Self { scratch, touched, head, scope: Some(differing.scope()) })
+    }
+
+    fn in_full(workspace: &Workspace, range: &Range) -> Result<Self> {
+        let root = &workspace.root;
+        let (head, touched): (Arc<dyn Files>, _) = match &range.head {
+            Some(head) => (Arc::new(Revision::open(root, head)?), Touched::Unknown),
+            None => {
+                (Arc::new(Disk { root: root.clone() }), Touched::Only(Differences::find(root, &range.base)?.changed))
+            }
+        };
+        Ok(Self { scratch: at_revision(workspace, &range.base)?, touched, head, scope: None })
+    }
+
+    /// Moves the catalog on to the head, in one incremental pass. What vanished leaves tombstones.
+    pub fn advance(&self) -> Result<Changes> {
+        let (scratch, head) = (&self.scratch, Arc::clone(&self.head));
+        if self.scope.is_some() {
+            let request = Request { scope: self.scope.clone(), lists_changes: true, ..Request::new(Mode::Refresh) };
+            return Ok(move_to(scratch, head, &request)?.changes);
+        }
+        let (before, former_edges) = scratch.read(|reader| Ok((reader.versions()?, reader.edges(None)?)))?;
+        move_to(scratch, head, &Request::new(Mode::Refresh))?;
+        Ok(Changes { before, after: scratch.read(|reader| reader.versions())?, former_edges })
+    }
 }

@@ -3,10 +3,11 @@
 use std::collections::{HashMap, HashSet};
 
 use super::deleted::add_tombstones_from_git;
-use super::pairing::{Range, Touched, moves, pair};
-use super::scratch::{advance, at_revision};
+use super::pairing::{Range, moves, pair};
+use super::scratch::{Comparison, compare};
 use crate::analysis::check::findings;
 use crate::model::{AssetPath, Error, MissingReference, Problem, ProblemCode, Result};
+use crate::pass::Changes;
 use crate::snapshot::{self, problems};
 use crate::workspace::Workspace;
 
@@ -23,14 +24,17 @@ pub(super) fn check_since(
     {
         return Err(Error::invalid(format!("both `{head}` and `{at}` are given as the revision to check; give one")));
     }
-    let scratch = at_revision(workspace, &range.base)?;
-    let (old, before, old_pointers, old_missing) = snapshot::read(&scratch, |old| {
+    compare(workspace, &range, |comparison| new_problems(comparison, range.head.as_deref(), codes))
+}
+
+fn new_problems(comparison: &Comparison, head: Option<&str>, codes: &[ProblemCode]) -> Result<Vec<Problem>> {
+    let Comparison { scratch, touched, .. } = comparison;
+    let (old, old_pointers, old_missing) = snapshot::read(scratch, |old| {
         let pointers = old.catalog.problems_with(ProblemCode::LfsPointer)?;
-        Ok((findings(old, codes)?, old.catalog.versions()?, pointers, problems::missing_references(old, None)?))
+        Ok((findings(old, codes)?, pointers, problems::missing_references(old, None)?))
     })?;
-    advance(&scratch, range.head.as_deref())?;
-    let (after, missing) =
-        snapshot::read(&scratch, |new| Ok((new.catalog.versions()?, problems::missing_references(new, None)?)))?;
+    let Changes { before, after, .. } = comparison.advance()?;
+    let missing = snapshot::read(scratch, |new| problems::missing_references(new, None))?;
     let setup = scratch.setup()?;
     let asset_of = |problem: &Problem| setup.layout.owner_of(&problem.path).unwrap_or(&problem.path).to_owned();
 
@@ -54,14 +58,13 @@ pub(super) fn check_since(
         .map(|reference| (reference.from.to_string(), reference.written.clone()))
         .partition(|reference| old_external.contains(reference));
     if !newly_external.is_empty() {
-        add_tombstones_from_git(&scratch, range.head.as_deref())?;
+        add_tombstones_from_git(scratch, head)?;
     }
-    let mut new = snapshot::read(&scratch, |new| findings(new, codes))?;
+    let mut new = snapshot::read(scratch, |new| findings(new, codes))?;
     new.retain(|problem| !still_external.contains(&(asset_of(problem), subject(problem))));
 
     // Git has only a pointer to an LFS file, and nothing of an ignored one, so whatever is wrong
     // inside those is not known to be new, unless the change touched them or took their target away.
-    let touched = Touched::new(&workspace.root, &range)?;
     let pointers: HashSet<_> = old_pointers.iter().map(|problem| problem.path.as_str()).collect();
     let tracked: HashSet<_> = before.iter().map(|asset| asset.path.as_str()).collect();
     let untracked: HashSet<_> =

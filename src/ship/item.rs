@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
+use super::inputs::InputGraph;
 use crate::catalog::{Import, Outcome, Reader};
 use crate::format::PayloadType;
 use crate::import::key::{Recorded, decode};
-use crate::model::{AssetId, AssetType, EdgeKind, Fingerprint, Guid, Result, stored_variant};
+use crate::model::{AssetId, AssetType, Fingerprint, Guid, Result, stored_variant};
 use crate::runtime::{AssetSource, Entry, Variant};
 
 pub(super) struct Item {
@@ -16,15 +17,24 @@ pub(super) struct Item {
     pub entry: Entry,
     pub source: Fingerprint,
     imports: Vec<Import>,
-    /// The ids of `entry.dependencies`.
+    /// The ids of `entry.dependencies`, less those that it inherits.
     pub needs: Vec<AssetId>,
-    /// The assets that are cooked into it, whose references it inherits.
-    pub inputs: Vec<AssetId>,
 }
 
 impl Item {
     /// The asset with this id, as needed in `variants`; `None` if it is gone, or is a folder.
     pub fn read(reader: &Reader, id: AssetId, variants: &[String]) -> Result<Option<Self>> {
+        let mut item = Self::read_alone(reader, id, variants)?;
+        if let Some(item) = item.as_mut().filter(|item| item.entry.is_cooked) {
+            let mut graph = InputGraph::default();
+            graph.add(reader, id)?;
+            item.inherit(graph.inherited(&FxHashSet::from_iter([id])).into_values().flatten());
+        }
+        Ok(item)
+    }
+
+    /// As [`read`](Self::read), but a cooked asset must still [`inherit`](Self::inherit) from an [`InputGraph`].
+    pub fn read_alone(reader: &Reader, id: AssetId, variants: &[String]) -> Result<Option<Self>> {
         let Some(asset) = reader.asset(id)?.filter(|asset| asset.asset_type != AssetType::Folder) else {
             return Ok(None);
         };
@@ -32,7 +42,11 @@ impl Item {
         let is_cooked = !imports.is_empty();
         imports.retain(|import| variants.contains(&import.variant));
 
-        let (mut needs, inputs) = follow_edges(reader, id, is_cooked)?;
+        let mut needs = BTreeMap::new();
+        if !is_cooked {
+            // With no cook, its inputs are needed at run time too.
+            needs.extend(reader.needs(id)?.into_iter().map(|need| (need.guid, need.id)));
+        }
         // A custom handler may write a GUID into its payload that its scan never mentioned.
         for import in imports.iter().filter(|import| is_current(import) && !import.inputs.is_empty()) {
             for guid in decode::<Recorded>(&import.inputs).unwrap_or_default().dependencies() {
@@ -54,7 +68,15 @@ impl Item {
             variants: Vec::new(),
         };
         let source = Fingerprint { size: asset.size, hash: asset.hash };
-        Ok(Some(Self { id, entry, source, imports, needs: needs.into_values().collect(), inputs }))
+        Ok(Some(Self { id, entry, source, imports, needs: needs.into_values().collect() }))
+    }
+
+    /// Adds to its dependencies.
+    pub fn inherit(&mut self, guids: impl IntoIterator<Item = Guid>) {
+        let Entry { guid: own, dependencies, .. } = &mut self.entry;
+        dependencies.extend(guids.into_iter().filter(|guid| guid != own));
+        dependencies.sort_unstable();
+        dependencies.dedup();
     }
 
     /// Its import in a variant, whose name is empty for the default one.
@@ -90,21 +112,4 @@ pub(super) fn catalog_names<'a>(variants: impl IntoIterator<Item = &'a str>) -> 
     names.sort_unstable();
     names.dedup();
     names
-}
-
-/// What an asset needs at run time, and what is cooked into it. With no cook, its inputs are needed too.
-fn follow_edges(reader: &Reader, id: AssetId, is_cooked: bool) -> Result<(BTreeMap<Guid, AssetId>, Vec<AssetId>)> {
-    let mut needs = BTreeMap::new();
-    let mut inputs = FxHashSet::default();
-    let mut pending = vec![id];
-    while let Some(next) = pending.pop() {
-        for need in reader.needs(next)? {
-            if need.kind == EdgeKind::Reference || !is_cooked {
-                needs.insert(need.guid, need.id);
-            } else if need.id != id && inputs.insert(need.id) {
-                pending.push(need.id);
-            }
-        }
-    }
-    Ok((needs, inputs.into_iter().collect()))
 }

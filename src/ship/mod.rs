@@ -1,6 +1,7 @@
 //! Getting assets into a game: packs for shipping, loose files for development, and single payloads.
 
 pub(crate) mod extract;
+mod inputs;
 mod item;
 pub(crate) mod loose;
 mod obstacles;

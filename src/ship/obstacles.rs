@@ -85,14 +85,14 @@ impl Obstacles {
         Ok(found)
     }
 
-    /// The references of `item`, and of what is cooked into it, that lead nowhere.
-    pub fn missing_references(&self, item: &Item) -> impl Iterator<Item = Problem> {
-        item.inputs.iter().chain([&item.id]).filter_map(|id| self.missing.get(id)).flatten().cloned()
+    /// The references of an asset that lead nowhere.
+    pub fn missing_references(&self, id: AssetId) -> impl Iterator<Item = Problem> {
+        self.missing.get(&id).into_iter().flatten().cloned()
     }
 
-    /// A warning for each place in `item`, or in what is cooked into it, that may hide references.
-    pub fn blind_spots(&self, item: &Item) -> impl Iterator<Item = Problem> {
-        item.inputs.iter().chain([&item.id]).filter_map(|id| self.blind_spots.get(id)).flatten().cloned()
+    /// A warning for each place in an asset that may hide references.
+    pub fn blind_spots(&self, id: AssetId) -> impl Iterator<Item = Problem> {
+        self.blind_spots.get(&id).into_iter().flatten().cloned()
     }
 
     /// Why `item` cannot be shipped in `variants`; nothing if it can.

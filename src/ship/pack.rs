@@ -9,7 +9,7 @@ use super::options::PackOptions;
 use super::select::{Selection, select};
 use super::variants::shipped_variants;
 use super::write::{PackSize, write_payloads};
-use crate::model::{AssetType, Error, Report, Result, Severity, SyncOptions};
+use crate::model::{AssetId, AssetType, Error, Report, Result, Severity, SyncOptions};
 use crate::pack::{Base, PackWriter};
 use crate::pass::{Mode, Request};
 use crate::runtime::PackId;
@@ -116,7 +116,8 @@ fn cook_selection(workspace: &Workspace, options: &PackOptions, variants: &[Stri
     let named = variants.iter().filter(|name| !name.is_empty()).cloned().collect();
     let mut sync = SyncOptions { variants: named, shard: None, ..options.sync.clone() };
     let mut report = passes::check_options(workspace, &sync)?;
-    report.absorb(passes::catch_up(workspace, &workspace.lock()?, &Request::with_options(Mode::Refresh, &sync))?.report);
+    report
+        .absorb(passes::catch_up(workspace, &workspace.lock()?, &Request::with_options(Mode::Refresh, &sync))?.report);
 
     let mut tried = FxHashSet::default();
     loop {
@@ -125,8 +126,35 @@ fn cook_selection(workspace: &Workspace, options: &PackOptions, variants: &[Stri
         if selection.stale.is_empty() {
             return Ok((selection, report));
         }
-        imports::import_in_series(workspace, &selection.stale, &mut sync, &mut report)?;
+        let (with_default, without) = split_by_default_variant(workspace, selection.stale, variants)?;
+        for (ids, skips_default_variant) in [(with_default, false), (without, true)] {
+            if !ids.is_empty() {
+                sync.skips_default_variant = skips_default_variant;
+                imports::import_in_series(workspace, &ids, &mut sync, &mut report)?;
+            }
+        }
     }
+}
+
+/// Those of `ids` whose default variant must be cooked, and the others. Even if that variant is not
+/// shipped, it is the one in which a command finds an asset's parts and references.
+fn split_by_default_variant(
+    workspace: &Workspace,
+    ids: Vec<AssetId>,
+    variants: &[String],
+) -> Result<(Vec<AssetId>, Vec<AssetId>)> {
+    if variants.iter().any(String::is_empty) {
+        return Ok((ids, Vec::new()));
+    }
+    let mut finding = FxHashSet::default();
+    workspace.read(|reader| {
+        for command in workspace.setup()?.config.commands.iter().filter(|command| command.has_findings()) {
+            for (path, _) in reader.uncooked_by(&command.name)? {
+                finding.extend(reader.id_at(path.as_str())?);
+            }
+        }
+        Ok(ids.into_iter().partition(|id| finding.contains(id)))
+    })
 }
 
 fn check_destination(workspace: &Workspace, dir: &Path, bases: &[PathBuf]) -> Result<()> {

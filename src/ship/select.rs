@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::inputs::InputGraph;
 use super::item::Item;
 use super::obstacles::{Exclusions, Obstacles};
 use super::options::PackOptions;
@@ -48,37 +49,52 @@ pub(super) fn select(snapshot: &Snapshot, options: &PackOptions, variants: &[Str
     selection.obstacles = obstacles.outside_catalog(reader, is_root)?;
 
     let mut seen = FxHashSet::default();
+    let mut graph = InputGraph::default();
+    // The cooked assets that are shipped or are code.
+    let mut cooked = Vec::new();
     while let Some(id) = pending.pop() {
         if !seen.insert(id) {
             continue;
         }
-        let item = Item::read(reader, id, variants)?;
-        let Some(mut item) = item.filter(|item| !exclusions.cover(item.entry.path.as_str())) else { continue };
+        let item = Item::read_alone(reader, id, variants)?;
+        let Some(item) = item.filter(|item| !exclusions.cover(item.entry.path.as_str())) else { continue };
         // Even past an asset that fails, so that one run names all that is in the way.
         pending.extend(&item.needs);
         if item.is_stale(variants) {
             selection.stale.push(id);
         }
-        selection.obstacles.extend(obstacles.missing_references(&item));
-        if setup.layout.is_code(item.entry.path.as_str()) {
-            selection.warnings.extend(obstacles.blind_spots(&item));
+        selection.obstacles.extend(obstacles.missing_references(id));
+        if item.entry.is_cooked {
+            for input in graph.add(reader, id)? {
+                pending.extend(graph.references(input));
+                selection.obstacles.extend(obstacles.missing_references(input));
+            }
+        }
+        let is_code = setup.layout.is_code(item.entry.path.as_str());
+        let faults = if is_code { Vec::new() } else { obstacles.against(&item, variants) };
+        if !faults.is_empty() {
+            selection.obstacles.extend(faults);
             continue;
         }
-        let faults = obstacles.against(&item, variants);
-        if faults.is_empty() {
-            selection.warnings.extend(obstacles.blind_spots(&item));
-            item.inputs = Vec::new();
+        selection.warnings.extend(obstacles.blind_spots(id));
+        if item.entry.is_cooked {
+            cooked.push(id);
+        }
+        if !is_code {
             selection.items.push(item);
-        } else {
-            selection.obstacles.extend(faults);
         }
     }
+    let mut inherited = graph.inherited(&cooked.iter().copied().collect());
+    selection
+        .warnings
+        .extend(graph.with_inputs(cooked, |_| false).into_iter().flat_map(|id| obstacles.blind_spots(id)));
 
     if !is_everything && options.roots.is_empty() {
         selection.warnings.extend(left_out(snapshot, &seen, &exclusions)?);
     }
     let shipped: FxHashSet<Guid> = selection.items.iter().map(|item| item.entry.guid).collect();
     for item in &mut selection.items {
+        item.inherit(inherited.remove(&item.id).unwrap_or_default());
         item.entry.dependencies.retain(|guid| shipped.contains(guid));
     }
     selection.items.sort_unstable_by(|a, b| a.entry.path.cmp(&b.entry.path));

@@ -112,12 +112,9 @@ pub(crate) fn unread_code(snapshot: &Snapshot) -> Result<Vec<AssetPath>> {
 /// The assets with references that only their command can list, where it has not run on today's source.
 fn awaiting_commands(snapshot: &Snapshot) -> Result<Vec<BlindSpot>> {
     let mut spots = Vec::new();
-    for command in &snapshot.setup()?.config.commands {
+    for command in snapshot.setup()?.config.commands.iter().filter(|command| command.has_findings()) {
         let lists_references = command.mentions("{references}");
         let lists_inputs = command.mentions("{depfile}");
-        if !lists_references && !lists_inputs && command.then.is_none() {
-            continue;
-        }
         for (user, asset_type) in snapshot.catalog.uncooked_by(&command.name)? {
             let scope = match Scope::of_source(asset_type, "") {
                 _ if lists_references => Scope::Anything,

@@ -28,8 +28,8 @@ fn with_derived(snapshot: &Snapshot, mut stored: Vec<Problem>, only: Option<&Rec
     if stored.iter().any(lacks_sidecar) && !snapshot.engine.has_ids(&*snapshot.files) {
         stored.retain(|problem| !lacks_sidecar(problem));
     }
-    let is_wanted = |path: &AssetPath| only.is_none_or(|asset| asset.path == *path);
-    let links = catalog.flawed_links(only.map(|asset| asset.id))?;
+    let only_id = only.map(|asset| asset.id);
+    let links = catalog.flawed_links(only_id)?;
     let mut problems: Vec<_> = links.iter().filter_map(wrong_case).collect();
     for reference in missing_among(snapshot, links)? {
         problems.push(missing_problem(catalog, &reference)?);
@@ -39,14 +39,14 @@ fn with_derived(snapshot: &Snapshot, mut stored: Vec<Problem>, only: Option<&Rec
 
     // A source that could not be scanned fails to cook for the same reason.
     let mut reported: HashSet<_> = stored.iter().map(|problem| (problem.path.clone(), problem.code)).collect();
-    for (path, variant, outcome, message) in catalog.import_failures()? {
+    for (path, variant, outcome, message) in catalog.import_failures(only_id)? {
         let problem = import_problem(&path, &variant, outcome, &message);
-        if is_wanted(&path) && reported.insert((problem.path.clone(), problem.code)) {
+        if reported.insert((problem.path.clone(), problem.code)) {
             problems.push(problem);
         }
     }
     if !snapshot.setup()?.config.commands.is_empty() {
-        for (path, findings) in catalog.findings_with_warnings()?.into_iter().filter(|(path, _)| is_wanted(path)) {
+        for (path, findings) in catalog.findings_with_warnings(only_id)? {
             let warnings = Findings::decode(&findings).warnings.into_iter();
             problems.extend(warnings.map(|message| Problem::new(ProblemCode::Unsupported, &path, message)));
         }

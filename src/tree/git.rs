@@ -198,6 +198,14 @@ pub(crate) fn lines(listed: &[u8]) -> impl Iterator<Item = &str> {
     listed.split(|&byte| byte == 0).filter(|line| !line.is_empty()).filter_map(|line| str::from_utf8(line).ok())
 }
 
+/// Arguments that limit a command to `paths`, or none, which is no limit, if they would not fit on a command line.
+pub(super) fn pathspecs<'a>(paths: impl IntoIterator<Item = &'a str>) -> Vec<String> {
+    // Windows allows 32,767 characters.
+    const MAX_LENGTH: usize = 24_000;
+    let pathspecs: Vec<_> = paths.into_iter().map(|path| format!("./{path}")).collect();
+    if pathspecs.iter().map(|pathspec| pathspec.len() + 3).sum::<usize>() > MAX_LENGTH { Vec::new() } else { pathspecs }
+}
+
 /// A git command in `root` that takes no optional lock and treats paths as plain text.
 pub(crate) fn command(root: &Path) -> Command {
     let mut command = Command::new("git");

@@ -3,10 +3,12 @@
 //! It knows which names are catalogued, but nothing of GUIDs or the database.
 
 mod checkout;
+pub(crate) mod differences;
 mod disk;
 mod filter;
 pub(crate) mod git;
 pub(crate) mod os;
+mod overlay;
 pub(crate) mod past;
 mod revision;
 pub(crate) mod walk;
@@ -21,6 +23,7 @@ use std::time::{Duration, SystemTime};
 pub(crate) use checkout::NotCheckedOut;
 pub(crate) use disk::Disk;
 pub(crate) use filter::{FolderRule, Layout, TreeRules, windows_objection};
+pub(crate) use overlay::{Differing, Overlay};
 pub(crate) use revision::Revision;
 
 use crate::model::Fingerprint;

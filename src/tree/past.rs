@@ -1,11 +1,8 @@
 //! What git remembers of files that were changed or deleted.
 
-use std::collections::HashSet;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::process::Stdio;
-
-use unicode_normalization::UnicodeNormalization;
 
 use super::git;
 use crate::model::{Error, Result};
@@ -97,53 +94,6 @@ pub(crate) fn read_blobs(
         Ok(())
     });
     child.wait().and(outcome)
-}
-
-/// The files in which the working tree differs from `revision`, as git sees it. Unlike a comparison
-/// of bytes, that allows for LFS, line-end conversion and ignored files. It looks into submodules, and
-/// has each name in both Unicode forms, since the disk may have either.
-pub(crate) fn differing(root: &Path, revision: &str) -> Result<HashSet<String>> {
-    let diff = ["diff", "--name-only", "-z", "--no-renames", "--relative", "--end-of-options", revision, "--"];
-    // Left to itself, `git diff` saves the stamps that it refreshes to the index.
-    let changed = with_index_copy(root, &diff)?;
-    let untracked = git::run(root, &["ls-files", "-z", "--others", "--exclude-standard"], &[])?;
-    let mut paths = HashSet::new();
-    for path in git::lines(&changed).chain(git::lines(&untracked)) {
-        if !path.is_ascii() {
-            paths.extend([path.nfc().collect::<String>(), path.nfd().collect()]);
-        }
-        paths.insert(path.to_owned());
-    }
-    for submodule in git::Git::find(root).map(|git| git.submodules()).unwrap_or_default() {
-        let folder = root.join(&submodule);
-        if folder.is_symlink() || !folder.join(".git").exists() {
-            continue;
-        }
-        let name = format!("{revision}:./{submodule}");
-        let base = match git::look_up(root, &["rev-parse", "--verify", "--quiet", "--end-of-options", &name])? {
-            Some(commit) if git::run(&folder, &["cat-file", "-e", &commit], &[]).is_ok() => commit,
-            // The submodule is new, so all of it differs from the empty tree.
-            _ => git::look_up(&folder, &["hash-object", "-t", "tree", "--stdin"])?.unwrap_or_default(),
-        };
-        paths.extend(differing(&folder, &base)?.into_iter().map(|path| format!("{submodule}/{path}")));
-    }
-    Ok(paths)
-}
-
-fn with_index_copy(root: &Path, arguments: &[&str]) -> Result<Vec<u8>> {
-    let index = git::run(root, &["rev-parse", "--git-path", "index"], &[])?;
-    let index = root.join(String::from_utf8_lossy(&index).trim_end());
-    let folder = tempfile::tempdir().map_err(Error::io("write in", std::env::temp_dir()))?;
-    let copy = folder.path().join("index");
-    // Git trusts no stamp that is as recent as the index, so the copy must be as old.
-    let copied = std::fs::copy(&index, &copy)
-        .and_then(|_| std::fs::File::options().write(true).open(&copy)?.set_modified(index.metadata()?.modified()?));
-    copied.map_err(Error::io("copy", &index))?;
-    let output = git::command(root).env("GIT_INDEX_FILE", &copy).args(arguments).output().map_err(git::not_started)?;
-    if !output.status.success() {
-        return Err(Error::Git(format!("`git diff` failed: {}", String::from_utf8_lossy(&output.stderr).trim())));
-    }
-    Ok(output.stdout)
 }
 
 /// The commit from which two revisions parted.

@@ -52,22 +52,38 @@ pub(crate) struct Revision {
 impl Revision {
     /// The part of `revision` that lies under `root`, with the commits of submodules that it names.
     pub fn open(root: &Path, revision: &str) -> Result<Self> {
-        if git::Git::find(root).is_none() {
-            return Err(Error::Git(format!("{} is not in a git repository, so it has no revisions", root.display())));
-        }
-        let Some(tree) = tree_of(root, revision)? else {
-            return Err(Error::Git(format!("git knows no revision `{revision}`; in a shallow clone, fetch it first")));
-        };
+        Self::open_part(root, revision, [""])
+    }
+
+    /// Has at least the files and folders at `paths`, the folders above them, and the submodules.
+    pub(super) fn open_part<'a>(root: &Path, revision: &str, paths: impl IntoIterator<Item = &'a str>) -> Result<Self> {
+        let tree = Self::require(root, revision)?;
         let folders = HashMap::from([(String::new(), Tree::default())]);
         let mut files = Self { folders, readers: Vec::new(), absent_submodules: HashSet::new() };
-        files.add_repository(root, "", &tree)?;
+        let mut wanted = git::Git::find(root).map(|git| git.submodules()).unwrap_or_default();
+        wanted.extend(paths.into_iter().map(str::to_owned));
+        if !wanted.is_empty() {
+            files.add_repository(root, "", &tree, &git::pathspecs(wanted.iter().map(String::as_str)))?;
+        }
         Ok(files)
     }
 
+    /// The id of the tree of `revision`, or an error that says why there is none.
+    pub fn require(root: &Path, revision: &str) -> Result<String> {
+        if git::Git::find(root).is_none() {
+            return Err(Error::Git(format!("{} is not in a git repository, so it has no revisions", root.display())));
+        }
+        tree_of(root, revision)?.ok_or_else(|| {
+            Error::Git(format!("git knows no revision `{revision}`; in a shallow clone, fetch it first"))
+        })
+    }
+
     /// Adds `tree`, of the repository that is checked out at `folder` in the project.
-    fn add_repository(&mut self, root: &Path, folder: &str, tree: &str) -> Result<()> {
+    fn add_repository(&mut self, root: &Path, folder: &str, tree: &str, pathspecs: &[String]) -> Result<()> {
         let checkout = root.join(folder);
-        let listed = git::run(&checkout, &["ls-tree", "-r", "-z", tree], &[])?;
+        let mut arguments = vec!["ls-tree", "-r", "-t", "-z", tree, "--"];
+        arguments.extend(pathspecs.iter().map(String::as_str));
+        let listed = git::run(&checkout, &arguments, &[])?;
         let mut command = git::command(&checkout);
         command.args(["cat-file", "--batch"]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         let mut process = command.spawn().map_err(git::not_started)?;
@@ -76,10 +92,16 @@ impl Revision {
         self.readers.push(Mutex::new((process, BufReader::new(output))));
 
         for line in git::lines(&listed) {
-            let Some((fields, path)) = line.split_once('\t') else { continue };
+            // Those that end in a slash are the folder itself, and the ones above it.
+            let Some((fields, path)) = line.split_once('\t').filter(|_| !line.ends_with('/')) else { continue };
             let path = child(folder, path);
             let id = fields.rsplit(' ').next().unwrap_or_default();
             let file_type = match fields.split(' ').next() {
+                Some("040000") => {
+                    self.folders.entry(path.clone()).or_default();
+                    self.add_object(&path, Object::folder());
+                    continue;
+                }
                 Some("120000") => FileType::Link,
                 Some("160000") => FileType::Folder,
                 _ => FileType::File,
@@ -99,7 +121,7 @@ impl Revision {
             return Ok(());
         }
         match tree_of(&root.join(path), commit)? {
-            Some(tree) => self.add_repository(root, path, &tree),
+            Some(tree) => self.add_repository(root, path, &tree, &[]),
             None => Err(Error::Git(format!("the submodule {path} lacks commit {commit}; run `git fetch` in it"))),
         }
     }

@@ -113,6 +113,18 @@ impl Library {
         })
     }
 
+    /// Replaces an empty catalog in memory with a private copy of the one in the folder. Returns
+    /// whether there is one that could be copied.
+    pub fn start_from_copy(&self) -> bool {
+        let file = self.folder.join(catalog::FILE);
+        if self.is_on_disk || !file.exists() || self.folder.join(DAMAGE).exists() {
+            return false;
+        }
+        let Ok(copy) = migrated(Opened::copy_of(&file)) else { return false };
+        self.catalog.write().0 = Arc::new(copy.into_catalog(self.id_format));
+        true
+    }
+
     /// Refuses a library that another project uses: its GUIDs would be restored onto this one's files.
     pub fn claim_for(&self, root: &Path) -> Result<()> {
         if !self.is_on_disk || self.folder.starts_with(root) {

@@ -214,6 +214,41 @@ fn one_platforms_pack_leaves_the_default_variant_out() {
 }
 
 #[test]
+fn a_pack_without_the_default_variant_does_not_cook_it() {
+    let project = TestProject::with(["Assets/a.png"]);
+    project.write("Assets.toml", "[variants.low]\n");
+    let options = PackOptions::new().variant("low").default_variant(false);
+
+    let report = project.db().pack(project.path("build"), &options).unwrap();
+
+    assert_eq!((report.assets, report.cooking.imported + report.cooking.from_cache), (1, 1));
+    assert_eq!(project.db().asset("Assets/a.png").unwrap().status, assetdb::Status::New);
+}
+
+#[test]
+fn references_are_inherited_along_chains_and_cycles_of_inputs() {
+    let project = TestProject::with(["Assets/end.txt", "Assets/middle.txt"]);
+    project.write("Assets/a.probe", "read b.probe").write("Assets/b.probe", "read c.probe\nread middle.json");
+    project.write("Assets/c.probe", "read b.probe\nread end.json").write("Assets/d.probe", "read end.json");
+    project.write("Assets/middle.json", r#"["middle.txt"]"#).write("Assets/end.json", r#"["end.txt"]"#);
+    let db = crate::support::Probe::default().open(&project);
+
+    db.pack(project.path("build"), &PackOptions::new()).unwrap();
+
+    let vfs = Vfs::open(project.path("build")).unwrap();
+    let needs = |name: &str| {
+        let guids = vfs.entry(format!("Assets/{name}").as_str()).unwrap().dependencies.clone();
+        let mut paths: Vec<_> = guids.into_iter().map(|guid| db.asset(guid).unwrap().path.to_string()).collect();
+        paths.sort();
+        paths
+    };
+    for name in ["a.probe", "b.probe", "c.probe"] {
+        assert_eq!(needs(name), ["Assets/end.txt", "Assets/middle.txt"], "{name}");
+    }
+    assert_eq!(needs("d.probe"), ["Assets/end.txt"]);
+}
+
+#[test]
 fn packing_cooks_what_is_stale_and_writes_no_sidecar() {
     let project = game();
     project.sync();

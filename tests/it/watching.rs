@@ -187,6 +187,21 @@ fn a_source_directory_that_is_replaced_is_watched_anew() {
 }
 
 #[test]
+fn a_save_is_queued_for_import_once() {
+    let project = TestProject::with(["Assets/a.png"]);
+    let (sender, totals) = std::sync::mpsc::channel();
+    let options = SyncOptions::new().progress(move |progress| _ = sender.send(progress.total));
+    let live = project.db().watch_with(WatchOptions::new().sync(options)).unwrap();
+    await_event(&live, |event| event.kind == EventKind::Ready);
+
+    project.write("saving.png", png(8, 8, 50)).rename("saving.png", "Assets/a.png");
+    expect(&live, EventKind::Imported, "Assets/a.png");
+
+    drop(live);
+    assert_eq!(totals.try_iter().max(), Some(1));
+}
+
+#[test]
 fn polling_sees_changes_with_no_notifications() {
     let project = TestProject::with(["Assets/a.txt"]);
     let live = project.db().watch_with(WatchOptions::new().poll(Duration::from_millis(10))).unwrap();

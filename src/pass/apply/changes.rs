@@ -1,10 +1,14 @@
 //! Sorts the files of a pass into assets that were updated, removed and added, by GUID.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::model::Problem;
+use super::transaction::Transaction;
+use crate::catalog::analysis::Version;
 use crate::model::record::Record;
+use crate::model::{AssetId, Direction, Problem, Result};
 use crate::pass::context::Pass;
 use crate::pass::describe::{DecidedFile, describe};
 use crate::pass::read::FileDetails;
@@ -67,6 +71,32 @@ impl AssetChanges {
         });
         Self { updated, removed, added: Box::new(added) }
     }
+}
+
+/// Lists the assets that are about to change, for a caller that asked.
+pub(super) fn list_before(transaction: &mut Transaction, updated: &[Update], removed: &[Record]) -> Result<()> {
+    if !transaction.pass.request.lists_changes {
+        return Ok(());
+    }
+    let changes = &mut transaction.result.changes;
+    for old in updated.iter().filter(|update| *update.old != update.new).map(|update| &*update.old).chain(removed) {
+        changes.before.push(old.into());
+        changes.former_edges.extend(transaction.writer.edges(Some((old.id, Direction::Users)))?);
+    }
+    changes.before.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+    Ok(())
+}
+
+/// Lists the assets that have changed or arrived, for a caller that asked.
+pub(super) fn list_after(transaction: &mut Transaction, updated: &[Update], new_ids: Range<AssetId>) -> Result<()> {
+    if !transaction.pass.request.lists_changes {
+        return Ok(());
+    }
+    let after = &mut transaction.result.changes.after;
+    after.extend(updated.iter().filter(|update| *update.old != update.new).map(|update| Version::from(&update.new)));
+    after.extend(transaction.writer.records_between(new_ids.start, new_ids.end)?.iter().map(Version::from));
+    after.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+    Ok(())
 }
 
 /// Removes the items at `positions`, and returns them in order.

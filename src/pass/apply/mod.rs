@@ -63,6 +63,8 @@ pub(super) fn apply(
         let first_new = writer.last_id()?.plus(1);
         let new_ids = first_new..first_new.plus(added.len());
         transaction.events.expect(removed.len() + added.len());
+        transaction.to_link.extend(&pass.request.relink);
+        changes::list_before(&mut transaction, &updated, &removed)?;
         assets::remove(&mut transaction, &removed)?;
         let changed_count = assets::update(&mut transaction, &updated)?;
         writer.without_indexes(if_bulk_load(&[Table::Assets, Table::SubAssets]), || {
@@ -81,6 +83,7 @@ pub(super) fn apply(
         writer.without_indexes(if_bulk_load(&[Table::Dependencies]), || {
             links::link_and_key(&mut transaction, &updated, new_ids.clone())
         })?;
+        changes::list_after(&mut transaction, &updated, new_ids)?;
         writer.prune_tombstones_if_due(tombstone_mark)?;
         tidy_artifacts(&transaction)?;
         finish(transaction)
@@ -93,7 +96,7 @@ pub(super) fn apply(
 
 /// Whether a transaction is needed even though no file has changed.
 fn has_other_work(pass: &Pass) -> Result<bool> {
-    if pass.visits_everything() || pass.request.mode == Mode::DryRun {
+    if pass.visits_everything() || pass.request.mode == Mode::DryRun || !pass.request.relink.is_empty() {
         return Ok(true);
     }
     pass.catalog.peek(|reader| {

@@ -76,11 +76,11 @@ impl Inbox {
 
     pub fn answer(&self, workspace: &Workspace, marker: &Path) {
         let Some(markers) = &self.markers else { return };
-        markers.answer(marker, || {
-            match self.taken.clone().and_then(|taken| taken.with(workspace, &self.dirty)) {
-                Some(all) if !self.has_gaps => Answer::Changed { setup: all.setup.fingerprint, paths: Vec::from_iter(all.paths) },
-                _ => Answer::Unknown,
+        markers.answer(marker, || match self.taken.clone().and_then(|taken| taken.with(workspace, &self.dirty)) {
+            Some(all) if !self.has_gaps => {
+                Answer::Changed { setup: all.setup.fingerprint, paths: Vec::from_iter(all.paths) }
             }
+            _ => Answer::Unknown,
         });
     }
 }

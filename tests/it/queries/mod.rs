@@ -1,6 +1,7 @@
 //! `why`, `unused`, `size`, `dupes`, `impact` and `check --since`.
 
 mod graph;
+mod histories;
 mod impact;
 mod unused;
 
