@@ -75,7 +75,9 @@ impl Comparison {
             paths.extend(differences::between(root, &range.base, head)?);
         }
         let differing = Arc::new(Differing::new(paths));
-        let overlay = |revision| Overlay::open(root, revision, Arc::clone(&differing)).map(Arc::new);
+        let overlay = |revision: &str| -> Result<Arc<dyn Files>> {
+            Ok(Arc::new(Overlay::open(root, revision, Arc::clone(&differing))?))
+        };
         let (head, touched): (Arc<dyn Files>, _) = match &range.head {
             Some(head) => (overlay(head)?, Touched::Unknown),
             None => (Arc::new(Disk { root: root.clone() }), Touched::Only(differences.changed.clone())),

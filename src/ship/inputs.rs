@@ -68,7 +68,7 @@ impl InputGraph {
     pub fn inherited(&self, ids: &FxHashSet<AssetId>) -> FxHashMap<AssetId, BTreeSet<Guid>> {
         let mut done: FxHashMap<AssetId, BTreeSet<Guid>> = FxHashMap::default();
         for &id in self.order.iter().filter(|id| ids.contains(id)) {
-            let mut guids = BTreeSet::new();
+            let mut guids = BTreeSet::<Guid>::new();
             for input in self.with_inputs(vec![id], |input| done.contains_key(&input)) {
                 match done.get(&input) {
                     Some(known) => guids.extend(known),

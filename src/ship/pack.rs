@@ -146,7 +146,7 @@ fn split_by_default_variant(
     if variants.iter().any(String::is_empty) {
         return Ok((ids, Vec::new()));
     }
-    let mut finding = FxHashSet::default();
+    let mut finding = FxHashSet::<AssetId>::default();
     workspace.read(|reader| {
         for command in workspace.setup()?.config.commands.iter().filter(|command| command.has_findings()) {
             for (path, _) in reader.uncooked_by(&command.name)? {

@@ -14,7 +14,6 @@ use crate::model::Result;
 use crate::model::listing::{child, up_to_root};
 
 /// The part of the working tree that cannot stand in for a revision.
-#[derive(Default)]
 pub(crate) struct Differing {
     /// Files, and folders with all that is in them.
     paths: FxHashSet<String>,

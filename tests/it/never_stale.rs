@@ -51,7 +51,7 @@ fn write_and_query(project: &TestProject, rounds: usize, seed: u64) -> usize {
         project.write(&path, &content);
         let mut gone = None;
         match random.u8(..12) {
-            0 => drop(project.write("Assets/work/saving.tmp", &content).rename("Assets/work/saving.tmp", &path)),
+            0 => _ = project.write("Assets/work/saving.tmp", &content).rename("Assets/work/saving.tmp", &path),
             1 => gone = Some(path.clone()).filter(|path| fs::remove_file(project.path(path)).is_ok()),
             2 => {
                 let elsewhere = format!("Assets/work/{}", random.u8(..4));

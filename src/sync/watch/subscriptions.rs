@@ -76,7 +76,7 @@ impl Subscriptions {
             self.others.watches.clear();
             let signal = [Target::Only(workspace.library.signal_file())];
             let events = shared.events.sender.clone();
-            let wake_events = move |_| {
+            let wake_events = move |_: Notification| {
                 let _ = events.try_send(());
             };
             let watches = [start(&others, self.listener(shared)), start(&signal, Arc::new(wake_events))];

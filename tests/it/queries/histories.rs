@@ -70,8 +70,8 @@ impl History {
         };
         match self.engine {
             _ if self.project.exists(&sidecar) => {}
-            Engine::Native => drop(self.project.write(&sidecar, format!("guid: {}\n", guid(path)))),
-            Engine::Godot if path.ends_with(".png") => drop(self.project.write(&sidecar, import(id, ""))),
+            Engine::Native => _ = self.project.write(&sidecar, format!("guid: {}\n", guid(path))),
+            Engine::Godot if path.ends_with(".png") => _ = self.project.write(&sidecar, import(id, "")),
             _ => {}
         }
     }
@@ -130,7 +130,7 @@ impl History {
     fn assert_answers_agree(&self, range: &str, story: &str) -> usize {
         let no_library = self.project.outside("no-library");
         let mut count = 0;
-        for (query, list) in [(&["impact", range][..], "changed"), (&["check", "--since", range], "problems")] {
+        for (query, list) in [(&["impact", range][..], "changed"), (&["check", "--since", range][..], "problems")] {
             let expected = self.answer(query, true);
             let without_catalog = [&["--library", no_library.to_str().unwrap()], query].concat();
             assert_eq!(self.answer(&without_catalog, false), expected, "{story}: {query:?} without a catalog");
