@@ -52,7 +52,10 @@ fn write_and_query(project: &TestProject, rounds: usize, seed: u64) -> usize {
         let mut gone = None;
         match random.u8(..12) {
             0 => _ = project.write("Assets/work/saving.tmp", &content).rename("Assets/work/saving.tmp", &path),
-            1 => gone = Some(path.clone()).filter(|path| fs::remove_file(project.path(path)).is_ok()),
+            1 => {
+                project.remove(&path);
+                gone = Some(path.clone());
+            }
             2 => {
                 let elsewhere = format!("Assets/work/{}", random.u8(..4));
                 if elsewhere != top {
@@ -83,7 +86,8 @@ struct Watch(Child);
 
 impl Watch {
     fn start(project: &TestProject, arguments: &[&str]) -> Self {
-        let mut child = project.command(&[&["watch"], arguments].concat()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut command = project.command(&[&["watch"], arguments].concat());
+        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map_while(Result::ok);
         assert!(lines.any(|line| line.starts_with("ready")));
         std::thread::spawn(|| lines.count());

@@ -94,7 +94,9 @@ pub(super) fn list_after(transaction: &mut Transaction, updated: &[Update], new_
     }
     let after = &mut transaction.result.changes.after;
     after.extend(updated.iter().filter(|update| *update.old != update.new).map(|update| Version::from(&update.new)));
-    after.extend(transaction.writer.records_between(new_ids.start, new_ids.end)?.iter().map(Version::from));
+    for id in (new_ids.start.0..new_ids.end.0).map(AssetId) {
+        after.extend(transaction.writer.record(id)?.as_ref().map(Version::from));
+    }
     after.sort_unstable_by(|a, b| a.path.cmp(&b.path));
     Ok(())
 }
