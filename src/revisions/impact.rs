@@ -142,9 +142,8 @@ fn with_dependents(
     }
     let mut found = BTreeMap::new();
     while let Some(user) = users.pop() {
-        if !found.contains_key(&user.path) {
+        if found.insert(user.path.clone(), user.asset_type).is_none() {
             users.extend(users_of(user.id, &user.path)?);
-            found.insert(user.path, user.asset_type);
         }
     }
     Ok(found)
