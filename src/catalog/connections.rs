@@ -3,6 +3,7 @@
 //! Each is made when it is first wanted, so a process that asks one query reads the schema once
 //! and starts no thread.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -13,7 +14,7 @@ use r2d2_sqlite::SqliteConnectionManager;
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 
-use crate::model::{Error, Result};
+use crate::model::{Error, Result, is_disk_full};
 
 /// A writer waits this long for another process's transaction, such as a first index.
 const PATIENCE: Duration = Duration::from_secs(600);
@@ -30,6 +31,9 @@ const LOG_STEP: u64 = 32 << 20;
 const LOG_PATIENCE: Duration = Duration::from_millis(250);
 /// How long the writer keeps the pages that it has touched.
 const CACHE_LIFETIME: Duration = Duration::from_secs(5);
+/// The least that SQLite needs for its index of the log.
+const PROBE_BYTES: usize = 32 << 10;
+pub(super) const DISK_FULL: &str = "the disk is full; free some space";
 
 pub(super) struct Connections {
     file: PathBuf,
@@ -106,6 +110,10 @@ impl Connections {
         }
     }
 
+    pub fn file(&self) -> &Path {
+        &self.file
+    }
+
     fn pool(&self) -> &r2d2::Pool<SqliteConnectionManager> {
         self.pool.get_or_init(|| {
             let manager = SqliteConnectionManager::file(&self.file)
@@ -122,6 +130,17 @@ impl Connections {
                 .build_unchecked(manager)
         })
     }
+}
+
+/// SQLite calls a full disk an I/O error unless a plain write met it, so the disk itself is asked.
+pub(super) fn naming_full_disk(file: &Path, error: Error) -> Error {
+    let Error::Catalog(_) = &error else { return error };
+    let Some(folder) = file.parent().filter(|folder| folder.is_absolute()) else { return error };
+    let probe = tempfile::tempfile_in(folder).and_then(|mut probe| {
+        probe.write_all(&[1; PROBE_BYTES])?;
+        probe.sync_data()
+    });
+    if probe.is_err_and(|cause| is_disk_full(&cause)) { Error::Catalog(DISK_FULL.to_owned()) } else { error }
 }
 
 fn prepare(connection: &Connection) -> rusqlite::Result<()> {

@@ -10,6 +10,7 @@ pub(crate) mod git;
 pub(crate) mod os;
 mod overlay;
 pub(crate) mod past;
+pub(crate) mod program;
 mod revision;
 pub(crate) mod walk;
 pub(crate) mod watch;
