@@ -21,6 +21,7 @@ mod timing;
 mod tree;
 
 mod catalog;
+mod changes;
 mod churn;
 mod packs;
 mod references;
@@ -41,10 +42,11 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 type Section = (&'static str, fn(&mut Bench));
 
-const SECTIONS: [Section; 10] = [
+const SECTIONS: [Section; 11] = [
     ("catalog", catalog::run),
     ("references", references::run),
     ("watching", watching::run),
+    ("changes", changes::run),
     ("unity", unity::run),
     ("textures", textures::run),
     ("shaders", shaders::run),

@@ -2,6 +2,7 @@
 
 mod filters;
 mod graph;
+mod histories;
 mod impact;
 mod policies;
 mod shipped;
