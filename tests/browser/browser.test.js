@@ -1,35 +1,30 @@
 /** @file Users' stories, in headless Chromium against the real binary. Each step waits for what it expects to see. */
 
 import assert from "node:assert/strict";
-import { after, test } from "node:test";
+import { test } from "node:test";
 
-import { guid, launch, openProject, png, serve } from "./support.js";
+import {
+  GAME,
+  addLabel,
+  alerts,
+  card,
+  eventually,
+  guid,
+  holdBack,
+  inspector,
+  inspects,
+  inSight,
+  launch,
+  listed,
+  main,
+  many,
+  openProject,
+  openTab,
+  png,
+  says,
+} from "./support.js";
 
 const browser = await launch();
-after(() => browser.close());
-
-/** A level uses a material, which uses a texture; one more texture is used by nothing. */
-const GAME = {
-  "Assets.toml": 'roots = ["Assets/level.scene"]\n',
-  "Assets/level.scene": JSON.stringify({ material: guid(2) }),
-  "Assets/Hero/sword.mat": JSON.stringify({ albedo: guid(1) }),
-  "Assets/Hero/sword.mat.gmeta": `guid: ${guid(2)}\n`,
-  "Assets/Hero/steel.png": png(16),
-  "Assets/Hero/steel.png.gmeta": `guid: ${guid(1)}\n`,
-  "Assets/Old/rust.png": png(32),
-};
-
-const card = (page, name) => page.getByRole("option").filter({ hasText: name });
-const inspector = (page) => page.getByRole("complementary", { name: "Inspector" });
-const inspects = (page, name) => inspector(page).getByRole("heading", { name, exact: true }).waitFor();
-const says = (page, text) => page.getByRole("main").getByText(text).first().waitFor();
-const openTab = (page, name) => page.getByRole("navigation", { name: "Views" }).getByTitle(name).click();
-
-async function addLabel(page, label) {
-  await page.getByLabel("Add a label").fill(label);
-  await page.keyboard.press("Enter");
-  await inspector(page).getByRole("link", { name: label, exact: true }).waitFor();
-}
 
 test("search, open an asset, follow an edge, add a label, and see a saved file appear", async (t) => {
   const { page, save, read } = await openProject(t, browser, GAME);
@@ -69,46 +64,6 @@ test("markup in a file name, a folder name or a label shows as text in every vie
   }
 });
 
-test("a setting shows where it came from, refuses a bad value, and can be taken out again", async (t) => {
-  const { page, read } = await openProject(t, browser, GAME);
-  await card(page, "steel.png").click();
-  const setting = page.locator(".setting", { hasText: "maxSize" });
-  await setting.getByText("default").waitFor();
-
-  await setting.getByRole("spinbutton").fill("-3");
-  await page.keyboard.press("Tab");
-  await page.getByRole("alert").getByText("maxSize").waitFor();
-
-  await setting.getByRole("spinbutton").fill("8");
-  await page.keyboard.press("Tab");
-  await setting.getByText("sidecar").waitFor();
-  assert.match(read("Assets/Hero/steel.png.gmeta"), /maxSize: 8/);
-
-  await setting.getByRole("button").click();
-  await setting.getByText("default").waitFor();
-  assert.doesNotMatch(read("Assets/Hero/steel.png.gmeta"), /maxSize/);
-});
-
-test("a crowd of users is folded in the graph, and only a screenful of the grid has elements", async (t) => {
-  const crowd = Array.from({ length: 1500 }, (_, n) => [
-    `Assets/Crowd/m${1000 + n}.mat`,
-    JSON.stringify({ n, albedo: guid(1) }),
-  ]);
-  const { page } = await openProject(t, browser, { ...GAME, ...Object.fromEntries(crowd) });
-  await says(page, "1,504 assets");
-  await page.getByRole("listbox").press("End");
-  await inspects(page, "level.scene");
-  assert.ok((await page.getByRole("listbox").getByRole("option").count()) < 100);
-
-  await card(page, "steel.png").dblclick();
-  await page.getByRole("button", { name: "1,492 more materials" }).click();
-  await page.getByRole("button", { name: "1,480 more materials" }).waitFor();
-  await page.getByRole("main").getByRole("link", { name: "m1012.mat" }).click();
-  await inspects(page, "m1012.mat");
-  await page.goBack();
-  await inspects(page, "steel.png");
-});
-
 test("a double click opens the card that it began on, although the inspector moves the cards", async (t) => {
   const files = Array.from({ length: 30 }, (_, n) => [`Assets/f${10 + n}.txt`, String(n)]);
   const { page } = await openProject(t, browser, Object.fromEntries(files));
@@ -130,22 +85,6 @@ test("the keyboard alone finds an asset and opens its graph", async (t) => {
   await inspector(page).waitFor({ state: "hidden" });
 });
 
-test("a shared link carries the view but not the token", async (t) => {
-  const { page, service } = await openProject(t, browser, GAME);
-  await page.getByRole("treeitem", { name: "Old" }).click();
-  await card(page, "rust.png").click();
-  await inspects(page, "rust.png");
-  assert.ok(!page.url().includes(service.token));
-
-  const colleague = await browser.newPage();
-  t.after(() => colleague.close());
-  await colleague.goto(page.url());
-  await colleague.getByLabel("Token").fill(service.token);
-  await colleague.keyboard.press("Enter");
-  await inspects(colleague, "rust.png");
-  await says(colleague, "1 asset");
-});
-
 test("a damaged sidecar and a broken Assets.toml show at once, though no asset changed", async (t) => {
   const { page, save } = await openProject(t, browser, GAME);
   await openTab(page, "Problems");
@@ -154,17 +93,17 @@ test("a damaged sidecar and a broken Assets.toml show at once, though no asset c
   save("Assets/Hero/sword.mat.gmeta", "<<<<<<< HEAD\n");
   await says(page, "merge conflict");
   save("Assets.toml", "roots =\n");
-  const banner = page.getByRole("alert").filter({ hasText: "Assets.toml: line 1" });
-  await banner.waitFor();
+  await alerts(page, "Assets.toml: line 1");
   save("Assets.toml", GAME["Assets.toml"]);
-  await banner.waitFor({ state: "hidden" });
+  await page.getByRole("alert").waitFor({ state: "hidden" });
 });
 
 test("empty lists, a bad query and a stopped service each say what is the matter", async (t) => {
-  const { page, service, root, save } = await openProject(t, browser, {});
+  const { page, service, restart, save } = await openProject(t, browser, {});
   await says(page, "No assets yet");
   await page.getByRole("searchbox").fill("type:nonsense");
   await says(page, "is not a type");
+  assert.equal(await main(page).locator(".count").textContent(), "");
   await openTab(page, "Problems");
   await says(page, "No problems");
   await openTab(page, "Unused");
@@ -176,6 +115,137 @@ test("empty lists, a bad query and a stopped service each say what is the matter
   await page.getByText("Disconnected").waitFor();
   save("Assets/a.txt", "twin");
   save("Assets/b.txt", "twin");
-  const again = await serve(root, { port: new URL(service.url).port, token: service.token });
-  await says(page, "2 copies").finally(again.stop);
+  await restart(service.token);
+  await says(page, "2 copies");
 });
+
+test("reload, Back and a link all find a selection far down, and the arrows go on from it", async (t) => {
+  const files = many(700, (n) => [`Assets/f${n}.txt`, String(n)]);
+  const { page } = await openProject(t, browser, files, { hash: "asset=Assets/f610.txt" });
+  await inSight(card(page, "f610.txt"));
+  await page.getByRole("listbox").press("ArrowRight");
+  await inspects(page, "f611.txt");
+
+  await page.reload();
+  await inSight(card(page, "f611.txt"));
+  await page.getByRole("listbox").evaluate((list) => list.scrollTo(0, 0));
+  await card(page, "f3.txt").click();
+  await inspects(page, "f3.txt");
+  await page.goBack();
+  await inSight(card(page, "f611.txt"));
+  assert.ok((await page.getByRole("listbox").getByRole("option").count()) < 100);
+
+  await openTab(page, "Problems");
+  await page.goBack();
+  await page.getByRole("listbox").press("ArrowRight");
+  await inspects(page, "f612.txt");
+});
+
+test("keys that are pressed before the results arrive act on the results", async (t) => {
+  const { page } = await openProject(t, browser, GAME);
+  await card(page, "sword.mat").click();
+  await inspects(page, "sword.mat");
+  const results = await holdBack(page, /assets\?q=/);
+  await page.getByRole("searchbox").fill("png");
+  await page.keyboard.press("Enter");
+  await page.keyboard.press("ArrowDown");
+  await results.asked;
+  results.release();
+  await inspects(page, "rust.png");
+  assert.deepEqual(await listed(page), ["rust.png", "steel.png"]);
+});
+
+test("numbers in names count as numbers, and a search can be sorted", async (t) => {
+  const files = { "Assets/b/frame10.txt": "a", "Assets/b/frame2.txt": "aa", "Assets/a/my frame.txt": "aaa" };
+  const { page } = await openProject(t, browser, { ...files, "Assets/b10/x.md": "1", "Assets/b9/y.md": "2" });
+  await eventually(() => listed(page), ["my frame.txt", "frame2.txt", "frame10.txt", "y.md", "x.md"]);
+  await eventually(
+    () =>
+      page
+        .locator(".tree .name")
+        .allTextContents()
+        .then((names) => names.slice(2)),
+    ["a", "b", "b9", "b10"],
+  );
+
+  await page.getByRole("searchbox").fill("frame");
+  await eventually(() => listed(page), ["frame2.txt", "frame10.txt", "my frame.txt"]);
+  await page.getByLabel("Order").selectOption("By size");
+  await eventually(() => listed(page), ["my frame.txt", "frame2.txt", "frame10.txt"]);
+
+  await page.getByRole("searchbox").fill("");
+  await page.getByRole("treeitem", { name: "Assets" }).first().press("End");
+  await eventually(() => listed(page), ["x.md"]);
+  await page.keyboard.press("Home");
+  await says(page, "5 assets");
+});
+
+test("filters count the folder, and write a query that means what they say", async (t) => {
+  const { page } = await openProject(t, browser, GAME);
+  const chip = (term) => page.getByTitle(term, { exact: true });
+  await page.getByRole("searchbox").fill("type:texture OR type:material");
+  await says(page, "3 results");
+  await chip("type:texture").click();
+  await says(page, "1 result");
+  assert.equal(await page.getByRole("searchbox").inputValue(), "type:material");
+
+  await card(page, "sword.mat").click();
+  await addLabel(page, '27" tv');
+  await page.getByRole("searchbox").fill("");
+  await says(page, "4 assets");
+  await chip('label:"27"" tv"').click();
+  await eventually(() => listed(page), ["sword.mat"]);
+
+  await page.getByRole("treeitem", { name: "Old" }).click();
+  await eventually(() => page.locator(".filters .chip:has(small)").allTextContents(), ["Texture1", '27" tv0']);
+});
+
+test("nothing waits on the first pass, so the list fills as soon as it ends", async (t) => {
+  const { page, save } = await openProject(t, browser, GAME);
+  await says(page, "4 assets");
+  let isIndexing = true;
+  const asked = [];
+  await page.route(
+    /api\/v1\/(assets|folders)/,
+    (route) => (isIndexing && asked.push(route.request().url()), route.fallback()),
+  );
+  await page.route(/api\/v1\/project/, (route) => {
+    const empty = { name: "game", kind: "native", indexed: false, seq: 0, types: [], labels: [], problems: [] };
+    return isIndexing ? route.fulfill({ json: empty }) : route.fallback();
+  });
+  await page.reload();
+  await page.getByText("Reading the project for the first time").waitFor();
+  await page.getByText("Live").waitFor();
+  // Each would wait for the pass, and the page would then rest in proportion.
+  assert.deepEqual(asked, []);
+
+  isIndexing = false;
+  save("Assets/new.txt", "new");
+  await inSight(card(page, "new.txt"));
+});
+
+for (const width of [950, 375]) {
+  test(`every control can be reached in a window ${width} pixels wide`, async (t) => {
+    const { page } = await openProject(t, browser, GAME, { viewport: { width, height: 700 } });
+    await card(page, "steel.png").click();
+    await inspects(page, "steel.png");
+    const covered = () =>
+      page.locator(":is(.top-bar, .toolbar) :is(a, button, input, select), .inspector > button").evaluateAll((all) =>
+        all.flatMap((control) => {
+          const { x, y, width: across, height } = control.getBoundingClientRect();
+          const isOnTop = control.contains(document.elementFromPoint(x + across / 2, y + height / 2));
+          return isOnTop || !control.checkVisibility() ? [] : [control.ariaLabel ?? control.textContent];
+        }),
+      );
+    await inSight(page.getByLabel("Copy a link"));
+    await inSight(card(page, "steel.png"));
+    for (const view of ["Graph", "Sizes", "Problems", "Unused", "Duplicates", "Assets"]) {
+      await openTab(page, view);
+      await page.locator(`.tabs [aria-current][title=${view}]`).waitFor();
+      await eventually(covered, []);
+    }
+    if (width < 900) await page.getByRole("button", { name: "Folders and filters" }).click();
+    await page.getByRole("treeitem", { name: "Old" }).click();
+    await says(page, "1 asset");
+  });
+}

@@ -3,48 +3,42 @@
 import { inspector } from "./inspector/index.js";
 import { get, hasCode } from "./lib/api.js";
 import { fill, h, redraw } from "./lib/dom.js";
-import { follow, pause } from "./lib/live.js";
-import { adoptToken } from "./lib/token.js";
-import { failure, prose } from "./parts/notices.js";
+import { follow } from "./lib/live.js";
+import { coalesced } from "./lib/pace.js";
+import { onChecked, readProblems } from "./lib/problems.js";
+import { adoptToken, onTokenStored } from "./lib/token.js";
+import { markSelection } from "./parts/controls.js";
+import { failure, indexing, prose } from "./parts/notices.js";
 import { pressShortcut } from "./parts/shortcuts.js";
 import { sidebar } from "./parts/sidebar.js";
 import { signIn } from "./parts/sign-in.js";
 import { statusBar } from "./parts/status-bar.js";
 import { applyTheme } from "./parts/theme.js";
+import { outdateThumbnails, refreshThumbnails } from "./parts/thumbnail.js";
 import { topBar } from "./parts/top-bar.js";
 import { currentView } from "./views/index.js";
 
-const MIN_REST_MS = 200;
-/** During a long import, the page rests this many times as long as its last update took. */
-const REST_FACTOR = 4;
+/** During a long import, the page rests four times as long as its last update took, within these bounds. */
+const REST = { factor: 4, least: 200, most: 2000 };
+const DISCONNECTED =
+  "The service does not answer, so what shows here may be out of date. Run `assetdb serve` again if it has stopped.";
 
-/**
- * Runs `work` at once when called, and once more after a rest if it was called again meanwhile.
- *
- * @param {() => Promise<unknown>} work
- */
-function coalesced(work) {
-  let [wanted, running] = [false, false];
-  return async () => {
-    wanted = true;
-    if (running) return;
-    running = true;
-    while (wanted) {
-      wanted = false;
-      const start = performance.now();
-      // The status bar reports a lost connection, and the stream's return brings the next update.
-      await work().catch(() => {});
-      await pause(Math.max(MIN_REST_MS, (performance.now() - start) * REST_FACTOR));
-    }
-    running = false;
-  };
+async function readProject() {
+  /** @type {Project} */
+  const project = await get("project");
+  await readProblems(project);
+  return project;
 }
 
 /** @param {Project} project */
 function run(project) {
-  const [top, side, detail, status] = [topBar(project), sidebar(), inspector(), statusBar()];
+  const [side, detail, status] = [sidebar(), inspector(), statusBar()];
+  const top = topBar(project, side.toggle);
   const main = h("main");
   const banner = h("p", { class: "banner", role: "alert" });
+  const cover = h("div", { class: "cover" });
+  const signedIn = new AbortController();
+  let isConnected = true;
   let view = currentView();
   let content = view.create();
   fill(main, content.element);
@@ -52,12 +46,18 @@ function run(project) {
     document.body,
     top.element,
     banner,
-    h("div", { class: "workspace" }, side.element, main, detail.element),
+    h("div", { class: "workspace" }, side.element, main, detail.element, cover),
     status.element,
   );
 
+  function drawBanner() {
+    const fault = project.config_fault && `${project.config_fault}\nWhat shows here is not updated until then.`;
+    const text = isConnected ? fault : DISCONNECTED;
+    redraw(banner, text, () => (text ? prose(text) : []));
+  }
+
   /** @param {boolean} changed */
-  function update(changed) {
+  async function update(changed) {
     const switched = view !== currentView();
     if (switched) {
       view = currentView();
@@ -65,34 +65,64 @@ function run(project) {
       fill(main, content.element);
     }
     document.title = `${view.title} · ${project.name} · assetdb`;
-    const fault = project.config_fault;
-    redraw(banner, fault, () => (fault ? prose(`${fault}\nWhat shows here is not updated until then.`) : []));
+    drawBanner();
+    redraw(cover, project.indexed, () => [!project.indexed && indexing()]);
     side.element.hidden = !view.hasSidebar;
-    const parts = [top, status, detail, content].map((part) => part.update(project, changed));
-    return Promise.all([...parts, view.hasSidebar && side.update(project, changed || switched)]);
+    top.update(project, changed);
+    status.update(project);
+    // Every other question would only wait for the first pass.
+    if (!project.indexed) return;
+    markSelection(main);
+    refreshThumbnails(project.revision);
+    const parts = [detail, content].map((part) => part.update(project, changed));
+    await Promise.all([...parts, view.hasSidebar && side.update(project, changed || switched)]);
   }
 
+  // The banner reports a lost connection, and the stream's return brings the next update.
   const changed = coalesced(async () => {
-    project = await get("project");
+    project = await readProject();
     await update(true);
-  });
+  }, REST);
 
-  addEventListener("hashchange", () => void update(false));
-  addEventListener("keydown", pressShortcut);
+  addEventListener("hashchange", () => void update(false), signedIn);
+  addEventListener("keydown", (event) => pressShortcut(event, content), signedIn);
+  onChecked(changed);
   void update(true);
   void follow(project.seq, {
-    changed,
-    connection: status.connection,
+    changed(event) {
+      if (event) outdateThumbnails(event.guid ? [event.guid, ...event.dependents] : []);
+      if (event?.kind === "reset") outdateThumbnails();
+      changed();
+    },
+    connection(connected) {
+      if (connected && !isConnected) outdateThumbnails();
+      isConnected = connected;
+      status.connection(connected);
+      drawBanner();
+    },
     progress: status.progress,
-    refused: () => fill(document.body, signIn()),
+    refused() {
+      signedIn.abort();
+      showSignIn();
+    },
   });
 }
 
+function showSignIn() {
+  fill(document.body, signIn());
+  onTokenStored(() => location.reload());
+}
+
 applyTheme();
-adoptToken();
-addEventListener("hashchange", () => adoptToken() && location.reload());
+addEventListener("hashchange", async ({ oldURL }) => (await adoptToken(oldURL)) && location.reload());
 try {
-  run(await get("project"));
+  await adoptToken();
+  run(await readProject());
 } catch (error) {
-  fill(document.body, hasCode(error, "unauthorized") ? signIn() : failure(error, () => location.reload()));
+  if (hasCode(error, "unauthorized")) showSignIn();
+  else
+    fill(
+      document.body,
+      failure(error, () => location.reload()),
+    );
 }

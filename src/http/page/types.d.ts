@@ -17,6 +17,52 @@ interface Problem {
   path: string;
   line?: number | null;
   message: string;
+  target?: string;
+}
+
+/** A problem, and the asset that it is about. */
+interface AssetProblem extends Problem {
+  guid: string | null;
+}
+
+/** An asset in a list, which may say why it is there. */
+interface Listed extends Asset {
+  detail?: string;
+  inDoubt?: boolean;
+}
+
+interface Duplicate extends Asset {
+  usage: "used" | "maybe" | "unused" | "unknown";
+  users: number;
+}
+
+/** Assets with one handler, and the settings and origins that they all share. */
+interface SettingsGroup {
+  handler: string;
+  type: string;
+  assets: string[];
+  known_settings: KnownSetting[];
+  settings: Record<string, unknown>;
+  settings_from: Record<string, string | undefined>;
+}
+
+interface Summary {
+  size: number;
+  types: Tally[];
+  labels: Tally[];
+  groups: SettingsGroup[];
+}
+
+interface Edited {
+  steps: { kind: string; path: string; detail: string | null }[];
+  problems: Problem[];
+  diff?: string;
+}
+
+interface CatalogEvent {
+  kind: string;
+  guid: string | null;
+  dependents: string[];
 }
 
 interface KnownSetting {
@@ -51,7 +97,9 @@ interface Project {
   name: string;
   kind: string;
   indexed: boolean;
+  editable: boolean;
   seq: number;
+  revision: string;
   config_fault: string | null;
   assets: number;
   size: number;
@@ -81,12 +129,25 @@ interface Neighbor extends Asset {
   edge: "input" | "reference";
   line: number | null;
   onward: number;
+  sites?: Site[];
+}
+
+interface Site {
+  file: string;
+  line: number | null;
+  column: number | null;
+  context: string;
+}
+
+interface Missing {
+  ref: string;
+  external?: boolean;
 }
 
 interface Neighbors {
   types: Tally[];
   assets: Neighbor[];
-  missing: { ref: string; external?: boolean }[];
+  missing: Missing[];
 }
 
 interface Unused {
@@ -94,7 +155,15 @@ interface Unused {
   roots: string[];
   incomplete: Problem[];
   bytes: number;
-  set_apart: (Asset & { detail: string })[];
+  set_apart: SetApart[];
+  probably_unused: SetApart[];
+  in_doubt: string[];
+}
+
+interface SetApart extends Asset {
+  reason: string;
+  detail: string;
+  by: string | null;
 }
 
 interface Progress {
@@ -112,11 +181,16 @@ interface Page<T> {
 type Direction = "deps" | "users";
 
 /** Everything that a link can say. An empty string stands for the default. */
-type Route = Record<"view" | "folder" | "q" | "asset" | "layout" | "sort" | "depth" | "code", string>;
+type Route = Record<
+  "view" | "folder" | "q" | "asset" | "centre" | "variant" | "layout" | "sort" | "depth" | "code" | "list",
+  string
+>;
 
 /** A region of the page. It is told to update after each navigation and each change to the catalog. */
 interface Part {
   element: HTMLElement;
+  /** Shortcuts of its own, by key. */
+  keys?: Record<string, (() => void) | undefined>;
   update(project: Project, changed: boolean): Promise<unknown> | void;
 }
 

@@ -1,15 +1,15 @@
-/** @file The inspector's sections that only report: properties, neighbours, the last import and sub-assets. */
+/** @file The inspector's sections that only report: properties, the last import and sub-assets. */
 
-import { assetUrl, request, send } from "../lib/api.js";
+import { assetUrl, get, request, send } from "../lib/api.js";
+import { copyText } from "../lib/clipboard.js";
 import { h } from "../lib/dom.js";
-import { bytes, fileName, moment, number, sentence, sum } from "../lib/format.js";
+import { bytes, fileName, moment, number, sentence } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
-import { linkTo } from "../lib/route.js";
-import { assetLink, iconButton, statusBadge } from "../parts/controls.js";
+import { iconButton, statusBadge } from "../parts/controls.js";
+import { growing } from "../parts/growing-list.js";
 import { attempt } from "../parts/notices.js";
 
 const SUB_ASSETS_SHOWN = 40;
-const MISSING_SHOWN = 5;
 
 /** @param {[string, import("../lib/dom.js").Child][]} rows Those without a value are left out. */
 const table = (rows) =>
@@ -17,7 +17,7 @@ const table = (rows) =>
 
 /** @param {string} name @param {string} text */
 function copyable(name, text) {
-  const copy = () => attempt(() => navigator.clipboard.writeText(text), `${name} copied.`);
+  const copy = () => attempt(() => copyText(text), `${name} copied.`);
   return h(
     "span",
     { class: "copyable" },
@@ -46,33 +46,36 @@ export function facts(info, { total, exclusive }) {
   ];
 }
 
-/** @param {string} title @param {Neighbors} found @param {Partial<Route>} others Where the rest of them show. */
-export function neighbors(title, { types, assets, missing }, others) {
-  const count = sum(types);
-  const broken = missing.filter(({ external }) => !external).slice(0, MISSING_SHOWN);
-  /** @param {Neighbor} neighbor */
-  const note = ({ edge, line }) => (edge === "input" ? "input" : line ? `line ${line}` : "");
-  return [
-    h("h3", {}, title, h("small", {}, number(count)), count > 0 && h("a", linkTo({ view: "graph" }), "Show in graph")),
-    ...assets.map((asset) => assetLink(asset, note(asset))),
-    ...broken.map(({ ref }) => h("p", { class: "broken", title: ref }, icon("error"), h("span", {}, ref))),
-    count > assets.length && h("a", { ...linkTo(others), class: "muted" }, `and ${number(count - assets.length)} more`),
-  ];
-}
-
-/** @param {Info} info */
-async function downloadArtifact({ guid, path }) {
-  const response = await request(assetUrl(guid, "artifact"));
+/** @param {Info} info @param {string} variant */
+async function downloadArtifact({ guid, path }, variant) {
+  const response = await request(assetUrl(guid, "artifact"), { variant });
   const href = URL.createObjectURL(await response.blob());
   h("a", { href, download: `${fileName(path)}.${response.headers.get("X-Payload-Type")}` }).click();
   URL.revokeObjectURL(href);
 }
 
-/** @param {Info} info */
-export function lastImport(info) {
+/** Throws the cause if the import fails. @param {Info} info @param {string} variant */
+async function importAgain({ guid, path, status }, variant) {
+  // Nothing cooks a variant until its artifact is asked for.
+  if (variant && status === "new")
+    return request(assetUrl(guid, "artifact"), { variant }, { headers: { Range: "bytes=0-0" } });
+  /** @type {{ problems: Problem[] }} */
+  const { problems } = await send("reimport", { assets: [guid] });
+  /** @type {Info} */
+  const after = await get(assetUrl(guid, "info"), { variant });
+  const own = problems.filter((problem) => problem.path === path);
+  const cause = own.find(({ code }) => code === "import-failed") ?? own[0] ?? after.problems[0];
+  if (after.status === "up-to-date" && cause?.code !== "import-failed") return;
+  throw new Error(`${fileName(path)} was not imported: ${cause?.message ?? `it is still ${after.status}`}`);
+}
+
+/** @param {Info} info @param {string} variant @param {() => unknown} imported */
+export function lastImport(info, variant, imported) {
   const { status, handler, artifact, import_reason, import_duration_ms, imported_at } = info;
   const cooks = Boolean(artifact) || status !== "up-to-date";
-  const reimport = () => attempt(() => send("POST", "reimport", { assets: [info.guid] }), "Imported again.");
+  const [action, done] = status === "new" ? ["Import now", "Imported."] : ["Import again", "Imported again."];
+  const reimport = () => attempt(() => importAgain(info, variant), done).then(imported);
+  const download = () => attempt(() => downloadArtifact(info, variant));
   return [
     h("h3", {}, "Import"),
     table([
@@ -86,29 +89,17 @@ export function lastImport(info) {
       h(
         "div",
         { class: "actions" },
-        h("button", { class: "button", id: "reimport", click: reimport }, icon("refresh"), "Import again"),
-        artifact &&
-          h(
-            "button",
-            { class: "button", click: () => attempt(() => downloadArtifact(info)) },
-            icon("download"),
-            "Artifact",
-          ),
+        h("button", { class: "button", id: "reimport", click: reimport }, icon("refresh"), action),
+        artifact && h("button", { class: "button", click: download }, icon("download"), "Artifact"),
       ),
   ];
 }
 
 /** @param {Info} info */
-export function subAssets({ sub_assets: parts }) {
+export function subAssets({ guid: owner, sub_assets: parts }) {
   if (parts.length === 0) return [];
-  return [
-    h("h3", {}, "Sub-assets", h("small", {}, number(parts.length))),
-    table(
-      parts
-        .slice(0, SUB_ASSETS_SHOWN)
-        .map(({ type, name, guid }) => [sentence(type), h("span", { title: guid }, name || "(unnamed)")]),
-    ),
-    parts.length > SUB_ASSETS_SHOWN &&
-      h("p", { class: "muted" }, `and ${number(parts.length - SUB_ASSETS_SHOWN)} more`),
-  ];
+  const rows = growing(`parts ${owner}`, parts, SUB_ASSETS_SHOWN, ({ type, name, guid }) =>
+    table([[sentence(type), h("span", { title: guid }, name || "(unnamed)")]]),
+  );
+  return [h("h3", {}, "Sub-assets", h("small", {}, number(parts.length))), ...rows];
 }

@@ -1,19 +1,31 @@
-/** @file The inspector: all that is known of the selected asset, in sections that redraw on their own. */
+/** @file The inspector: all that is known of the selection, in sections that redraw on their own. */
 
-import { assetUrl, get } from "../lib/api.js";
+import { assetUrl, get, hasCode, send } from "../lib/api.js";
 import { h, redraw } from "../lib/dom.js";
-import { fileName, folderOf } from "../lib/format.js";
+import { bytes, counted, fileName, folderOf, number, plural, sentence } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
 import { loader } from "../lib/loader.js";
-import { filter } from "../lib/query.js";
+import { remembered } from "../lib/pace.js";
+import { problems } from "../lib/problems.js";
+import { lastPaths, neighborsOf, variantsAt } from "../lib/questions.js";
 import { go, linkTo, route } from "../lib/route.js";
+import { deselect, selection } from "../lib/selection.js";
 import { iconButton, problemCard } from "../parts/controls.js";
-import { facts, lastImport, neighbors, subAssets } from "./facts.js";
-import { labels } from "./labels.js";
-import { preview } from "./preview.js";
-import { settings } from "./settings.js";
+import { editButtons } from "../parts/edits.js";
+import { growing, shownOf } from "../parts/growing-list.js";
+import { attempt, deleted, messageOf } from "../parts/notices.js";
+import { facts, lastImport, subAssets } from "./facts.js";
+import { labelEditor } from "./labels.js";
+import { neighbors, reasonLines, whyNeeded } from "./neighbors.js";
+import { preview, stopPreview } from "./preview.js";
+import { settingsEditor } from "./settings.js";
+
+/** @typedef {import("../lib/dom.js").Child} Child */
+/** Changes sidecars, shows the result, and says whether it succeeded. @typedef {(edit: object) => Promise<boolean>} Save */
 
 const NEIGHBORS_SHOWN = 8;
+const PROBLEMS_SHOWN = 3;
+const SECTIONS = "preview heading labels problems facts uses used-by reason variant import editors sub-assets";
 
 /** @param {Info} info */
 function heading({ path, type }) {
@@ -24,56 +36,188 @@ function heading({ path, type }) {
   ];
 }
 
+/** @param {number} count @param {Summary} summary */
+function headingOfSeveral(count, { size, types }) {
+  const kinds = types.map(({ name, count: each }) => `${number(each)} ${each === 1 ? name : plural(name)}`);
+  return [
+    h("h2", {}, `${counted(count, "asset")} selected`),
+    h("p", { class: "muted" }, [...kinds, bytes(size)].join(" · ")),
+  ];
+}
+
+/** @param {string[]} variants @param {string} chosen */
+function variantMenu(variants, chosen) {
+  const options = ["", ...variants].map((value) =>
+    h("option", { value, selected: value === chosen }, value || "Default"),
+  );
+  const menu = h("select", { id: "variant" }, ...options);
+  menu.onchange = () => go({ variant: menu.value }, "replace");
+  return [h("label", { for: "variant" }, "Variant"), menu];
+}
+
+/** Finding the sites reads each user's file. @type {(guid: string, count: number, revision: string) => Promise<Neighbors>} */
+const usersWithSites = remembered((/** @type {string} */ guid, /** @type {number} */ count) =>
+  neighborsOf(guid, { direction: "users", where: "true" }, count),
+);
+
 /** @returns {Part} */
 export function inspector() {
-  const body = h("div", { class: "details" });
-  let editable = false;
-  const region = loader(body, load);
-  const show = (changed = true) => region.ask(route().asset, changed);
-  /** @type {Map<string, HTMLElement>} */
-  const sections = new Map();
+  const sections = Object.fromEntries(SECTIONS.split(" ").map((name) => [name, h("section", { class: name })]));
+  const body = h("div", { class: "details" }, ...Object.values(sections));
+  const region = loader(body, load, failed);
+  const show = (changed = true) => region.ask([route().variant, ...selection()], changed);
+  /** @type {Project} */
+  let project;
+  /** The selection that is drawn. */
+  let subject = "";
+  /** @type {ReturnType<typeof labelEditor>} */
+  let labels;
+  /** @type {ReturnType<typeof settingsEditor>[]} */
+  let editors = [];
+  /** Saves go one at a time, in the order in which they were made. @type {Promise<unknown>} */
+  let lastSave = Promise.resolve();
 
-  /** @param {string} name @param {unknown} data @param {() => import("../lib/dom.js").Child[]} draw */
-  function section(name, data, draw) {
-    const element = sections.get(name) ?? body.appendChild(h("section", { class: name }));
-    sections.set(name, element);
-    redraw(element, data, draw);
+  /** @param {string} name @param {unknown} data @param {() => Child[]} draw */
+  const section = (name, data, draw) => redraw(sections[name], data, draw);
+
+  /** @type {Save} */
+  async function save(edit) {
+    async function write() {
+      /** @type {Edited} */
+      const { problems: refusals } = await send("edit", edit);
+      const errors = refusals.filter(({ severity }) => severity === "error");
+      const others = errors.length > 1 ? `\n${counted(errors.length - 1, "other")} could not be changed either.` : "";
+      if (errors.length > 0) throw new Error(`${errors[0].path}: ${errors[0].message}${others}`);
+    }
+    const saved = lastSave.then(() => attempt(write));
+    lastSave = saved;
+    await saved;
+    await show();
+    return saved;
   }
 
-  /** @param {string} asset @param {AbortSignal} signal @param {boolean} isNew */
-  async function load(asset, signal, isNew) {
-    // Dropping the preview stops a sound that is playing.
-    if (!asset) return section("preview", null, () => []);
-    /** @param {Direction} direction @returns {Promise<Neighbors>} */
-    const around = (direction) => get(assetUrl(asset, "neighbors"), { direction, limit: NEIGHBORS_SHOWN }, signal);
-    /** @type {[Info, { total: number, exclusive: number }, Neighbors, Neighbors]} */
-    const [info, size, deps, users] = await Promise.all([
-      get(assetUrl(asset, "info"), {}, signal),
-      get(assetUrl(asset, "size"), { limit: "0" }, signal),
-      around("deps"),
-      around("users"),
+  /** Empties every section if these are not the assets that are drawn, and says whether it did. @param {string[]} guids */
+  function turnTo(guids) {
+    if (subject === guids.join()) return false;
+    subject = guids.join();
+    stopPreview();
+    for (const name of Object.keys(sections)) section(name, null, () => []);
+    body.scrollTop = 0;
+    return true;
+  }
+
+  /** @param {unknown} error */
+  function failed(error) {
+    if (!hasCode(error, "not-found")) return;
+    turnTo([]);
+    return deleted(route().asset);
+  }
+
+  /**
+   * Only another selection, handler or variant makes new controls, so that nothing typed is disturbed.
+   *
+   * @param {string[]} guids
+   * @param {Tally[]} tallies Of the labels.
+   * @param {SettingsGroup[]} groups
+   * @param {string[]} variants
+   * @param {string} variant
+   */
+  function drawEditors(guids, tallies, groups, variants, variant) {
+    section("labels", project.editable, () => [(labels = labelEditor(guids, project.editable, save)).element]);
+    labels.show(tallies);
+    const settable = project.editable ? groups.filter((group) => group.known_settings.length > 0) : [];
+    const hasVariants = variants.length > 0 && settable.length > 0;
+    section("variant", [hasVariants, variants, variant], () => (hasVariants ? variantMenu(variants, variant) : []));
+    /** @param {SettingsGroup} group */
+    const title = ({ assets, type }) =>
+      guids.length === 1
+        ? "Settings"
+        : `Settings of ${number(assets.length)} ${assets.length === 1 ? type : plural(type)}`;
+    section("editors", [variant, settable.map(({ assets, known_settings }) => [assets, known_settings])], () => {
+      editors = settable.map((group) => settingsEditor(title(group), group, variant, save));
+      return editors.map(({ element }) => element);
+    });
+    editors.forEach((editor, at) => editor.show(settable[at]));
+  }
+
+  /** @param {string[]} question @param {AbortSignal} signal */
+  async function load([chosen, ...assets], signal) {
+    if (assets.length === 0) return void turnTo([]);
+    const variants = project.kind === "native" ? await variantsAt(project.revision) : [];
+    const variant = variants.includes(chosen) ? chosen : "";
+    await (assets.length === 1 ? loadOne : loadSeveral)(assets, variants, variant, signal);
+  }
+
+  /** @param {string[]} assets @param {string[]} variants @param {string} variant @param {AbortSignal} signal */
+  async function loadSeveral(assets, variants, variant, signal) {
+    /** @type {Summary} */
+    const summary = await send("selection", { assets, variant: variant || undefined }, signal);
+    signal.throwIfAborted();
+    const guids = summary.groups.flatMap((group) => group.assets);
+    turnTo(["several", ...guids]);
+    section("heading", [summary.size, summary.types, project.editable], () => [
+      ...headingOfSeveral(guids.length, summary),
+      project.editable && guids.length > 0 && editButtons({ guids }, project),
     ]);
-    const { guid, problems } = info;
-    section("preview", [guid, info.hash, info.type === "model" && info.status], () => preview(info));
-    section("heading", info.path, () => heading(info));
-    section("labels", [guid, info.labels], () => labels(info, editable, show));
-    section("problems", problems, () => problems.map((problem) => problemCard(problem, h("b", {}, problem.code))));
-    section("facts", [info, size], () => facts(info, size));
-    section("uses", [guid, deps], () => neighbors("Uses", deps, { view: "graph" }));
-    const allUsers = { view: "", folder: "", q: filter("uses", guid) };
-    section("used-by", [guid, users], () => neighbors("Used by", users, allUsers));
-    section("import", info, () => (editable ? lastImport(info) : []));
-    section("settings", [guid, info.settings, info.settings_from], () => (editable ? settings(info, show) : []));
-    section("sub-assets", info.sub_assets, () => subAssets(info));
-    if (isNew) body.scrollTop = 0;
+    drawEditors(guids, summary.labels, summary.groups, variants, variant);
   }
 
-  const close = iconButton("close", "Close the inspector", () => go({ asset: "" }));
-  const element = h("aside", { class: "inspector", "aria-label": "Inspector" }, region.element, close);
+  /** @param {string[]} assets @param {string[]} variants @param {string} variant @param {AbortSignal} signal */
+  async function loadOne([asset], variants, variant, signal) {
+    /** @type {Info} */
+    const info = await get(assetUrl(asset, "info"), { variant }, signal);
+    const { guid, path, type } = info;
+    /** @param {Direction} direction */
+    const shown = (direction) => shownOf(`${direction} ${guid}`, NEIGHBORS_SHOWN);
+    /** @type {[{ total: number, exclusive: number }, Neighbors, Neighbors]} */
+    const [size, deps, users] = await Promise.all([
+      get(assetUrl(guid, "size"), { limit: "0" }, signal),
+      neighborsOf(guid, { direction: "deps" }, shown("deps"), signal),
+      neighborsOf(guid, { direction: "users" }, shown("users"), signal),
+    ]);
+    signal.throwIfAborted();
+    lastPaths.set(guid, path);
+    const isAnother = turnTo([guid]);
+    const own = problems().filter((problem) => problem.guid === guid && problem.code !== "external-reference");
+    const known_settings = info.known_settings.filter(({ name }) => name in info.settings);
+    const tallies = info.labels.map((name) => ({ name, count: 1 }));
+
+    section("preview", info.hash, () => preview(info));
+    section("heading", [path, project.editable], () => [
+      ...heading(info),
+      project.editable && editButtons({ guids: [guid], path, type }, project),
+    ]);
+    section("problems", own, () =>
+      growing(`problems ${guid}`, own, PROBLEMS_SHOWN, (each) => problemCard(each, h("b", {}, sentence(each.code)))),
+    );
+    section("facts", [info, size], () => facts(info, size));
+    section("uses", deps, () => neighbors(guid, "deps", deps, show));
+    section("import", [info, variant], () => (project.kind === "native" ? lastImport(info, variant, show) : []));
+    drawEditors([guid], tallies, [{ ...info, known_settings, assets: [guid] }], variants, variant);
+    section("sub-assets", info.sub_assets, () => subAssets(info));
+
+    /** @param {Neighbors} found */
+    const drawUsers = (found) => section("used-by", found, () => neighbors(guid, "users", found, show));
+    /** @param {Parameters<typeof reasonLines>[0]} [reason] */
+    const drawReason = (reason) => section("reason", reason ?? null, () => (reason ? reasonLines(reason) : []));
+    // These two can take seconds, and the rest does not wait for them.
+    if (isAnother || users.assets.length === 0) drawUsers(users);
+    if (users.assets.length > 0) {
+      drawReason();
+      const found = usersWithSites(guid, shown("users"), project.revision).catch(() => users);
+      void found.then((withSites) => signal.aborted || drawUsers(withSites));
+    } else {
+      const reason = whyNeeded(info, project).catch((error) => ({ text: messageOf(error) }));
+      void reason.then((found) => signal.aborted || drawReason(found));
+    }
+  }
+
+  const close = iconButton("close", "Close the inspector", deselect);
+  const element = h("aside", { class: "inspector", "aria-label": "Inspector", hidden: true }, region.element, close);
   return {
     element,
-    update(project, changed) {
-      editable = project.kind === "native";
+    update(latest, changed) {
+      project = latest;
       element.hidden = !route().asset;
       return show(changed);
     },

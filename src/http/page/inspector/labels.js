@@ -1,41 +1,40 @@
-/** @file An asset's labels, and the box that adds one. */
+/** @file The labels of the selection, and the box that adds one. */
 
-import { assetUrl, send } from "../lib/api.js";
 import { h } from "../lib/dom.js";
+import { number } from "../lib/format.js";
 import { filter } from "../lib/query.js";
 import { linkTo } from "../lib/route.js";
 import { iconButton } from "../parts/controls.js";
-import { attempt } from "../parts/notices.js";
+import { chipEditor } from "./chips.js";
 
-/** @param {Info} info @param {boolean} editable @param {() => unknown} saved */
-export function labels(info, editable, saved) {
-  /** @param {{ add?: string[], remove?: string[] }} change */
-  async function save(change) {
-    if (!(await attempt(() => send("POST", assetUrl(info.guid, "labels"), change)))) return;
-    input.value = "";
-    saved();
-  }
-  const input = h("input", {
-    id: "new-label",
-    placeholder: "Add a label…",
-    "aria-label": "Add a label",
-    autocomplete: "off",
-    /** @param {KeyboardEvent} event */
-    keydown({ key, isComposing }) {
-      if (key === "Enter" && !isComposing && input.value.trim()) void save({ add: [input.value.trim()] });
-    },
-  });
-  const chips = info.labels.map((label) =>
-    h(
+/** @param {string[]} guids @param {boolean} editable @param {import("./index.js").Save} save */
+export function labelEditor(guids, editable, save) {
+  /** @param {{ add?: string[], remove?: string[] }} labels */
+  const change = (labels) => save({ assets: guids, labels });
+  const box = { id: "new-label", placeholder: "Add a label…", "aria-label": "Add a label" };
+  const editor = chipEditor(box, (label) => change({ add: [label] }));
+  if (!editable) editor.input.remove();
+
+  /** @param {Tally} label */
+  function chip({ name, count }) {
+    const search = { ...linkTo({ view: "", folder: "", q: filter("label", name) }), title: "Find all with this label" };
+    const isPartial = count < guids.length;
+    return h(
       "span",
       { class: "chip" },
-      h(
-        "a",
-        { ...linkTo({ view: "", folder: "", q: filter("label", label) }), title: "Find all with this label" },
-        label,
-      ),
-      editable && iconButton("close", `Remove the label ${label}`, () => save({ remove: [label] })),
-    ),
-  );
-  return editable || chips.length > 0 ? [h("div", { class: "chips" }, ...chips, editable && input)] : [];
+      h("a", search, name),
+      isPartial && h("small", {}, `${number(count)} of ${number(guids.length)}`),
+      editable && isPartial && iconButton("plus", `Give all the label ${name}`, () => change({ add: [name] })),
+      editable && iconButton("close", `Remove the label ${name}`, () => change({ remove: [name] })),
+    );
+  }
+
+  return {
+    element: editor.element,
+    /** @param {Tally[]} labels */
+    show(labels) {
+      editor.element.hidden = !editable && labels.length === 0;
+      editor.show(labels, () => labels.map(chip));
+    },
+  };
 }

@@ -15,7 +15,9 @@ const NEVER_TEXT = ["texture", "model", "audio", "folder"];
 /** One preview shows at a time, so each frees what the last one held. */
 let held = new AbortController();
 
-/** @param {Asset} asset */
+export const stopPreview = () => held.abort();
+
+/** @param {Info} asset */
 export function preview(asset) {
   held.abort();
   held = new AbortController();
@@ -26,19 +28,30 @@ export function preview(asset) {
   return [stage];
 }
 
-/** @param {Asset} asset @param {HTMLElement} stage @param {AbortSignal} signal */
+/** A player, once the browser has read enough to know that it can play `src`. @param {string} src @param {AbortSignal} signal */
+function player(src, signal) {
+  const audio = h("audio", { controls: true, preload: "metadata", src });
+  signal.addEventListener("abort", () => audio.pause());
+  return new Promise((resolve, reject) => {
+    audio.onloadedmetadata = () => resolve(audio);
+    audio.onerror = reject;
+  });
+}
+
+/** @param {Info} asset @param {HTMLElement} stage @param {AbortSignal} signal */
 async function enrich({ guid, path, type, size }, stage, signal) {
   /** @param {Record<string, string>} [headers] */
   const source = async (headers) => (await request(assetUrl(guid, "source"), {}, { signal, headers })).blob();
-  async function sourceUrl() {
-    const url = URL.createObjectURL(await source());
+  /** @param {"source" | "artifact"} part */
+  async function urlOf(part) {
+    const url = URL.createObjectURL(await (await request(assetUrl(guid, part), {}, { signal })).blob());
     signal.addEventListener("abort", () => URL.revokeObjectURL(url));
     return url;
   }
   const kind = size <= MAX_MEDIA_BYTES ? extension(path) : "";
 
   if (IMAGES.includes(kind)) {
-    const image = h("img", { src: await sourceUrl(), alt: "" });
+    const image = h("img", { src: await urlOf("source"), alt: "" });
     await image.decode();
     image.classList.toggle(
       "pixels",
@@ -46,7 +59,9 @@ async function enrich({ guid, path, type, size }, stage, signal) {
     );
     stage.replaceChildren(h("span", { class: "thumbnail", "data-type": type }, image));
   } else if (SOUNDS.includes(kind)) {
-    stage.append(h("audio", { controls: true, src: await sourceUrl() }));
+    // Browsers cannot play ADPCM, among others, but may play what it is cooked to.
+    const playable = player(await urlOf("source"), signal).catch(async () => player(await urlOf("artifact"), signal));
+    stage.append(await playable.catch(() => h("p", { class: "silent" }, "This browser cannot play this file.")));
   } else if (FONTS.includes(kind)) {
     const font = await new FontFace("Specimen", await (await source()).arrayBuffer()).load();
     signal.throwIfAborted();

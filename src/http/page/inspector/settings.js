@@ -1,73 +1,79 @@
-/** @file An asset's effective settings: a control for each, and where its value came from. */
+/** @file The effective settings of assets that have one handler: a control for each, and where its value came from. */
 
-import { assetUrl, send } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { iconButton } from "../parts/controls.js";
-import { attempt } from "../parts/notices.js";
-
-/** @param {unknown} value */
-const asText = (value) =>
-  Array.isArray(value) ? value.join(", ") : typeof value === "string" ? value : JSON.stringify(value);
+import { asText, field } from "./fields.js";
 
 /**
- * The control for a setting, which shows `value` again when its form is reset, and how to read it.
- *
  * @param {KnownSetting} setting
- * @param {unknown} value
- * @returns {[HTMLInputElement | HTMLSelectElement, () => unknown]}
+ * @param {string} id
+ * @param {string} own The origin of a value that can be taken out here.
+ * @param {(value: unknown) => Promise<boolean>} save `null` takes the setting out of the sidecar.
  */
-function control({ kind, choices = [], min, max }, value) {
-  if (kind === "choice") {
-    const menu = h("select", {}, ...choices.map((choice) => h("option", { selected: choice === value }, choice)));
-    return [menu, () => menu.value];
+function row(setting, id, own, save) {
+  let saving = 0;
+  /** @type {unknown} */
+  let latest;
+  /** @param {unknown} value */
+  async function commit(value) {
+    saving += 1;
+    const isSaved = await save(value);
+    saving -= 1;
+    if (saving === 0) control.show(latest);
+    return isSaved;
   }
-  if (kind === "bool") {
-    const box = h("input", { type: "checkbox", role: "switch", checked: value === true });
-    return [box, () => box.checked];
-  }
-  const range = (kind === "integer" || kind === "number") && {
-    type: "number",
-    min,
-    max,
-    step: kind === "number" && "any",
+  const control = field(setting, id, commit);
+  const origin = h("small");
+  const label = h("label", { for: id, title: setting.help }, h("span", {}, setting.name), origin);
+  const reset = iconButton("undo", `Take ${setting.name} out of the sidecar`, () => commit(null));
+  return {
+    name: setting.name,
+    element: h("div", { class: `setting ${setting.kind}` }, label, control.element),
+    reset,
+    /** @param {unknown} value @param {string | undefined} from Neither is given where the assets differ. */
+    show(value, from) {
+      latest = value;
+      // An answer from before a save must not bring the old value back.
+      if (saving === 0) control.show(value);
+      origin.textContent = origin.title = from ?? "from several places";
+      origin.className = from?.split(" ")[0] ?? "";
+      reset.hidden = from !== undefined && from !== own;
+    },
   };
-  const input = h("input", { value: asText(value), ...range });
-  const list = () =>
-    input.value
-      .split(",")
-      .map((item) => item.trim())
-      .filter(Boolean);
-  return [input, kind === "list" ? list : () => input.value];
 }
 
-/** @param {Info} info @param {() => unknown} saved */
-export function settings(info, saved) {
-  const known = new Map(info.known_settings.map((setting) => [setting.name, setting]));
-  const names = new Set([...known.keys(), ...Object.keys(info.settings)]);
+/**
+ * @param {string} title
+ * @param {SettingsGroup} group
+ * @param {string} variant
+ * @param {import("./index.js").Save} save
+ */
+export function settingsEditor(title, { handler, assets, known_settings }, variant, save) {
+  const own = variant ? `sidecar variant ${variant}` : "sidecar";
+  const rows = known_settings.map((setting) =>
+    row(setting, `setting-${handler}-${setting.name}`, own, (value) =>
+      save({ assets, variant: variant || undefined, settings: { [setting.name]: value } }),
+    ),
+  );
+  for (const [at, { element, reset }] of rows.entries()) element.style.gridRow = reset.style.gridRow = String(at + 1);
+  // The buttons come last, so that Tab goes from one field to the next.
+  const grid = h(
+    "div",
+    { class: "settings" },
+    ...rows.map(({ element }) => element),
+    ...rows.map(({ reset }) => reset),
+  );
+  const unknown = h("dl");
 
-  /** @param {string} name */
-  function row(name) {
-    const [setting, value, from] = [known.get(name), info.settings[name], info.settings_from[name] ?? "default"];
-    const id = `setting-${name}`;
-    const form = h("form", { class: "setting", submit: (/** @type {Event} */ event) => event.preventDefault() });
-    /** @param {unknown} chosen `null` takes the setting out of the sidecar. */
-    async function save(chosen) {
-      if (await attempt(() => send("PATCH", assetUrl(info.guid, "settings"), { [name]: chosen }))) saved();
-      else form.reset();
-    }
-    const origin = h("small", { class: from.split(" ")[0], title: `From: ${from}` }, from);
-    form.append(h("label", { for: id, title: setting?.help }, h("span", {}, name), origin));
-    if (!setting) {
-      form.append(h("code", {}, asText(value)));
-      return form;
-    }
-    const [field, read] = control(setting, value);
-    Object.assign(field, { id, onchange: () => save(read()) });
-    if (from === "sidecar") form.append(iconButton("undo", `Take ${name} out of the sidecar`, () => save(null)));
-    form.append(field);
-    return form;
-  }
-
-  const shown = [...names].filter((name) => name in info.settings);
-  return shown.length > 0 ? [h("h3", {}, "Settings"), ...shown.map(row)] : [];
+  return {
+    element: h("div", {}, h("h3", {}, title), grid, unknown),
+    /** @param {SettingsGroup} group */
+    show({ settings, settings_from }) {
+      for (const { name, show } of rows) show(settings[name], settings_from[name]);
+      const others = Object.entries(settings).filter(([name]) => !rows.some((each) => each.name === name));
+      unknown.replaceChildren(
+        ...others.flatMap(([name, value]) => [h("dt", {}, name), h("dd", {}, h("code", {}, asText(value)))]),
+      );
+    },
+  };
 }

@@ -1,6 +1,7 @@
 /** @file Numbers, times and paths as people read them. */
 
-const UNITS = ["B", "KB", "MB", "GB", "TB"];
+const UNITS = ["B", "KiB", "MiB", "GiB", "TiB"];
+const NAMES = new Intl.Collator("en", { numeric: true });
 const NUMBERS = new Intl.NumberFormat("en", { maximumFractionDigits: 2 });
 
 /** @param {number} value */
@@ -12,11 +13,11 @@ export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ?
 /** Several assets of a type: `textures`, but `audio files`. @param {string} type */
 export const plural = (type) => (["audio", "data", "other"].includes(type) ? `${type} files` : `${type}s`);
 
-/** @param {number} size */
+/** As the command line writes it. @param {number} size */
 export function bytes(size) {
   const power = Math.min(Math.floor(Math.log2(Math.max(size, 1)) / 10), UNITS.length - 1);
   const scaled = size / 1024 ** power;
-  return `${scaled.toFixed(power > 0 && scaled < 100 ? 1 : 0)} ${UNITS[power]}`;
+  return `${scaled.toFixed(power > 0 ? 1 : 0)} ${UNITS[power]}`;
 }
 
 /** @param {number} seconds Since 1970. */
@@ -40,3 +41,27 @@ export const sentence = (name) => name.charAt(0).toUpperCase() + name.slice(1).r
 
 /** @param {Tally[]} tallies */
 export const sum = (tallies) => tallies.reduce((total, { count }) => total + count, 0);
+
+/** How often each name occurs, commonest first. @param {string[]} names @returns {Tally[]} */
+export function tally(names) {
+  /** @type {Map<string, number>} */
+  const counts = new Map();
+  for (const name of names) counts.set(name, (counts.get(name) ?? 0) + 1);
+  return [...counts].map(([name, count]) => ({ name, count })).sort((a, b) => b.count - a.count);
+}
+
+/** Puts `frame2` before `frame10`. */
+export const byName = NAMES.compare;
+
+/** The shortest end of the folder of `path` that none of `others` shares. @param {string} path @param {string[]} others */
+export function distinctFolder(path, others) {
+  const names = folderOf(path).split("/");
+  for (let start = names.length - 1; start > 0; start -= 1) {
+    const end = names.slice(start).join("/");
+    if (!others.some((other) => other !== path && `/${folderOf(other)}`.endsWith(`/${end}`))) return end;
+  }
+  return folderOf(path) || "/";
+}
+
+/** A message of the service as a sentence. A path at its start stays as it is. @param {string} message */
+export const capitalized = (message) => message.replace(/^[a-z]+,? /, sentence);

@@ -45,6 +45,11 @@ const PATHS = {
   refresh: "M20 12a8 8 0 1 1-2.6-5.9L20 8.5M20 4v4.5h-4.5",
   undo: "M8 5L4 9l4 4M4 9h10a5 5 0 0 1 0 10h-3",
   download: "M12 4v11M7.5 11l4.5 4.5 4.5-4.5M5 20h14",
+  rename: "M4 20l1-4.5L16 4.5 19.5 8l-11 11zM13.5 7l3.5 3.5",
+  move: "M3 5h6l2 2.5h10V19H3zM8.5 13.5h7M13 11l2.5 2.5L13 16",
+  replace: "M4 8h15M15.5 4.5L19 8l-3.5 3.5M20 16H5M8.5 12.5L5 16l3.5 3.5",
+  delete: "M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13M10 11v5M14 11v5",
+  sidebar: "M3 5h18v14H3zM9 5v14",
   lock: "M5 11h14v9H5zM8 11V8a4 4 0 0 1 8 0v3",
 };
 

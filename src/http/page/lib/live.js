@@ -1,19 +1,17 @@
 /** @file Follows the event stream, and resumes it from the last sequence number after any break. */
 
 import { hasCode, request } from "./api.js";
+import { pause } from "./pace.js";
 
 const RETRY_MS = 1500;
 
 /**
  * @typedef {object} Listener
- * @property {() => void} changed The catalog changed.
+ * @property {(event?: CatalogEvent) => void} changed The catalog changed, with an event or without.
  * @property {(progress: Progress) => void} progress
  * @property {(connected: boolean) => void} connection
  * @property {() => void} refused The token is no longer good; following has ended.
  */
-
-/** @param {number} ms */
-export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 const visibilityChange = () =>
   new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true }));
@@ -49,7 +47,8 @@ export async function follow(seq, listener) {
       listener.connection(true);
       for await (const { event, id, data } of body ? messages(body) : []) {
         if (event === "progress" && data) listener.progress(JSON.parse(data));
-        if (id !== undefined || event === "problems") listener.changed();
+        if (event === "problems") listener.changed();
+        if (id !== undefined && data) listener.changed(JSON.parse(data));
         since = id ?? since;
       }
     } catch (error) {

@@ -1,7 +1,19 @@
 /** @file The page's state, kept in the URL's fragment so that every view is a link that can be shared. */
 
 /** @type {Route} */
-const DEFAULTS = { view: "", folder: "", q: "", asset: "", layout: "", sort: "", depth: "", code: "" };
+const DEFAULTS = {
+  view: "",
+  folder: "",
+  q: "",
+  asset: "",
+  centre: "",
+  variant: "",
+  layout: "",
+  sort: "",
+  depth: "",
+  code: "",
+  list: "",
+};
 
 /** @returns {Route} */
 export function route() {
@@ -11,7 +23,10 @@ export function route() {
 
 /** @param {Partial<Route>} changes */
 export function href(changes) {
-  return `#${new URLSearchParams(Object.entries({ ...route(), ...changes }).filter(([, value]) => value))}`;
+  const next = { ...route(), ...changes };
+  // The graph centres on the selection, and needs a centre of its own only without one.
+  if (next.asset || next.view !== "graph") next.centre = "";
+  return `#${new URLSearchParams(Object.entries(next).filter(([, value]) => value))}`;
 }
 
 /**

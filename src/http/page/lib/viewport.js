@@ -16,6 +16,7 @@ export function viewport(label) {
   let [x, y, zoom] = [0, 0, 1];
   /** @type {Box} */
   let bounds = { x: 0, y: 0, width: 1, height: 1 };
+  let size = { width: 0, height: 0 };
   let dragged = false;
 
   /** @param {number} dx @param {number} dy */
@@ -33,13 +34,32 @@ export function viewport(label) {
   }
 
   function fit(least = MIN_ZOOM) {
-    const { clientWidth: width, clientHeight: height } = element;
+    followSize();
+    const { width, height } = size;
     zoom = Math.max(least, Math.min(1, (width - 2 * MARGIN) / bounds.width, (height - 2 * MARGIN) / bounds.height));
     /** @param {number} room @param {number} start @param {number} length */
     const offset = (room, start, length) => room / 2 - (length * zoom > room ? 0 : (start + length / 2) * zoom);
     [x, y] = [offset(width, bounds.x, bounds.width), offset(height, bounds.y, bounds.height)];
     pan(0, 0);
   }
+
+  /** Moves no more than it takes to show `box`, or its start if it is too large. @param {Box} box */
+  function reveal(box) {
+    const { clientWidth: width, clientHeight: height } = element;
+    const fitting = Math.min((width - 2 * MARGIN) / box.width, (height - 2 * MARGIN) / box.height);
+    if (fitting < zoom) zoomBy(Math.min(Math.max(fitting, MIN_FIT_ZOOM) / zoom, 1));
+    /** @param {number} room @param {number} start @param {number} length */
+    const shift = (room, start, length) => Math.max(Math.min(room - MARGIN - start - length, 0), MARGIN - start);
+    pan(shift(width, x + box.x * zoom, box.width * zoom), shift(height, y + box.y * zoom, box.height * zoom));
+  }
+
+  // What was in the middle stays there when the inspector comes or goes.
+  function followSize() {
+    const { clientWidth: width, clientHeight: height } = element;
+    pan((width - size.width) / 2, (height - size.height) / 2);
+    size = { width, height };
+  }
+  new ResizeObserver(followSize).observe(element);
 
   element.addEventListener("pointerdown", (down) => {
     if (down.button > 1) return;
@@ -85,16 +105,14 @@ export function viewport(label) {
     "-": () => zoomBy(1 / ZOOM_STEP),
     f: () => fit(),
   };
-  element.addEventListener(
-    "keydown",
-    (event) => !event.ctrlKey && !event.metaKey && !event.altKey && keys[event.key]?.(),
-  );
 
   return {
     element,
     world,
     zoomBy,
     fit,
+    reveal,
+    keys,
     /** Says what the world now covers. @param {Box} box @param {boolean} refit */
     cover(box, refit) {
       bounds = box;

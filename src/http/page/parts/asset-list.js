@@ -1,10 +1,11 @@
 /** @file A grid or table of any number of assets. Only the rows in sight are fetched, and only they have elements. */
 
 import { fill, h, place } from "../lib/dom.js";
-import { bytes, extension, fileName, folderOf, sentence } from "../lib/format.js";
+import { bytes, extension, fileName, folderOf, number, sentence } from "../lib/format.js";
 import { go, route } from "../lib/route.js";
+import { select, selection } from "../lib/selection.js";
 import { shortened, statusBadge } from "./controls.js";
-import { attempt } from "./notices.js";
+import { attempt, toast } from "./notices.js";
 import { thumbnail } from "./thumbnail.js";
 
 const PAGE = 200;
@@ -14,8 +15,23 @@ const PADDING = 8;
 const SPARE_ROWS = 2;
 /** Dragging the scroll bar passes hundreds of pages; only those where it rests are fetched. */
 const SETTLE_MS = 50;
+/** As many GUIDs as fit into one request. */
+const MAX_SELECTED = 20_000;
 
-/** @typedef {(range: { offset: number, limit: number }, signal?: AbortSignal) => Promise<Page<Asset>>} Source */
+/**
+ * @typedef {object} Source
+ * @property {(range: { offset: number, limit: number }, signal?: AbortSignal) => Promise<Page<Listed>>} page
+ * @property {(asset: string, signal?: AbortSignal) => Promise<number>} locate An asset's position, or -1.
+ */
+
+/** @param {Asset} asset @param {string} name A GUID or a path. */
+const isNamed = (asset, name) => asset.guid === name || asset.path === name;
+
+/** For a list that is all at hand. @param {Listed[]} assets @returns {Source} */
+export const sourceOfAll = (assets) => ({
+  page: async ({ offset, limit }) => ({ items: assets.slice(offset, offset + limit), total: assets.length }),
+  locate: async (name) => assets.findIndex((asset) => isNamed(asset, name)),
+});
 
 /** @param {number} page */
 const rangeOf = (page) => ({ offset: page * PAGE, limit: PAGE });
@@ -32,7 +48,7 @@ function card(asset) {
   return [thumbnail(asset), caption, asset.status !== "up-to-date" && statusBadge(asset.status)];
 }
 
-/** @param {Asset} asset */
+/** @param {Listed} asset */
 function row(asset) {
   const chips = asset.labels.map((label) => h("span", { class: "chip" }, label));
   return [
@@ -42,10 +58,11 @@ function row(asset) {
       {},
       h("b", {}, fileName(asset.path)),
       asset.status !== "up-to-date" && statusBadge(asset.status),
+      asset.inDoubt && h("span", { class: "badge warning" }, "In doubt"),
       ...chips,
     ),
-    h("span", { class: "muted" }, folderOf(asset.path)),
-    h("span", { class: "muted" }, sentence(asset.type)),
+    h("span", { class: "muted where", title: asset.detail }, asset.detail ?? folderOf(asset.path)),
+    h("span", { class: "muted kind" }, sentence(asset.type)),
     h("span", { class: "muted figure" }, bytes(asset.size)),
   ];
 }
@@ -69,21 +86,36 @@ function pick(asset) {
     open(asset);
   };
   addEventListener("click", second, { capture: true, once: true });
-  go({ asset: asset.guid });
+  select(asset.guid, [asset.guid]);
 }
 
 export class AssetList {
   #canvas = h("div", { class: "canvas" });
-  element = h("div", { class: "asset-list", role: "listbox", tabindex: 0, "aria-label": "Assets" }, this.#canvas);
+  element = h(
+    "div",
+    { class: "asset-list", role: "listbox", tabindex: 0, "aria-label": "Assets", "aria-multiselectable": true },
+    this.#canvas,
+  );
   total = 0;
   #isGrid = true;
-  /** @type {Source} */
-  #source = () => Promise.resolve({ items: [], total: 0 });
-  /** An empty page has been asked for. @type {Map<number, Asset[]>} */
+  #source = sourceOfAll([]);
+  /** @type {Map<number, Listed[]>} */
   #pages = new Map();
+  /** The pages that have been asked for. @type {Map<number, Promise<unknown>>} */
+  #fetches = new Map();
   /** @type {Map<number, { key: string, element: HTMLElement }>} */
   #cells = new Map();
   #cursor = -1;
+  /** Where a range that Shift selects begins. */
+  #anchor = -1;
+  /** Whether the next arrow key selects the first asset, whatever is selected. */
+  #startsOver = false;
+  /** The selection that the list has scrolled to. */
+  #followed = "";
+  /** The list that is on its way, and whether it arrives. @type {Promise<boolean> | undefined} */
+  #arrival;
+  /** @type {Promise<unknown>} */
+  #lastAction = Promise.resolve();
   #timer = 0;
   /** The layout that was last drawn. */
   #drawn = { columns: 1, height: ROW_HEIGHT, scrollTop: 0 };
@@ -91,6 +123,11 @@ export class AssetList {
   constructor() {
     this.element.addEventListener("scroll", () => this.#draw(), { passive: true });
     this.element.addEventListener("keydown", (event) => this.#press(event));
+    // Sent by the search box, to hand the keyboard over.
+    this.element.addEventListener("enter", () => {
+      this.#startsOver = true;
+      this.element.focus();
+    });
     new ResizeObserver(() => this.#draw()).observe(this.element);
   }
 
@@ -99,23 +136,64 @@ export class AssetList {
    *
    * @param {Source} source
    * @param {AbortSignal} signal
-   * @param {boolean} isNew Whether to start from the top, or keep the place.
+   * @param {boolean} isNew Whether to start from the selection or the top, or keep the place.
    */
-  async load(source, signal, isNew) {
-    const wanted = isNew ? [0] : this.#pagesInSight();
-    const answers = await Promise.all(wanted.map((page) => source(rangeOf(page), signal)));
+  load(source, signal, isNew) {
+    const loading = this.#replace(source, signal, isNew);
+    this.#arrival = loading.then(() => true).catch(() => false);
+    return loading;
+  }
+
+  /** @param {Source} source @param {AbortSignal} signal @param {boolean} isNew */
+  async #replace(source, signal, isNew) {
+    const { asset } = route();
+    // Someone who is searching wants the best match, wherever the old selection ranks.
+    const isSearching = this.#startsOver || document.activeElement?.id === "search";
+    const selected = isNew && asset && !isSearching ? await source.locate(asset, signal) : -1;
+    const wanted = isNew ? [Math.floor(Math.max(selected, 0) / PAGE)] : this.#pagesInSight();
+    const answers = await Promise.all(wanted.map((page) => source.page(rangeOf(page), signal)));
     signal.throwIfAborted();
     this.#source = source;
     this.#pages = new Map(answers.map(({ items }, at) => [wanted[at], items]));
+    this.#fetches = new Map();
     this.total = answers[0].total;
-    if (isNew) [this.element.scrollTop, this.#drawn.scrollTop, this.#cursor] = [0, 0, -1];
+    if (isNew) {
+      this.element.scrollTop = this.#drawn.scrollTop = 0;
+      this.#cursor = this.#anchor = selected;
+      this.#followed = asset;
+    }
     this.#draw();
+    if (selected >= 0) this.#reveal(selected, "middle");
   }
 
   /** Follows the route's layout and selection. @param {"grid" | "table"} layout */
   show(layout) {
     this.#isGrid = layout === "grid";
     this.#draw();
+    if (route().asset !== this.#followed) queueMicrotask(() => this.#inTurn(() => this.#follow()));
+  }
+
+  /** Scrolls to a selection that was made elsewhere: by Back, or by a link in the inspector. */
+  async #follow() {
+    const { asset } = route();
+    if (asset === this.#followed) return;
+    this.#followed = asset;
+    const index = asset ? await this.#source.locate(asset) : -1;
+    if (index < 0 || asset !== route().asset) return;
+    this.#cursor = this.#anchor = index;
+    this.#reveal(index, "middle");
+  }
+
+  /** Runs `action` after those before it, on the list that was last asked for. @param {() => unknown} action */
+  #inTurn(action) {
+    this.#lastAction = this.#lastAction.then(async () => {
+      let [awaited, hasArrived] = [/** @type {unknown} */ (undefined), true];
+      while (awaited !== this.#arrival) {
+        awaited = this.#arrival;
+        hasArrived = Boolean(await awaited);
+      }
+      if (hasArrived) await attempt(async () => action());
+    });
   }
 
   #geometry() {
@@ -135,7 +213,7 @@ export class AssetList {
     return Array.from({ length: to - from + 1 }, (_, at) => from + at);
   }
 
-  /** @param {number} index @returns {Asset | undefined} */
+  /** @param {number} index @returns {Listed | undefined} */
   #at(index) {
     return this.#pages.get(Math.floor(index / PAGE))?.[index % PAGE];
   }
@@ -161,23 +239,26 @@ export class AssetList {
       element.remove();
       this.#cells.delete(index);
     }
-    const selected = route().asset;
+    const [selected, primary] = [selection(), route().asset];
     this.element.removeAttribute("aria-activedescendant");
     for (let index = first; index < end; index += 1) {
       const asset = this.#at(index);
       const [x, y] = [PADDING + (index % columns) * width, PADDING + Math.floor(index / columns) * height];
       const element = place(this.#cell(index, asset), { x, y, width, height });
-      const isSelected = asset?.guid === selected || asset?.path === selected;
-      element.ariaSelected = String(isSelected);
-      if (!isSelected) continue;
+      const isPrimary = asset !== undefined && isNamed(asset, primary);
+      element.ariaSelected = String(isPrimary || selected.has(asset?.guid ?? ""));
+      if (!isPrimary) continue;
       this.#cursor = index;
       this.element.setAttribute("aria-activedescendant", element.id);
     }
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.#pagesInSight().forEach((page) => void this.#ensure(page)), SETTLE_MS);
+    this.#timer = setTimeout(
+      () => this.#pagesInSight().forEach((page) => void this.#ensure(page).catch(() => {})),
+      SETTLE_MS,
+    );
   }
 
-  /** @param {number} index @param {Asset | undefined} asset */
+  /** @param {number} index @param {Listed | undefined} asset */
   #cell(index, asset) {
     const key = JSON.stringify([asset, this.#isGrid]);
     const old = this.#cells.get(index);
@@ -190,10 +271,7 @@ export class AssetList {
     });
     if (asset) {
       element.dataset.type = asset.type;
-      element.onclick = () => {
-        this.#cursor = index;
-        pick(asset);
-      };
+      element.onclick = (event) => this.#click(event, index, asset);
     }
     fill(element, ...(asset ? (this.#isGrid ? card : row)(asset) : [h("span", { class: "thumbnail" })]));
     old?.element.remove();
@@ -202,30 +280,72 @@ export class AssetList {
     return element;
   }
 
-  /** @param {number} page */
+  /** A page that fails is asked for again by the next scroll or update. @param {number} page */
   async #ensure(page) {
-    const pages = this.#pages;
+    const [pages, fetches] = [this.#pages, this.#fetches];
     if (pages.has(page) || this.total === 0) return;
-    pages.set(page, []);
-    if (await attempt(async () => pages.set(page, (await this.#source(rangeOf(page))).items))) this.#draw();
-    else pages.delete(page);
+    const fetch = async () => {
+      pages.set(page, (await this.#source.page(rangeOf(page))).items);
+      this.#draw();
+    };
+    if (!fetches.has(page))
+      fetches.set(
+        page,
+        fetch().finally(() => fetches.delete(page)),
+      );
+    await fetches.get(page);
   }
 
-  /** @param {number} index */
-  #reveal(index) {
+  /** @param {number} index @param {"edge" | "middle"} where Where to put it, if it is out of sight. */
+  #reveal(index, where) {
     const { columns, height } = this.#geometry();
     const top = Math.floor(index / columns) * height;
     const least = top + height + 2 * PADDING - this.element.clientHeight;
-    this.element.scrollTop = Math.min(Math.max(this.element.scrollTop, least), top);
+    const nearest = Math.min(Math.max(this.element.scrollTop, least), top);
+    const isFar = Math.abs(nearest - this.element.scrollTop) > height;
+    this.element.scrollTop = where === "middle" && isFar ? (least + top) / 2 : nearest;
     this.#draw();
+  }
+
+  /** @param {MouseEvent} event @param {number} index @param {Asset} asset */
+  #click(event, index, asset) {
+    this.#startsOver = false;
+    if (event.shiftKey && this.#anchor >= 0) return this.#inTurn(() => this.#selectRange(this.#anchor, index, index));
+    const current = this.#at(this.#cursor);
+    this.#cursor = this.#anchor = index;
+    this.#followed = asset.guid;
+    if (!event.ctrlKey && !event.metaKey) return pick(asset);
+    const guids = new Set([...selection()].map((name) => (current && isNamed(current, name) ? current.guid : name)));
+    if (!guids.delete(asset.guid)) guids.add(asset.guid);
+    this.#followed = [...guids].at(-1) ?? "";
+    select(this.#followed, guids, "replace");
   }
 
   /** @param {KeyboardEvent} event */
   #press(event) {
-    const current = this.#at(this.#cursor);
-    if (event.key === "Enter" && current) open(current);
+    const { key, shiftKey } = event;
+    const selectsAll = key.toLowerCase() === "a" && (event.ctrlKey || event.metaKey);
+    if (event.altKey || !(selectsAll || /^(Arrow|Page|Home|End|Enter)/.test(key))) return;
+    event.preventDefault();
+    this.#inTurn(async () => {
+      const from = this.#startsOver ? -1 : this.#cursor;
+      this.#startsOver = false;
+      if (this.total === 0) return;
+      const current = this.#at(from);
+      if (selectsAll) return this.#selectRange(0, this.total - 1, Math.min(Math.max(from, 0), this.total - 1));
+      if (key === "Enter" && current) return open(current);
+      const index = Math.min(Math.max(this.#destination(key, from), 0), this.total - 1);
+      if (!shiftKey || this.#anchor < 0) this.#anchor = index;
+      this.#reveal(index, "edge");
+      await this.#selectRange(this.#anchor, index, index);
+    });
+  }
+
+  /** @param {string} key @param {number} from */
+  #destination(key, from) {
+    if (key === "End") return this.total;
     const { columns, height } = this.#geometry();
-    const screen = Math.floor(this.element.clientHeight / height) * columns;
+    const screen = Math.max(Math.floor(this.element.clientHeight / height), 1) * columns;
     /** @type {Record<string, number | undefined>} */
     const steps = {
       ArrowRight: 1,
@@ -235,19 +355,27 @@ export class AssetList {
       PageDown: screen,
       PageUp: -screen,
     };
-    const step = steps[event.key];
-    const target = { Home: 0, End: this.total }[event.key] ?? (step && (this.#cursor < 0 ? 0 : this.#cursor + step));
-    if (target === undefined || event.altKey || this.total === 0) return;
-    event.preventDefault();
-    void this.#select(Math.min(Math.max(target, 0), this.total - 1));
+    return key === "Home" || from < 0 ? 0 : from + (steps[key] ?? 0);
   }
 
-  /** @param {number} index */
-  async #select(index) {
-    this.#reveal(index);
-    await this.#ensure(Math.floor(index / PAGE));
-    const asset = this.#at(index);
-    this.#cursor = index;
-    if (asset) go({ asset: asset.guid }, "replace");
+  /** @param {number} one @param {number} other @param {number} primary Lies between the two. */
+  async #selectRange(one, other, primary) {
+    const [first, last] = [Math.min(one, other), Math.max(one, other)];
+    if (last - first >= MAX_SELECTED) {
+      return toast("failed", `At most ${number(MAX_SELECTED)} assets can be selected. Narrow the list first.`);
+    }
+    /** @type {string[]} */
+    const guids = [];
+    for (let index = first; index <= last; index += 1) {
+      // A live update may drop a page between its arrival and its use.
+      while (!this.#pages.has(Math.floor(index / PAGE)) && this.total > 0) await this.#ensure(Math.floor(index / PAGE));
+      const asset = this.#at(index);
+      if (asset) guids.push(asset.guid);
+    }
+    const guid = guids[primary - first];
+    if (!guid) return;
+    this.#cursor = primary;
+    this.#followed = guid;
+    select(guid, guids, "replace");
   }
 }

@@ -1,9 +1,9 @@
 /** @file Small pieces that several views share. */
 
 import { h } from "../lib/dom.js";
-import { fileName, folderOf, lineage, sentence } from "../lib/format.js";
+import { capitalized, fileName, folderOf, lineage, number, sentence } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
-import { linkTo, route } from "../lib/route.js";
+import { go, linkTo, route } from "../lib/route.js";
 import { prose } from "./notices.js";
 import { thumbnail } from "./thumbnail.js";
 
@@ -26,6 +26,27 @@ export function segments(key, choices) {
     return h("a", { ...linkTo({ [key]: value }), ...state, title: label, "aria-label": label }, content);
   });
   return h("div", { class: "segments" }, ...links);
+}
+
+/** One of a row of links with counts. @param {keyof Route} key @param {string} value @param {string} title @param {number} count */
+export function choiceChip(key, value, title, count) {
+  const state = { id: `${key}-${value}`, "aria-current": route()[key] === value };
+  return h("a", { ...linkTo({ [key]: value }), class: "chip", ...state }, title, h("small", {}, number(count)));
+}
+
+/** @param {boolean} isSearch Whether the list has a best match, which then comes first by default. */
+export function sortMenu(isSearch) {
+  const orders = isSearch ? ["", "path", "name", "type", "size"] : ["", "name", "type", "size"];
+  const options = orders.map((value) =>
+    h(
+      "option",
+      { value, selected: value === route().sort },
+      isSearch && !value ? "Best match" : `By ${value || "path"}`,
+    ),
+  );
+  const menu = h("select", { id: "sort", "aria-label": "Order" }, ...options);
+  menu.onchange = () => go({ sort: menu.value });
+  return menu;
 }
 
 /** The way from the project root to the current folder. @param {Project} project */
@@ -58,9 +79,24 @@ export function shortened(name) {
 export const titled = (path) =>
   h("span", { class: "titled" }, shortened(fileName(path)), h("small", {}, folderOf(path)));
 
+/** Attributes for a link that selects an asset, and is marked while it is selected. @param {string} asset */
+export const selecting = (asset) => ({
+  ...linkTo({ asset }),
+  "data-asset": asset,
+  "aria-current": asset === route().asset,
+});
+
+/** Brings the marks of such links up to date. @param {HTMLElement} host */
+export function markSelection(host) {
+  const { asset } = route();
+  for (const link of host.querySelectorAll("[data-asset]")) {
+    link.ariaCurrent = link.getAttribute("data-asset") === asset ? "true" : null;
+  }
+}
+
 /** A line that opens an asset in the inspector. @param {Asset} asset @param {string} [note] */
 export function assetLink(asset, note) {
-  const attributes = { ...linkTo({ asset: asset.guid }), class: "asset-link", title: asset.path };
+  const attributes = { ...selecting(asset.guid), class: "asset-link", title: asset.path };
   return h("a", attributes, thumbnail(asset), titled(asset.path), note && h("small", {}, note));
 }
 
@@ -69,7 +105,7 @@ export const statusBadge = (status) => h("span", { class: `badge ${status}` }, s
 
 /** A problem's cause and remedy, under `heading`. @param {Problem} problem @param {...Node} heading */
 export function problemCard({ severity, message }, ...heading) {
-  const [cause, ...remedy] = message.replace(/^[a-z]+ /, sentence).split("\n");
+  const [cause, ...remedy] = capitalized(message).split("\n");
   const lines = [
     h("p", {}, ...prose(cause)),
     remedy.length > 0 && h("p", { class: "muted" }, ...prose(remedy.join("\n"))),

@@ -1,23 +1,14 @@
 /** @file The folder tree. A folder's children are fetched when it is opened. */
 
-import { getPage } from "../lib/api.js";
+import { getUpTo } from "../lib/api.js";
 import { h, redraw } from "../lib/dom.js";
 import { bytes, counted, fileName, folderOf, lineage, number } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
 import { loader } from "../lib/loader.js";
 import { go, route } from "../lib/route.js";
 
-/** @param {string} parent @param {AbortSignal} signal */
-async function foldersIn(parent, signal) {
-  /** @type {Folder[]} */
-  const folders = [];
-  for (;;) {
-    /** @type {Page<Folder>} */
-    const { items, total } = await getPage("folders", { folder: parent, offset: folders.length }, signal);
-    folders.push(...items);
-    if (folders.length >= total || items.length === 0) return folders;
-  }
-}
+/** @param {string} folder @param {AbortSignal} signal @returns {Promise<Folder[]>} */
+const foldersIn = async (folder, signal) => (await getUpTo("folders", { folder }, Infinity, signal)).items;
 
 /** @returns {Part} */
 export function folderTree() {
@@ -102,6 +93,8 @@ export function folderTree() {
     const action = {
       ArrowDown: () => select(rows[at + 1]?.path),
       ArrowUp: () => select(rows[at - 1]?.path),
+      Home: () => select(rows[0]?.path),
+      End: () => select(rows.at(-1)?.path),
       ArrowRight: () => (isOpen ? select(rows[at + 1]?.path) : toggle(folder)),
       ArrowLeft: () => (isOpen ? toggle(folder) : select(folderOf(folder))),
     }[event.key];

@@ -1,41 +1,56 @@
-/** @file A list of rows of any height, which grows by a page when asked. */
+/** @file Long lists that show their start, and more each time that they are asked. */
 
-import { getPage } from "../lib/api.js";
-import { h, redraw } from "../lib/dom.js";
+import { h } from "../lib/dom.js";
 import { number } from "../lib/format.js";
-import { loader } from "../lib/loader.js";
 
-const PAGE = 100;
+const LEAST_STEP = 100;
+
+/** How long the user has made each list, so that a live update does not shorten it. @type {Map<string, number>} */
+const lengths = new Map();
+
+/** @param {string} id Names a list. @param {number} first */
+export const shownOf = (id, first) => Math.max(lengths.get(id) ?? 0, first);
 
 /**
- * @template Item
- * @param {string} path
- * @param {(item: Item) => Node} draw
- * @param {() => Node} whenEmpty
+ * The button that makes a list longer; nothing if all of it shows.
+ *
+ * @param {string} id
+ * @param {number} shown
+ * @param {number} total
+ * @param {() => unknown} grown Draws the list again.
+ * @returns {HTMLElement | false}
  */
-export function growingList(path, draw, whenEmpty) {
-  const list = h("div", { class: "growing-list" });
-  let pages = 1;
-  const region = loader(list, load);
+export function moreButton(id, shown, total, grown) {
+  if (shown >= total) return false;
+  const step = Math.max(shown, LEAST_STEP);
+  const click = () => {
+    lengths.set(id, shown + step);
+    grown();
+  };
+  const left = number(total - shown);
+  const text = total - shown > step ? `Show more (${left} left)` : `Show ${left} more`;
+  return h("button", { class: "more", type: "button", id: `more ${id}`, click }, text);
+}
 
-  /** @param {import("../lib/api.js").Query} query @param {AbortSignal} signal @param {boolean} isNew */
-  async function load(query, signal, isNew) {
-    if (isNew) [pages, list.scrollTop] = [1, 0];
-    /** @type {Page<Item>[]} */
-    const answers = await Promise.all(
-      Array.from({ length: pages }, (_, page) => getPage(path, { ...query, offset: page * PAGE, limit: PAGE }, signal)),
-    );
-    const items = answers.flatMap((answer) => answer.items);
-    const left = answers[0].total - items.length;
-    const grow = () => {
-      pages += 1;
-      void region.ask(query, true);
-    };
-    redraw(list, answers, () => [
-      ...(items.length > 0 ? items.map(draw) : [whenEmpty()]),
-      left > 0 && h("button", { class: "button", id: "grow", click: grow }, `Show more (${number(left)} left)`),
-    ]);
+/**
+ * The rows of a list whose items are all at hand.
+ *
+ * @template Item
+ * @param {string} id
+ * @param {Item[]} items
+ * @param {number} first How many show at first.
+ * @param {(item: Item) => Node} draw
+ * @returns {Node[]}
+ */
+export function growing(id, items, first, draw) {
+  /** @param {number} from @returns {Node[]} */
+  function rows(from) {
+    const shown = shownOf(id, first);
+    const button = moreButton(id, shown, items.length, () => {
+      if (button) button.replaceWith(...rows(shown));
+      document.getElementById(`more ${id}`)?.focus({ preventScroll: true });
+    });
+    return [...items.slice(from, shown).map((item) => draw(item)), ...(button ? [button] : [])];
   }
-
-  return region;
+  return rows(0);
 }

@@ -2,7 +2,10 @@
 
 import { hasCode } from "../lib/api.js";
 import { h } from "../lib/dom.js";
+import { fileName } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
+import { lastPaths } from "../lib/questions.js";
+import { linkTo } from "../lib/route.js";
 
 const TOAST_MS = { done: 2500, failed: 8000 };
 
@@ -10,7 +13,7 @@ const TOAST_MS = { done: 2500, failed: 8000 };
 export const prose = (text) => text.split(/`([^`]*)`/).map((part, at) => (at % 2 ? h("code", {}, part) : part));
 
 /** @param {unknown} error */
-const messageOf = (error) => (error instanceof Error ? error.message : String(error));
+export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
 
 /**
  * @param {string} symbol
@@ -33,9 +36,20 @@ export function empty(symbol, title, advice, ...actions) {
 export const waiting = (text) =>
   h("div", { class: "notice waiting" }, h("div", { class: "spinner" }), h("p", {}, text));
 
+export const indexing = () => waiting("Reading the project for the first time…");
+
+/** In place of an asset that is not found; nothing if the page never knew it. @param {string} guid */
+export function deleted(guid) {
+  const path = lastPaths.get(guid);
+  if (!path) return false;
+  const advice = `${path} is no longer in the project. Restore the file, and it returns here.`;
+  const problems = h("a", { ...linkTo({ view: "problems", code: "" }), class: "button" }, "See what that broke");
+  return empty("delete", `${fileName(path)} was deleted`, advice, problems);
+}
+
 /** @param {unknown} error @param {() => unknown} retry */
 export function failure(error, retry) {
-  if (hasCode(error, "not-indexed")) return waiting("Reading the project for the first time…");
+  if (hasCode(error, "not-indexed")) return indexing();
   if (hasCode(error, "not-found")) return empty("search", "No such asset", messageOf(error));
   if (hasCode(error, "invalid")) return empty("search", "That cannot be answered", messageOf(error));
   return empty(
@@ -65,7 +79,7 @@ export async function attempt(action, done) {
 }
 
 /** @param {"done" | "failed"} outcome @param {string} text */
-function toast(outcome, text) {
+export function toast(outcome, text) {
   const symbol = icon(outcome === "done" ? "check" : "error");
   const element = h("div", { class: `toast ${outcome}`, role: "alert" }, symbol, h("p", {}, ...prose(text)));
   document.querySelector(".toast")?.remove();

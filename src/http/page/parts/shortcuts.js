@@ -2,6 +2,7 @@
 
 import { h } from "../lib/dom.js";
 import { go } from "../lib/route.js";
+import { deselect } from "../lib/selection.js";
 import { VIEWS } from "../views/index.js";
 import { iconButton } from "./controls.js";
 import { toggleTheme } from "./theme.js";
@@ -9,9 +10,12 @@ import { toggleTheme } from "./theme.js";
 const KEYS = [
   ["/", "Search"],
   [`1 – ${VIEWS.length}`, "Switch view"],
-  ["← ↑ ↓ →", "Move in the tree and the grid; pan the graph"],
+  ["← ↑ ↓ → Home End", "Move in the tree and the grid; pan the graph"],
   ["Enter", "Open the selection in the graph"],
   ["+ − F", "Zoom and fit the graph"],
+  ["Shift, Ctrl", "With a click: select several"],
+  ["Ctrl A", "Select the whole list"],
+  ["F2 M R Del", "Rename, move, replace, delete"],
   ["L", "Add a label"],
   ["T", "Light or dark"],
   ["Esc", "Close the inspector"],
@@ -23,7 +27,7 @@ const SYNTAX = [
   ["type:texture ext:png", "Type and extension"],
   ["label:hero in:Assets/Env", "Label and folder"],
   ["uses:Assets/wood.png", "What depends on an asset"],
-  ["is:failed", "Import status"],
+  ["is:failed is:unused", "Import status; what nothing needs"],
   ["size>1mb width>=2048", "Size and properties"],
 ];
 
@@ -55,16 +59,24 @@ const ACTIONS = {
   l: () => document.getElementById("new-label")?.focus(),
   t: toggleTheme,
   "?": showShortcuts,
-  Escape: () => go({ asset: "" }),
+  F2: () => document.getElementById("rename")?.click(),
+  m: () => document.getElementById("move")?.click(),
+  r: () => document.getElementById("replace")?.click(),
+  Delete: () => document.getElementById("delete")?.click(),
+  Escape: deselect,
   ...Object.fromEntries(VIEWS.map((view, at) => [at + 1, () => go({ view: view.name })])),
 };
 
-/** @param {KeyboardEvent} event */
-export function pressShortcut(event) {
-  const field = event.target instanceof HTMLElement && event.target.closest("input, select, dialog");
+/** @param {KeyboardEvent} event @param {Part} view Its keys work wherever the focus is, but for the arrows. */
+export function pressShortcut(event, view) {
+  const target = event.target instanceof Element ? event.target : document.body;
+  const field = target.closest("input, select, textarea, dialog");
   if (field instanceof HTMLInputElement && event.key === "Escape" && !field.value) field.blur();
-  const action = ACTIONS[event.key];
-  if (!action || field || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (field || document.querySelector("dialog[open]") || event.ctrlKey || event.metaKey || event.altKey) return;
+  const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
+  const scrollsInspector = key.startsWith("Arrow") && target.closest(".inspector");
+  const action = ACTIONS[key] ?? (scrollsInspector ? undefined : view.keys?.[key]);
+  if (!action) return;
   event.preventDefault();
   action();
 }

@@ -1,8 +1,9 @@
 /** @file What shows in place of the browser while the token is missing or out of date. */
 
+import { storedToken } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { storeToken, token } from "../lib/token.js";
-import { empty } from "./notices.js";
+import { offerToken } from "../lib/token.js";
+import { attempt, empty } from "./notices.js";
 
 export function signIn() {
   const input = h("input", {
@@ -12,16 +13,20 @@ export function signIn() {
     required: true,
     autofocus: true,
   });
+  async function open() {
+    if (!(await offerToken(input.value))) throw new Error("That token is not this service's.");
+    location.reload();
+  }
   /** @param {Event} event */
   const submit = (event) => {
     event.preventDefault();
-    storeToken(input.value);
-    location.reload();
+    void attempt(open);
   };
   return empty(
     "lock",
-    token() ? "That token is not this service's" : "This page needs a token",
-    "Open the link that `assetdb serve` printed, or paste its token here. Each start makes a new one.",
+    storedToken() ? "The service has a new token" : "This page needs a token",
+    "Open the link that `assetdb serve` last printed, or paste its token here, and this view returns. " +
+      "Each start makes a new token, unless `ASSETDB_TOKEN` is set.",
     h("form", { submit }, input, h("button", { class: "button primary" }, "Open")),
   );
 }

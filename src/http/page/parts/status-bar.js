@@ -14,8 +14,8 @@ export function statusBar() {
   return {
     element: h("footer", { class: "status-bar" }, connection, totals, importing),
     /** @param {Project} project */
-    update({ indexed, assets, size, kind }) {
-      const facts = [counted(assets, "asset"), bytes(size), ...(kind === "native" ? [] : ["read-only"])];
+    update({ indexed, assets, size, editable }) {
+      const facts = [counted(assets, "asset"), bytes(size), ...(editable ? [] : ["read-only"])];
       totals.textContent = indexed ? facts.join(" · ") : "Indexing…";
     },
     /** @param {boolean} connected */

@@ -1,8 +1,10 @@
 /** @file The top bar: the project, the tabs, the search box, and the page-wide buttons. */
 
+import { copyText } from "../lib/clipboard.js";
 import { h, redraw } from "../lib/dom.js";
-import { number, sum } from "../lib/format.js";
+import { number } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
+import { problems } from "../lib/problems.js";
 import { go, linkTo, route } from "../lib/route.js";
 import { VIEWS, currentView } from "../views/index.js";
 import { iconButton } from "./controls.js";
@@ -12,10 +14,14 @@ import { toggleTheme } from "./theme.js";
 
 const TYPING_MS = 90;
 
-/** @param {Project} project */
-function tabs({ problems }) {
-  const severity = problems.some((tally) => tally.severity === "error") ? "error" : "warning";
-  const count = sum(problems.filter(({ name }) => name !== "external-reference"));
+/** References into absent packages are usual, and count only where the project makes them errors. */
+function problemCount() {
+  const counted = problems().filter(({ code, severity }) => code !== "external-reference" || severity === "error");
+  return { count: counted.length, severity: counted[0]?.severity };
+}
+
+/** @param {ReturnType<typeof problemCount>} problems */
+function tabs({ count, severity }) {
   const badge = count > 0 && h("span", { class: `badge ${severity}` }, number(count));
   return VIEWS.map((view) => {
     const attributes = {
@@ -57,7 +63,7 @@ function searchBox() {
       if (event.key !== "Enter" && event.key !== "ArrowDown") return;
       event.preventDefault();
       search();
-      /** @type {HTMLElement | null} */ (document.querySelector(".asset-list"))?.focus();
+      document.querySelector(".asset-list")?.dispatchEvent(new Event("enter"));
     },
   });
   return {
@@ -68,15 +74,16 @@ function searchBox() {
   };
 }
 
-/** @param {Project} project @returns {Part} */
-export function topBar({ name, kind }) {
+/** @param {Project} project @param {() => void} toggleSidebar @returns {Part} */
+export function topBar({ name, kind }, toggleSidebar) {
+  const drawer = Object.assign(iconButton("sidebar", "Folders and filters", toggleSidebar), { id: "drawer" });
   const nav = h("nav", { class: "tabs", "aria-label": "Views" });
   const search = searchBox();
-  const copyLink = () =>
-    attempt(() => navigator.clipboard.writeText(location.href), "Link copied. It does not carry your token.");
+  const copyLink = () => attempt(() => copyText(location.href), "Link copied. It does not carry your token.");
   const element = h(
     "header",
     { class: "top-bar" },
+    drawer,
     h(
       "a",
       { class: "brand", href: "#" },
@@ -92,8 +99,9 @@ export function topBar({ name, kind }) {
   );
   return {
     element,
-    update(project) {
-      redraw(nav, [project.problems, route().view], () => tabs(project));
+    update() {
+      const count = problemCount();
+      redraw(nav, [count, route().view], () => tabs(count));
       search.followRoute();
     },
   };

@@ -1,44 +1,45 @@
 /** @file The Assets view: all that lies below a folder, or what a search finds there. */
 
-import { getPage } from "../lib/api.js";
+import { assetUrl, get, getPage, request } from "../lib/api.js";
 import { fill, h, redraw } from "../lib/dom.js";
-import { counted, fileName } from "../lib/format.js";
+import { capitalized, counted, fileName } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
 import { loader } from "../lib/loader.js";
-import { filter } from "../lib/query.js";
-import { go, linkTo, route } from "../lib/route.js";
+import { linkTo, route } from "../lib/route.js";
 import { AssetList } from "../parts/asset-list.js";
-import { breadcrumbs, segments } from "../parts/controls.js";
+import { breadcrumbs, segments, sortMenu } from "../parts/controls.js";
+import { folderButtons } from "../parts/edits.js";
 import { empty } from "../parts/notices.js";
 
 /** @param {string} q @param {string} folder @param {string} sort @returns {import("../parts/asset-list.js").Source} */
 function sourceOf(q, folder, sort) {
-  const [path, query] = q
-    ? ["search", { q: folder ? `${filter("in", folder)} ${q}` : q, count: "true" }]
-    : ["assets", { folder, sort }];
-  return (range, signal) => getPage(path, { ...query, ...range }, signal);
+  return {
+    page: (range, signal) => getPage("assets", { q, folder, sort, ...range }, signal),
+    async locate(asset, signal) {
+      // Whatever is wrong with the query, the page reports; and the inspector, what is wrong with the asset.
+      /** @type {{ position: number | null }} */
+      const found = await get(assetUrl(asset, "position"), { q, folder, sort }, signal).catch(() => ({}));
+      return found.position ?? -1;
+    },
+  };
 }
 
-function sortMenu() {
-  const { q, sort } = route();
-  if (q.trim()) return h("select", { "aria-label": "Order", disabled: true }, h("option", {}, "Best match"));
-  const options = ["", "name", "type", "size"].map((value) =>
-    h("option", { value, selected: value === sort }, `By ${value || "path"}`),
-  );
-  const menu = h("select", { id: "sort", "aria-label": "Order" }, ...options);
-  menu.onchange = () => go({ sort: menu.value });
-  return menu;
+/** What the service says of the filters that name nothing in the project. @param {string} q @param {AbortSignal} signal */
+async function warningsAbout(q, signal) {
+  const { headers } = await request("search", { q, limit: 1 }, { signal });
+  const warnings = headers.get("X-Search-Warning")?.split(",") ?? [];
+  return warnings.map((warning) => capitalized(decodeURIComponent(warning.trim()))).join("\n");
 }
 
-/** @param {string} q @param {string} folder */
-function nothingFound(q, folder) {
+/** @param {string} q @param {string} folder @param {string} warnings */
+function nothingFound(q, folder, warnings) {
   /** @param {Partial<Route>} changes @param {string} text */
   const action = (changes, text) => h("a", { ...linkTo(changes), class: "button" }, text);
   if (q && folder) {
     return empty(
       "search",
       `Nothing matches in ${fileName(folder)}`,
-      "Other folders may have it.",
+      warnings || "Other folders may have it.",
       action({ folder: "" }, "Search the whole project"),
     );
   }
@@ -46,7 +47,7 @@ function nothingFound(q, folder) {
     return empty(
       "search",
       "Nothing matches",
-      "Every word must be in a path or a label. Press `?` for the syntax.",
+      warnings || "Every word must be in a path or a label. Press `?` for the syntax.",
       action({ q: "" }, "Clear the search"),
     );
   if (folder)
@@ -71,18 +72,21 @@ export function assetsView() {
     async (/** @type {string[]} */ [q, folder, sort], signal, isNew) => {
       await list.load(sourceOf(q, folder, sort), signal, isNew);
       count.textContent = counted(list.total, q ? "result" : "asset");
-      fill(notice, list.total === 0 && nothingFound(q, folder));
+      const warnings = q && list.total === 0 ? await warningsAbout(q, signal) : "";
+      fill(notice, list.total === 0 && nothingFound(q, folder, warnings));
     },
+    () => fill(count),
   );
 
   return {
     element: h("div", { class: "view" }, toolbar, region.element),
     update(project, changed) {
       const { q, folder, sort, layout } = route();
-      redraw(toolbar, [folder, sort, layout, !q.trim()], () => [
+      redraw(toolbar, [folder, sort, layout, !q.trim(), project.editable], () => [
         breadcrumbs(project),
+        ...(folder && project.editable ? folderButtons(folder, project) : []),
         count,
-        sortMenu(),
+        sortMenu(Boolean(q.trim())),
         segments("layout", [
           ["", "Grid", icon("grid")],
           ["table", "List", icon("list")],

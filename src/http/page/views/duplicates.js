@@ -1,16 +1,36 @@
 /** @file The Duplicates view: files with equal content, by the bytes that they waste. */
 
-import { h } from "../lib/dom.js";
-import { bytes, number } from "../lib/format.js";
+import { getUpTo } from "../lib/api.js";
+import { h, redraw } from "../lib/dom.js";
+import { byName, bytes, counted, number } from "../lib/format.js";
+import { loader } from "../lib/loader.js";
+import { remembered } from "../lib/pace.js";
+import { route } from "../lib/route.js";
 import { assetLink } from "../parts/controls.js";
-import { growingList } from "../parts/growing-list.js";
+import { growing, moreButton, shownOf } from "../parts/growing-list.js";
 import { empty } from "../parts/notices.js";
 
+const GROUPS_SHOWN = 100;
 const COPIES_SHOWN = 12;
 
-/** @param {Asset[]} copies */
-function group(copies) {
-  const [{ size }, rest] = [copies[0], copies.length - COPIES_SHOWN];
+/** @type {(count: number, revision: string) => Promise<Page<Duplicate[]>>} */
+const groupsAt = remembered((/** @type {number} */ count) => getUpTo("dupes", {}, count));
+
+/** @param {Asset} copy */
+const isSelected = ({ guid }) => guid === route().asset;
+
+/** @type {Record<Duplicate["usage"], string>} */
+const USAGES = { used: "In use", maybe: "May be in use", unused: "Unused", unknown: "" };
+
+/** @param {Duplicate} copy */
+const copyLink = (copy) =>
+  assetLink(copy, [USAGES[copy.usage], copy.users > 0 && counted(copy.users, "user")].filter(Boolean).join(" · "));
+
+/** @param {Duplicate[]} group */
+function copiesOf(group) {
+  const copies = group.toSorted((a, b) => byName(a.path, b.path));
+  const [{ size, hash }] = copies;
+  const shown = copies.findIndex(isSelected) < COPIES_SHOWN ? COPIES_SHOWN : copies.length;
   return h(
     "section",
     { class: "copies" },
@@ -20,8 +40,7 @@ function group(copies) {
       h("b", {}, `${bytes(size * (copies.length - 1))} wasted`),
       h("span", { class: "muted" }, `${number(copies.length)} copies of ${bytes(size)}`),
     ),
-    ...copies.slice(0, COPIES_SHOWN).map((copy) => assetLink(copy)),
-    rest > 0 && h("p", { class: "muted" }, `and ${number(rest)} more`),
+    ...growing(`copies ${hash}`, copies, shown, copyLink),
   );
 }
 
@@ -33,11 +52,30 @@ export function duplicatesView() {
     h("h1", {}, "Duplicates"),
     h("span", { class: "muted" }, "Files with equal content, most wasteful first"),
   );
-  const region = growingList("dupes", group, () =>
-    empty("check", "No duplicates", "No two files have the same content."),
-  );
+  const list = h("div", { class: "growing-list" });
+  const show = (changed = true) => region.ask(null, changed);
+  let least = GROUPS_SHOWN;
+  let revision = "";
+
+  const region = loader(list, async (_, signal, isNew) => {
+    const count = isNew && route().asset ? Infinity : shownOf("dupes", least);
+    const { items, total } = await groupsAt(count, revision);
+    signal.throwIfAborted();
+    if (isNew) least = Math.max(items.findIndex((group) => group.some(isSelected)) + 1, GROUPS_SHOWN);
+    const groups = items.slice(0, shownOf("dupes", least));
+    redraw(list, [groups, total], () => [
+      ...groups.map(copiesOf),
+      total === 0 && empty("check", "No duplicates", "No two files have the same content."),
+      moreButton("dupes", groups.length, total, show),
+    ]);
+    if (isNew) list.querySelector("[aria-current]")?.scrollIntoView({ block: "center" });
+  });
+
   return {
     element: h("div", { class: "view" }, toolbar, region.element),
-    update: (_, changed) => region.ask({}, changed),
+    update(project, changed) {
+      revision = project.revision;
+      return show(changed);
+    },
   };
 }

@@ -1,7 +1,7 @@
 /** @file Grows one side of the dependency graph into a tree of boxes, folding what is too many to read. */
 
-import { assetUrl, get } from "../lib/api.js";
 import { sum } from "../lib/format.js";
+import { neighborsOf } from "../lib/questions.js";
 
 export const NODE = { width: 208, height: 46 };
 const GAP = { x: 62, y: 9 };
@@ -9,20 +9,25 @@ const GAP = { x: 62, y: 9 };
 const FOLD_ABOVE = { near: 14, far: 5 };
 /** The rows that the types beside the focus share, when they are folded. */
 const FOLDED_ROWS = 10;
-/** The service's longest page. */
-const MAX_SHOWN = 1000;
-export const UNFOLD_STEP = 12;
+const UNFOLD_STEP = 12;
 /** Further levels open by themselves only while the side stays within this many rows for each level of depth. */
 const ROWS_PER_LEVEL = 7;
-const MAX_MISSING = 4;
+const MISSING_SHOWN = 4;
+/** The type of the fold that stands for references which lead nowhere. */
+export const MISSING = "missing";
+
+/** How many more a fold shows when clicked: more each time, so that any crowd is a few clicks away. @param {Fold} fold */
+export const unfoldStep = ({ shown, hidden }) => Math.min(Math.max(shown, UNFOLD_STEP), hidden);
+
+/** @typedef {{ type: string, hidden: number, shown: number }} Fold */
 
 /**
  * @typedef {object} Branch
  * @property {string} id The GUIDs on the way from the focus, since one asset may show in several places.
  * @property {Branch[]} children
  * @property {Neighbor} [asset]
- * @property {{ type: string, hidden: number, shown: number }} [fold]
- * @property {{ ref: string, external?: boolean }} [missing]
+ * @property {Fold} [fold]
+ * @property {Missing} [missing]
  * @property {boolean} [repeated] Whether the asset already shows nearer to the focus.
  */
 
@@ -40,8 +45,8 @@ const MAX_MISSING = 4;
  * @returns {Promise<Branch[]>}
  */
 async function branchesOf(guid, id, distance, { direction, choices, signal }) {
-  /** @param {number} limit @param {string} [type] @returns {Promise<Neighbors>} */
-  const neighbors = (limit, type) => get(assetUrl(guid, "neighbors"), { direction, limit, type }, signal);
+  /** @param {number} limit @param {string} [type] */
+  const neighbors = (limit, type) => neighborsOf(guid, { direction, type }, limit, signal);
   /** @param {Neighbor} asset @returns {Branch} */
   const leaf = (asset) => ({ id: `${id} ${asset.guid}`, asset, children: [] });
 
@@ -51,19 +56,26 @@ async function branchesOf(guid, id, distance, { direction, choices, signal }) {
   async function folded({ name: type, count }) {
     const foldId = `${id} ${type}`;
     // A fold takes a row of its own, so it never stands for just one asset.
-    const wanted = count <= share + 1 ? count : Math.min(choices.shown.get(foldId) ?? share, MAX_SHOWN);
+    const wanted = count <= share + 1 ? count : (choices.shown.get(foldId) ?? share);
     const shown = wanted > 0 ? (await neighbors(wanted, type)).assets.map(leaf) : [];
     const fold = { type, hidden: count - shown.length, shown: shown.length };
     return fold.hidden > 0 ? [...shown, { id: foldId, fold, children: [] }] : shown;
   }
   const found = sum(types) > assets.length ? (await Promise.all(types.map(folded))).flat() : assets.map(leaf);
-  const broken = missing.filter(({ external }) => distance === "near" || !external).slice(0, MAX_MISSING);
-  return [...found, ...broken.map((each) => ({ id: `${id} ${each.ref}`, missing: each, children: [] }))];
+  const broken = missing.filter(({ external }) => distance === "near" || !external);
+  const foldId = `${id} ${MISSING}`;
+  const shown = broken.length <= MISSING_SHOWN + 1 ? broken.length : (choices.shown.get(foldId) ?? MISSING_SHOWN);
+  const fold = { type: MISSING, hidden: broken.length - shown, shown };
+  return [
+    ...found,
+    ...broken.slice(0, shown).map((each) => ({ id: `${id} ${each.ref}`, missing: each, children: [] })),
+    ...(fold.hidden > 0 ? [{ id: foldId, fold, children: [] }] : []),
+  ];
 }
 
 /** How many assets a list of branches stands for. @param {Branch[]} branches */
 export const census = (branches) =>
-  branches.reduce((count, { asset, fold }) => count + (asset ? 1 : (fold?.hidden ?? 0)), 0);
+  branches.reduce((count, { asset, fold }) => count + (asset ? 1 : fold && fold.type !== MISSING ? fold.hidden : 0), 0);
 
 /**
  * Fetches level by level, so that an asset opens where it is nearest to the focus.

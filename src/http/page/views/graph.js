@@ -1,31 +1,32 @@
 /** @file The Graph view: one asset in the middle, its users to the left, and what it uses to the right. */
 
-import { assetUrl, get } from "../lib/api.js";
+import { assetUrl, get, hasCode } from "../lib/api.js";
 import { fill, h, place, redraw, svg } from "../lib/dom.js";
-import { bytes, fileName, number, plural, sentence } from "../lib/format.js";
+import { bytes, distinctFolder, fileName, number, plural, sentence } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
 import { loader } from "../lib/loader.js";
+import { lastPaths } from "../lib/questions.js";
 import { linkTo, route } from "../lib/route.js";
 import { ZOOM_STEP, viewport } from "../lib/viewport.js";
 import { assetLink, iconButton, segments, shortened } from "../parts/controls.js";
-import { empty } from "../parts/notices.js";
+import { deleted, empty } from "../parts/notices.js";
 import { thumbnail } from "../parts/thumbnail.js";
-import { NODE, UNFOLD_STEP, arrange, census, grow } from "./graph-tree.js";
+import { MISSING, NODE, arrange, census, grow, unfoldStep } from "./graph-tree.js";
 
 /** @typedef {import("./graph-tree.js").Branch} Branch */
 /** @typedef {ReturnType<typeof arrange>[number]} Placed */
 
 const DEFAULT_DEPTH = 2;
 
-/** @param {{ x: number, y: number }} centre @returns {Box} */
+/** @param {{ x: number, y: number }} middle @returns {Box} */
 const boxAt = ({ x, y }) => ({ x: x - NODE.width / 2, y: y - NODE.height / 2, ...NODE });
 
-/** @param {Placed[]} placed @returns {Box} */
+/** The asset in the middle: the selection, or what was selected when the inspector closed. */
+const centre = () => route().asset || route().centre;
+
+/** @param {{ x: number, y: number }[]} placed @returns {Box} */
 function boundsOf(placed) {
-  const [xs, ys] = [
-    [0, ...placed.map(({ x }) => x)],
-    [0, ...placed.map(({ y }) => y)],
-  ];
+  const [xs, ys] = [placed.map(({ x }) => x), placed.map(({ y }) => y)];
   const { x, y } = boxAt({ x: Math.min(...xs), y: Math.min(...ys) });
   return { x, y, width: Math.max(...xs) + NODE.width / 2 - x, height: Math.max(...ys) + NODE.height / 2 - y };
 }
@@ -33,9 +34,21 @@ function boundsOf(placed) {
 /** @param {string} title @param {string} detail */
 const caption = (title, detail) => h("span", { class: "titled" }, shortened(title), h("small", {}, detail));
 
-/** @param {Asset} asset */
-function assetBody(asset, isRepeated = false) {
-  const detail = `${sentence(asset.type)} · ${isRepeated ? "shown already" : bytes(asset.size)}`;
+/** The paths of `assets`, by file name. @param {Asset[]} assets */
+function namesakesAmong(assets) {
+  /** @type {Map<string, string[]>} */
+  const paths = new Map();
+  for (const path of new Set(assets.map((asset) => asset.path))) {
+    paths.set(fileName(path), [...(paths.get(fileName(path)) ?? []), path]);
+  }
+  return paths;
+}
+
+/** @param {Asset} asset @param {Map<string, string[]>} namesakes */
+function assetBody(asset, namesakes, isRepeated = false) {
+  const others = namesakes.get(fileName(asset.path)) ?? [];
+  const kind = others.length > 1 ? `${distinctFolder(asset.path, others)}/` : sentence(asset.type);
+  const detail = `${kind} · ${isRepeated ? "shown already" : bytes(asset.size)}`;
   const link = { ...linkTo({ asset: asset.guid }), title: asset.path };
   return h("a", link, thumbnail(asset), caption(fileName(asset.path), detail));
 }
@@ -52,8 +65,13 @@ function wire({ branch, x, y, parent }) {
   });
 }
 
-/** @param {Placed} placed @param {import("./graph-tree.js").Choices} choices @param {() => unknown} regrow */
-function node({ branch, x, y }, choices, regrow) {
+/**
+ * @param {Placed} placed
+ * @param {Map<string, string[]>} namesakes
+ * @param {import("./graph-tree.js").Choices} choices
+ * @param {(id: string) => unknown} regrow Is told which branch was clicked.
+ */
+function node({ branch, x, y }, namesakes, choices, regrow) {
   const { id, asset, fold, missing, children } = branch;
   const type = asset?.type ?? fold?.type;
   const element = place(h("div", { class: `node ${x < 0 ? "left" : "right"}`, "data-type": type }), boxAt({ x, y }));
@@ -62,7 +80,7 @@ function node({ branch, x, y }, choices, regrow) {
     const click = (/** @type {Event} */ event) => {
       if (event.defaultPrevented) return;
       choose();
-      regrow();
+      regrow(id);
     };
     return h("button", { ...attributes, id: `branch ${id}`, click }, ...content);
   }
@@ -74,20 +92,21 @@ function node({ branch, x, y }, choices, regrow) {
     element.classList.toggle("repeated", branch.repeated === true);
     fill(
       element,
-      assetBody(asset, branch.repeated),
+      assetBody(asset, namesakes, branch.repeated),
       asset.onward > 0 &&
         button(() => choices.open.set(id, !isOpen), port, isOpen ? icon("minus") : number(asset.onward)),
     );
   } else if (fold) {
-    const title = `${number(fold.hidden)}${fold.shown > 0 ? " more" : ""} ${plural(fold.type)}`;
+    const [symbol, nouns] = fold.type === MISSING ? ["link", "not found"] : [fold.type, plural(fold.type)];
+    const title = `${number(fold.hidden)}${fold.shown > 0 ? " more" : ""} ${nouns}`;
     const content = [
-      h("span", { class: "thumbnail" }, icon(fold.type)),
-      caption(title, `Show ${Math.min(fold.hidden, UNFOLD_STEP)}`),
+      h("span", { class: "thumbnail" }, icon(symbol)),
+      caption(title, `Show ${number(unfoldStep(fold))}`),
     ];
     element.classList.add("fold");
     fill(
       element,
-      button(() => choices.shown.set(id, fold.shown + UNFOLD_STEP), {}, ...content),
+      button(() => choices.shown.set(id, fold.shown + unfoldStep(fold)), {}, ...content),
     );
   } else if (missing) {
     const text = caption(fileName(missing.ref), missing.external ? "In a package that is not here" : "Missing");
@@ -132,8 +151,21 @@ export function graphView() {
   const notice = h("div", { class: "cover" });
   /** @type {import("./graph-tree.js").Choices} */
   const choices = { open: new Map(), shown: new Map() };
-  const region = loader(h("div", { class: "region" }, surface.element, notice), load);
-  const show = (changed = true) => region.ask([route().asset, route().depth], changed);
+  const region = loader(h("div", { class: "region" }, surface.element, notice), load, (error) => {
+    fill(title);
+    return hasCode(error, "not-found") && deleted(centre());
+  });
+  const show = (changed = true) => region.ask([centre(), route().depth], changed);
+  /** The ids of the branches that are drawn. */
+  let drawn = new Set();
+  /** The branch that was clicked, until the view has followed what that changed. */
+  let clicked = "";
+
+  /** @param {string} id */
+  function regrow(id) {
+    clicked = id;
+    void show();
+  }
 
   /** @param {string[]} question @param {AbortSignal} signal @param {boolean} isNew */
   async function load([asset, depth], signal, isNew) {
@@ -150,24 +182,35 @@ export function graphView() {
     const [users, deps] = await Promise.all([side("users"), side("deps")]);
     const [left, right] = [arrange(users, -1), arrange(deps, 1)];
     const placed = [...left, ...right];
+    const namesakes = namesakesAmong([focus, ...placed.flatMap(({ branch }) => branch.asset ?? [])]);
+    signal.throwIfAborted();
+    lastPaths.set(focus.guid, focus.path);
     title.textContent = fileName(focus.path);
     redraw(notice, null, () => []);
     redraw(surface.world, [focus, users, deps], () => [
       svg("svg", { class: "wires" }, ...placed.map(wire)),
-      place(h("div", { class: "node focus", "data-type": focus.type }, assetBody(focus)), boxAt({ x: 0, y: 0 })),
+      place(
+        h("div", { class: "node focus", "data-type": focus.type }, assetBody(focus, namesakes)),
+        boxAt({ x: 0, y: 0 }),
+      ),
       placed.length === 0 && h("p", { class: "alone" }, "It uses nothing, and nothing uses it."),
       columnHeading("Used by", users, left),
       columnHeading("Uses", deps, right),
-      ...placed.map((each) => node(each, choices, show)),
+      ...placed.map((each) => node(each, namesakes, choices, regrow)),
     ]);
-    surface.cover(boundsOf(placed), isNew);
+    surface.cover(boundsOf([{ x: 0, y: 0 }, ...placed]), isNew);
+    const changed = placed.filter(({ branch }) => branch.id === clicked || !drawn.has(branch.id));
+    if (clicked && !isNew && changed.length > 0) surface.reveal(boundsOf(changed));
+    clicked = "";
+    drawn = new Set(placed.map(({ branch }) => branch.id));
     if (document.activeElement === document.body) surface.element.focus();
   }
 
   return {
     element: h("div", { class: "view" }, toolbar, region.element),
+    keys: surface.keys,
     update(_, changed) {
-      toolbar.hidden = !route().asset;
+      toolbar.hidden = !centre();
       redraw(toolbar, route().depth, () => [
         title,
         h("span", { class: "key reference" }, "Reference"),

@@ -38,8 +38,7 @@ function destination({ kind, guid, path }) {
 
 /** @param {SizeNode} node */
 function picture({ guid, path, type, size }) {
-  // The tree has no hashes, and a picture that changes nearly always changes its size.
-  const asset = { guid: guid ?? "", path, type, size, hash: String(size), status: "" };
+  const asset = { guid: guid ?? "", path, type, size };
   return hasPicture(asset) && thumbnail(asset);
 }
 
@@ -111,9 +110,16 @@ export function sizesView() {
   }
   new ResizeObserver(draw).observe(map);
 
-  const region = loader(map, async (/** @type {string} */ folder, signal) => {
-    root = await get("sizes", { folder }, signal);
-  });
+  const region = loader(
+    map,
+    async (/** @type {string} */ folder, signal) => {
+      root = await get("sizes", { folder }, signal);
+    },
+    () => {
+      root = undefined;
+      redraw(summary, null, () => []);
+    },
+  );
 
   return {
     element: h("div", { class: "view" }, toolbar, region.element),
