@@ -114,7 +114,7 @@ test("an item of a list keeps its commas", async (t) => {
 test("a variant has its own settings and import", async (t) => {
   const files = { ...GAME, "Assets.toml": "[variants.mobile.defaults]\nmaxSize = 8\n" };
   const { page, read } = await openProject(t, browser, files, STEEL);
-  await page.getByLabel("Variant").selectOption("mobile");
+  await page.getByLabel("Variant", { exact: true }).selectOption("mobile");
   await comesFrom(page, "maxSize", "variant mobile defaults");
   await setting(page, "maxSize").getByRole("spinbutton").fill("4");
   await page.keyboard.press("Enter");
@@ -123,7 +123,7 @@ test("a variant has its own settings and import", async (t) => {
 
   await page.getByRole("button", { name: "Import now" }).click();
   await tells(page, "Up to date");
-  await page.getByLabel("Variant").selectOption("Default");
+  await page.getByLabel("Variant", { exact: true }).selectOption("Default");
   await comesFrom(page, "maxSize", "default");
 });
 
@@ -156,7 +156,7 @@ test("importing a broken file again says why it failed", async (t) => {
   const files = { ...GAME, "Assets/cut.png": png(16).subarray(0, 45) };
   const { page } = await openProject(t, browser, files, { hash: "asset=Assets/cut.png" });
   await page.getByRole("button", { name: "Import again" }).click();
-  await alerts(page, /cut.png was not imported: .*(PNG|decode|damaged|end)/i);
+  await alerts(page, "cut.png was not imported: the file is cut short");
 
   await card(page, "steel.png").click();
   await inspects(page, "steel.png");

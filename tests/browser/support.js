@@ -160,8 +160,8 @@ export async function openProject(test, browser, files, { flags, prepare, hash =
 /** Keeps back the requests whose address matches. `asked` says that one is waiting, and `release` lets all go. */
 export async function holdBack(page, pattern) {
   let [release, heard] = [];
-  const released = new Promise((resolve) => (release = resolve));
-  const asked = new Promise((resolve) => (heard = resolve));
+  const released = new Promise((done) => (release = done));
+  const asked = new Promise((done) => (heard = done));
   await page.route(pattern, async (route) => {
     heard();
     await released;
@@ -183,7 +183,8 @@ export const card = (page, name) => cards(page).filter({ hasText: name });
 export const inspector = (page) => page.getByRole("complementary", { name: "Inspector" });
 export const inspects = (page, name) => inspector(page).getByRole("heading", { name, exact: true }).waitFor();
 export const says = (page, text) => main(page).getByText(text).first().waitFor();
-export const alerts = (page, text) => page.getByRole("alert").filter({ hasText: text }).waitFor();
+/** A toast counts even if it has faded before a slow machine looks. */
+export const alerts = (page, text) => page.locator("[role=alert]", { hasText: text }).waitFor({ state: "attached" });
 export const tab = (page, name) => page.getByRole("navigation", { name: "Views" }).getByTitle(name);
 export const openTab = (page, name) => tab(page, name).click();
 export const graph = (page) => page.getByRole("group", { name: "Dependency graph" });

@@ -7,7 +7,7 @@ import { icon } from "../lib/icons.js";
 import { lastPaths } from "../lib/questions.js";
 import { linkTo } from "../lib/route.js";
 
-const TOAST_MS = { done: 2500, failed: 8000 };
+const TOAST_MS = 2500;
 
 /** Text in which `backticks` mark code, as the service's messages do. @param {string} text */
 export const prose = (text) => text.split(/`([^`]*)`/).map((part, at) => (at % 2 ? h("code", {}, part) : part));
@@ -78,11 +78,13 @@ export async function attempt(action, done) {
   }
 }
 
-/** @param {"done" | "failed"} outcome @param {string} text */
+/** A failure stays until it is dismissed or the next toast comes. @param {"done" | "failed"} outcome @param {string} text */
 export function toast(outcome, text) {
   const symbol = icon(outcome === "done" ? "check" : "error");
   const element = h("div", { class: `toast ${outcome}`, role: "alert" }, symbol, h("p", {}, ...prose(text)));
   document.querySelector(".toast")?.remove();
   document.body.append(element);
-  setTimeout(() => element.remove(), TOAST_MS[outcome]);
+  const hide = () => (element.hidden = true);
+  if (outcome === "done") setTimeout(hide, TOAST_MS);
+  else element.append(h("button", { class: "icon-button", "aria-label": "Dismiss", click: hide }, icon("close")));
 }
