@@ -26,6 +26,11 @@ import {
 
 const browser = await launch();
 
+const needing = (guids) => ({
+  "Assets/lost.mat": "{}",
+  "Assets/lost.mat.gmeta": `guid: ${guid(8)}\ndependencies: [${guids.join(", ")}]\n`,
+});
+
 test("Problems gives the verdict of check, which asks git what was deleted", async (t) => {
   const prepare = ({ git }) => {
     git("init");
@@ -44,7 +49,7 @@ test("Problems gives the verdict of check, which asks git what was deleted", asy
 });
 
 test("Problems has the severities that the project gives check, and follows a repair", async (t) => {
-  const files = { ...GAME, "Assets/lost.mat": JSON.stringify({ lost: { guid: guid(9) } }) };
+  const files = { ...GAME, ...needing([guid(9)]) };
   const { page, save } = await openProject(t, browser, files, { hash: "view=problems" });
   await main(page)
     .locator(".problem.error", { hasText: guid(9) })
@@ -53,7 +58,7 @@ test("Problems has the severities that the project gives check, and follows a re
   await main(page)
     .locator(".problem.warning", { hasText: guid(9) })
     .waitFor();
-  save("Assets/lost.mat", "{}");
+  save("Assets/lost.mat.gmeta", `guid: ${guid(8)}\n`);
   await says(page, "No problems");
 });
 
@@ -69,12 +74,12 @@ test("Unused follows a change that has no event, and counts what it sets apart",
 });
 
 test("every duplicate, broken reference and asset that is set apart can be reached", async (t) => {
-  const lost = Array.from({ length: 7 }, (_, n) => ({ guid: guid(100 + n) }));
+  const lost = Array.from({ length: 7 }, (_, n) => guid(100 + n));
   const files = {
     ...GAME,
     ...many(15, (n) => [`Assets/Copies/c${n}.txt`, "same"]),
     ...many(241, (n) => [`Assets/Code/s${n}.lua`, `return ${n}`]),
-    "Assets/lost.mat": JSON.stringify({ lost }),
+    ...needing(lost),
   };
   const { page } = await openProject(t, browser, files, { hash: "view=graph&asset=Assets/lost.mat" });
   await graph(page).getByRole("button", { name: "3 more not found" }).click();

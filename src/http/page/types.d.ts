@@ -141,6 +141,7 @@ interface Site {
 
 interface Missing {
   ref: string;
+  was: string | null;
   external?: boolean;
 }
 

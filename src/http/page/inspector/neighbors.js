@@ -37,7 +37,7 @@ function entry(id, neighbor) {
 }
 
 /** @param {Missing} missing */
-const brokenLine = ({ ref }) => h("p", { class: "broken", title: ref }, icon("error"), h("span", {}, ref));
+const brokenLine = ({ ref, was }) => h("p", { class: "broken", title: was ? `${ref}, which was ${was}` : ref }, icon("error"), h("span", {}, was ? fileName(was) : ref));
 
 /**
  * @param {string} guid

@@ -1,15 +1,15 @@
 /** @file A grid or table of any number of assets. Only the rows in sight are fetched, and only they have elements. */
 
 import { fill, h, place } from "../lib/dom.js";
-import { bytes, extension, fileName, folderOf, number, sentence } from "../lib/format.js";
+import { bytes, extension, fileName, number, sentence } from "../lib/format.js";
 import { go, route } from "../lib/route.js";
 import { select, selection } from "../lib/selection.js";
-import { shortened, statusBadge } from "./controls.js";
+import { folderLine, shortened, statusBadge } from "./controls.js";
 import { attempt, toast } from "./notices.js";
 import { thumbnail } from "./thumbnail.js";
 
 const PAGE = 200;
-const CARD = { minWidth: 132, caption: 39 };
+const CARD = { minWidth: 132, minNarrowWidth: 104, caption: 39 };
 const ROW_HEIGHT = 36;
 const PADDING = 8;
 const SPARE_ROWS = 2;
@@ -61,7 +61,7 @@ function row(asset) {
       asset.inDoubt && h("span", { class: "badge warning" }, "In doubt"),
       ...chips,
     ),
-    h("span", { class: "muted where", title: asset.detail }, asset.detail ?? folderOf(asset.path)),
+    h("span", { class: "muted where", title: asset.detail }, asset.detail ?? folderLine(asset.path)),
     h("span", { class: "muted kind" }, sentence(asset.type)),
     h("span", { class: "muted figure" }, bytes(asset.size)),
   ];
@@ -118,7 +118,7 @@ export class AssetList {
   #lastAction = Promise.resolve();
   #timer = 0;
   /** The layout that was last drawn. */
-  #drawn = { columns: 1, height: ROW_HEIGHT, scrollTop: 0 };
+  #drawn = { columns: 1, height: ROW_HEIGHT, scrollTop: 0, clientHeight: 0 };
 
   constructor() {
     this.element.addEventListener("scroll", () => this.#draw(), { passive: true });
@@ -198,7 +198,8 @@ export class AssetList {
 
   #geometry() {
     const room = Math.max(this.element.clientWidth - 2 * PADDING, 1);
-    const columns = this.#isGrid ? Math.max(Math.floor(room / CARD.minWidth), 1) : 1;
+    const minWidth = room < 3 * CARD.minWidth ? CARD.minNarrowWidth : CARD.minWidth;
+    const columns = this.#isGrid ? Math.max(Math.floor(room / minWidth), 1) : 1;
     const width = room / columns;
     const height = this.#isGrid ? Math.round(width) + CARD.caption : ROW_HEIGHT;
     const { scrollTop, clientHeight } = this.element;
@@ -222,13 +223,16 @@ export class AssetList {
   #reflow() {
     const [old, { columns, height }] = [this.#drawn, this.#geometry()];
     this.#canvas.style.height = `${Math.ceil(this.total / columns) * height + 2 * PADDING}px`;
-    if (columns !== old.columns || height !== old.height) {
-      const topRow = Math.floor(old.scrollTop / old.height);
-      const anchor = this.#cells.has(this.#cursor) ? this.#cursor : topRow * old.columns;
-      const below = Math.floor(anchor / old.columns) * old.height - old.scrollTop;
-      this.element.scrollTop = Math.floor(anchor / columns) * height - below;
+    const { clientHeight } = this.element;
+    if (columns !== old.columns || height !== old.height || clientHeight !== old.clientHeight) {
+      /** @param {number} index */
+      const offsetOf = (index) => Math.floor(index / old.columns) * old.height - old.scrollTop;
+      const isInSight = this.#cursor >= 0 && offsetOf(this.#cursor) > -old.height && offsetOf(this.#cursor) < old.clientHeight;
+      const anchor = isInSight ? this.#cursor : Math.floor(old.scrollTop / old.height) * old.columns;
+      const lowest = Math.max(clientHeight - height - 2 * PADDING, 0);
+      this.element.scrollTop = Math.floor(anchor / columns) * height - Math.min(offsetOf(anchor), lowest);
     }
-    this.#drawn = { columns, height, scrollTop: this.element.scrollTop };
+    this.#drawn = { columns, height, clientHeight, scrollTop: this.element.scrollTop };
   }
 
   #draw() {

@@ -75,9 +75,12 @@ export function shortened(name) {
   return h("b", { class: "shortened", "aria-label": name }, ...parts.map((part) => h("span", {}, part.join(""))));
 }
 
+/** The folder of a file. It loses its start when room is short. @param {string} path */
+export const folderLine = (path) => h("span", { class: "folder-line" }, h("bdi", { dir: "ltr" }, folderOf(path)));
+
 /** A file name over its folder. @param {string} path */
 export const titled = (path) =>
-  h("span", { class: "titled" }, shortened(fileName(path)), h("small", {}, folderOf(path)));
+  h("span", { class: "titled" }, shortened(fileName(path)), h("small", {}, folderLine(path)));
 
 /** Attributes for a link that selects an asset, and is marked while it is selected. @param {string} asset */
 export const selecting = (asset) => ({

@@ -109,7 +109,7 @@ function node({ branch, x, y }, namesakes, choices, regrow) {
       button(() => choices.shown.set(id, fold.shown + unfoldStep(fold)), {}, ...content),
     );
   } else if (missing) {
-    const text = caption(fileName(missing.ref), missing.external ? "In a package that is not here" : "Missing");
+    const text = caption(fileName(missing.was ?? missing.ref), missing.external ? "In a package that is not here" : "Missing");
     element.classList.add(missing.external ? "external" : "missing");
     fill(
       element,
@@ -215,7 +215,7 @@ export function graphView() {
         title,
         h("span", { class: "key reference" }, "Reference"),
         h("span", { class: "key input" }, "Cook input"),
-        h("span", { class: "muted" }, "Depth"),
+        h("span", { class: "muted depth" }, "Depth"),
         segments(
           "depth",
           [1, 2, 3, 4].map((depth) => [depth === DEFAULT_DEPTH ? "" : String(depth), `Depth ${depth}`, String(depth)]),
