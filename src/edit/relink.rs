@@ -104,7 +104,9 @@ fn lost_name(relocation: &Relocation, holder: &Record, reference: &Reference) ->
 
 fn is_intact(rewriter: &Rewriter, reference: &Reference, route: &Route, target: &str) -> Result<bool> {
     let relocation = rewriter.relocation;
-    if !relocation.leads_to(&reference.paths, rewriter.new_path.folder(), target)? {
+    // Later hints are our guesses at a broken path. A path that worked must not come to need them.
+    let used = reference.paths.iter().position(|hint| *hint == route.hint).map_or(reference.paths.len(), |at| at + 1);
+    if !relocation.leads_to(&reference.paths[..used], rewriter.new_path.folder(), target)? {
         return Ok(false);
     }
     if !reference.is_detected && !matches!(route.hint, PathHint::Anywhere(_)) {

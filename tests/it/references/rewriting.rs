@@ -137,6 +137,14 @@ fn fix_repairs_the_paths_to_a_file_that_was_moved_by_hand() {
 }
 
 #[test]
+fn a_moved_file_is_repaired_even_where_a_guess_would_still_find_its_target() {
+    let project = with_images(&["art/a.png"]);
+    project.write("Assets/m.mtl", "newmtl m\nmap_Kd art/a.png\n").sync();
+    project.db().mv("Assets/m.mtl", "Assets/art/m.mtl").unwrap();
+    assert_eq!(project.text("Assets/art/m.mtl"), "newmtl m\nmap_Kd a.png\n");
+}
+
+#[test]
 fn character_data_takes_no_escapes_and_a_programs_string_no_dollar() {
     let project = with_images(&["a.png"]);
     project.write("Assets/a.xml", "<a><![CDATA[a.png]]></a>").write("Assets/b.kt", "load(\"a.png\")").sync();
