@@ -19,6 +19,8 @@ const FIRST_PASS_PATIENCE: Duration = Duration::from_secs(5);
 pub(super) enum Lane {
     /// Reads the catalog.
     Query,
+    /// Searches, which clients send at every key press. They leave half of the cores to the cooks.
+    Search,
     /// Draws a thumbnail.
     Thumbnail,
     /// Reads the whole tree, or cooks.
@@ -34,7 +36,7 @@ struct Shared {
     db: AssetDb,
     /// By [`Lane`]. Together they hold fewer permits than the catalog has readers, which leaves
     /// some for look-ups on the async threads.
-    lanes: [Arc<Semaphore>; 4],
+    lanes: [Arc<Semaphore>; 5],
     /// The watcher's, so that a sync that is asked for cooks as it would.
     sync: SyncOptions,
     cancel: Cancel,
@@ -58,7 +60,7 @@ impl Service {
         let width = std::thread::available_parallelism().map_or(1, usize::from).clamp(2, 16);
         Self(Arc::new(Shared {
             db,
-            lanes: [width.max(4), width, 4, 1].map(|permits| Arc::new(Semaphore::new(permits))),
+            lanes: [width.max(4), width / 2, width, 4, 1].map(|permits| Arc::new(Semaphore::new(permits))),
             sync,
             cancel,
             patience,
@@ -68,7 +70,12 @@ impl Service {
     }
 
     /// The project, for calls that take microseconds. All others go through [`run`](Self::run).
-    pub async fn indexed(&self) -> Answer<&AssetDb> {
+    pub fn db(&self) -> &AssetDb {
+        &self.0.db
+    }
+
+    /// Waits a little for a first pass.
+    async fn indexed(&self) -> Answer<()> {
         let db = &self.0.db;
         // Asked each time, since a catalog that is deleted or damaged starts again empty.
         if !db.is_indexed()? {
@@ -76,7 +83,7 @@ impl Service {
             let first_pass = news.wait_for(|()| db.is_indexed().unwrap_or(false));
             let _ = tokio::time::timeout(self.0.patience, first_pass).await.map_err(|_| Error::NotIndexed)?;
         }
-        Ok(db)
+        Ok(())
     }
 
     /// Runs `work` on a blocking thread, once the project has been indexed.

@@ -20,7 +20,7 @@ use crate::{Matches, SearchWarning};
 #[utoipa::path(get, path = "/assets/{guid}", responses((status = OK, description = "The asset", body = Asset)))]
 pub(super) async fn asset(State(service): State<Service>, Path(asset): Path<String>) -> Answer<Json<Asset>> {
     // A hit takes less time than a change of threads. A miss goes on to look for similar names.
-    let found = match service.indexed().await?.exact_asset(&asset)? {
+    let found = match service.db().exact_asset(&asset)? {
         Some(found) => found,
         None => service.run(Lane::Query, move |db| db.asset(&asset)).await?,
     };
@@ -119,7 +119,7 @@ pub(super) async fn search(
     Query(Search { q, count }): Query<Search>,
     paging: Paging,
 ) -> Answer<(Warnings, Page<Vec<Asset>>)> {
-    let page = service.run(Lane::Query, move |db| {
+    let page = service.run(Lane::Search, move |db| {
         let range = paging.range();
         // One more than is wanted shows whether there is a next page.
         let Matches { assets: mut found, warnings } = db.search_with_warnings(&q, range.start, range.len() + 1)?;
