@@ -6,7 +6,7 @@ use super::AssetDb;
 use crate::analysis::browse::{self, BrowseOptions, Folder, Inventory, InventoryCache, Page, SizeNode, Totals};
 use crate::analysis::graph;
 use crate::analysis::info::{self, Info};
-use crate::analysis::search::Search;
+use crate::analysis::search::{Matches, Search};
 use crate::catalog::Catalog;
 use crate::model::{Asset, AssetRef, Direction, Edge, MissingReference, Problem, Result};
 use crate::snapshot::{self, lookup, problems};
@@ -66,12 +66,17 @@ impl Snapshot<'_> {
 
     /// See [`AssetDb::search_page`].
     pub fn search_page(&self, query: &str, offset: usize, limit: usize) -> Result<Vec<Asset>> {
-        Search::parse(query, |asset| self.asset(asset))?.page(self.state, offset, limit)
+        Ok(self.search_with_warnings(query, offset, limit)?.assets)
+    }
+
+    /// See [`AssetDb::search_with_warnings`].
+    pub fn search_with_warnings(&self, query: &str, offset: usize, limit: usize) -> Result<Matches> {
+        Search::parse(query)?.page(self.state, offset, limit)
     }
 
     /// See [`AssetDb::search_count`].
     pub fn search_count(&self, query: &str) -> Result<usize> {
-        Search::parse(query, |asset| self.asset(asset))?.count(self.state)
+        Search::parse(query)?.count(self.state)
     }
 
     /// See [`AssetDb::browse`].
