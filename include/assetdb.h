@@ -147,6 +147,8 @@ typedef struct assetdb_asset { /* assetdb_asset_free, unless it is in a list */
 typedef struct assetdb_list { /* assetdb_list_free */
     const assetdb_asset *const *assets;
     size_t count;
+    const char *const *warnings; /* For a search: one for each filter that names nothing in the project. */
+    size_t warning_count;
 } assetdb_list;
 
 /* Looks up a GUID or a path. A sub-asset's GUID gives its parent. */
@@ -253,7 +255,7 @@ typedef struct assetdb_edit { /* assetdb_edit_free */
 
 #define ASSETDB_EDIT_DRY_RUN 1u /* List the steps, but take none. */
 #define ASSETDB_EDIT_FORCE 2u   /* Go on in spite of any blocker but a taken path. */
-#define ASSETDB_EDIT_DIFF 4u    /* In a dry run, give the changes to text as a unified diff. */
+#define ASSETDB_EDIT_DIFF 4u    /* Only with a dry run: give the changes to text as a unified diff. */
 
 /* No edit overwrites a file, and each is in the catalog when it returns. `assets` may name folders. */
 

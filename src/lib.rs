@@ -95,7 +95,7 @@ pub use {
     analysis::dupes::{Duplicate, Usage},
     analysis::browse::{BrowseOptions, Folder, Neighbor, Neighbors, Order, Page, SizeKind, SizeNode, Totals},
     analysis::info::Info,
-    analysis::search::{Matches, SearchWarning},
+    analysis::search::{Matches, Search, SearchWarning},
     analysis::shipped::{Holder, Shared, Shipped},
     analysis::sites::{Site, Sites},
     analysis::size::{Branch, Size},

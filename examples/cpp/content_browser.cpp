@@ -202,6 +202,9 @@ class Browser {
     void find(Words &words) const {
         const auto found = own(assetdb_list_free, assetdb_search, project.get(), words.rest().c_str(), 0U, page_size);
         print_all(found->assets, found->count);
+        for (const char *warning : each(found->warnings, found->warning_count)) {
+            std::cout << "  warning: " << warning << '\n';
+        }
     }
 
     void show(Words &words) const {

@@ -91,10 +91,13 @@ namespace AssetDb
             return Take(json, assetdb_string_free, _ => Text(json));
         }
 
-        public IReadOnlyList<Asset> Search(string query, uint limit, uint offset = 0)
+        public IReadOnlyList<Asset> Search(string query, uint limit, uint offset = 0) =>
+            SearchWithWarnings(query, limit, offset).Assets;
+
+        public Matches SearchWithWarnings(string query, uint limit, uint offset = 0)
         {
             Check(assetdb_search(handle, Utf8(query), (UIntPtr)offset, (UIntPtr)limit, out var list));
-            return TakeAssets(list);
+            return Take(list, assetdb_list_free, fields => new Matches(fields));
         }
 
         public IReadOnlyList<Asset> Deps(string asset, bool isRecursive = false)

@@ -119,6 +119,18 @@ namespace AssetDb
         public bool GuidIsStable { get; }
     }
 
+    internal sealed class Matches
+    {
+        public Matches(Fields fields)
+        {
+            Assets = fields.Items(item => new Asset(item));
+            Warnings = fields.Texts();
+        }
+
+        public IReadOnlyList<Asset> Assets { get; }
+        public IReadOnlyList<string> Warnings { get; }
+    }
+
     internal sealed class Folder
     {
         public Folder(Fields fields)

@@ -23,7 +23,7 @@ named_enum! {
 }
 
 /// One of several files with equal content.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Duplicate {
     /// The file. A Git LFS pointer has the size of its file.

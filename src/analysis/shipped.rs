@@ -14,7 +14,7 @@ use crate::snapshot::roots::roots;
 const MAX_NAMED: usize = 20;
 
 /// The source bytes that the roots and the bundles reach.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Shipped {
     /// The bytes of all of it, each file counted once.
@@ -34,7 +34,7 @@ pub struct Shipped {
 }
 
 /// A root or a bundle, with all that it pulls in.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Holder {
     /// A root's path, or a bundle's name.
@@ -48,7 +48,7 @@ pub struct Holder {
 }
 
 /// A file that several roots or bundles hold.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Shared {
     /// The file.

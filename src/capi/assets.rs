@@ -3,7 +3,7 @@
 use super::project::{Project, db};
 use super::status::{Out, Status, deliver, guard, produce};
 use super::values::{Argument, Array, Text, known_flags};
-use crate::{Error, wire};
+use crate::{Error, Matches, wire};
 
 pub(super) const RECURSIVE: u32 = 1;
 
@@ -39,11 +39,19 @@ impl From<crate::Asset> for Asset {
 #[repr(C)]
 struct List {
     assets: Array<Box<Asset>>,
+    warnings: Array<Text>,
 }
 
 impl From<Vec<crate::Asset>> for List {
     fn from(assets: Vec<crate::Asset>) -> Self {
-        Self { assets: Array::of(assets) }
+        Self { assets: Array::of(assets), warnings: Array::from_iter([]) }
+    }
+}
+
+impl From<Matches> for List {
+    fn from(matches: Matches) -> Self {
+        let warnings = Array::of_text(matches.warnings.into_iter().map(|warning| warning.message));
+        Self { assets: Array::of(matches.assets), warnings }
     }
 }
 
@@ -89,7 +97,7 @@ extern "C" fn assetdb_search(
     limit: usize,
     out: Out<Box<List>>,
 ) -> Status {
-    produce(out, || db(project)?.search_page(query.required("query")?, offset, limit).map(List::from))
+    produce(out, || db(project)?.search_with_warnings(query.required("query")?, offset, limit).map(List::from))
 }
 
 #[unsafe(no_mangle)]

@@ -196,7 +196,7 @@ impl Command {
                 context.out.hint(is_undecided.then_some(advice::FIX));
                 Ok(exit)
             }
-            Self::Lock => Ok(show(context, context.open_for_edit(false)?.lock()?, Mode::default())),
+            Self::Lock => Ok(show(context, context.open_for_edit(false)?.write_registry()?, Mode::default())),
         }
     }
 }
@@ -236,7 +236,7 @@ impl Transfer {
         transfer: fn(&AssetDb, &[AssetRef], &str, &EditOptions) -> Result<Edited>,
     ) -> Result<Exit> {
         let db = self.mode.open(context)?;
-        let slash = if self.to.ends_with(['/', '\\']) { "/" } else { "" };
+        let slash = if wire::names_a_folder(&self.to) { "/" } else { "" };
         let (from, to) = (targets(context, &db, &self.from), format!("{}{slash}", context.path(&db, &self.to)?));
         let transfer = |options| transfer(&db, &references(&from), &to, &options);
         match transfer(self.mode.options().force(self.force)) {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::time::Duration;
 
-pub(super) use crate::model::units::bytes;
+pub(super) use crate::wire::bytes;
 
 /// Spells out control characters, so that a file name can neither drive a terminal nor add a line.
 pub(super) fn harmless(text: &str) -> Cow<'_, str> {

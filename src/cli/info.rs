@@ -6,15 +6,15 @@ use std::time::Duration;
 use super::human::{bytes, counted, duration};
 use super::output::Output;
 use super::{Context, Exit};
-use crate::model::{DEFAULT_VARIANT, Result, Value};
-use crate::wire;
+use crate::runtime::Variant;
+use crate::{Result, Value, wire};
 
 #[derive(clap::Args)]
 pub(super) struct Info {
     /// A path or a GUID
     asset: String,
     /// Show the settings and the import of this variant
-    #[arg(long, value_name = "NAME", default_value = DEFAULT_VARIANT)]
+    #[arg(long, value_name = "NAME", default_value = Variant::DEFAULT)]
     variant: String,
 }
 

@@ -2,9 +2,7 @@
 
 use super::human::grouped;
 use super::{Context, Exit};
-use crate::AssetDb;
-use crate::analysis::search::{Matches, Search};
-use crate::model::{Error, Result};
+use crate::{AssetDb, Error, Matches, Result, Search};
 
 /// How many matches a terminal shows when no limit is given. A script always gets them all.
 const SCREENFUL: usize = 50;

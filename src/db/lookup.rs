@@ -142,6 +142,16 @@ impl AssetDb {
         self.count_matches(&Search::parse(query)?)
     }
 
+    /// As [`search_with_warnings`](Self::search_with_warnings), for a query that is parsed already.
+    pub fn run_search(&self, search: &Search, offset: usize, limit: usize) -> Result<Matches> {
+        self.read(|snapshot| search.page(snapshot, offset, limit))
+    }
+
+    /// As [`search_count`](Self::search_count), for a query that is parsed already.
+    pub fn count_matches(&self, search: &Search) -> Result<usize> {
+        self.read(|snapshot| search.count(snapshot))
+    }
+
     /// The names of the variants that `Assets.toml` and the sidecars declare, sorted.
     ///
     /// # Errors
@@ -165,13 +175,5 @@ impl AssetDb {
     /// If the catalog cannot be read.
     pub fn events_since(&self, seq: u64, limit: usize) -> Result<Vec<Event>> {
         self.workspace.read(|catalog| catalog.events_since(seq, limit))
-    }
-
-    pub(crate) fn run_search(&self, search: &Search, offset: usize, limit: usize) -> Result<Matches> {
-        self.read(|snapshot| search.page(snapshot, offset, limit))
-    }
-
-    pub(crate) fn count_matches(&self, search: &Search) -> Result<usize> {
-        self.read(|snapshot| search.count(snapshot))
     }
 }

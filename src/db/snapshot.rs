@@ -1,19 +1,29 @@
 //! Several queries of one state of the catalog.
 
+use std::ops::Range;
 use std::sync::{Arc, Weak};
 
 use super::AssetDb;
-use crate::analysis::browse::{self, BrowseOptions, Folder, Inventory, InventoryCache, Page, SizeNode, Totals};
+use crate::analysis::browse::{
+    self, BrowseOptions, Folder, Inventory, InventoryCache, Neighbors, Page, SizeNode, Totals,
+};
+use crate::analysis::dupes::{self, Duplicate};
 use crate::analysis::graph;
 use crate::analysis::info::{self, Info};
 use crate::analysis::search::{Matches, Search};
+use crate::analysis::shipped::{self, Shipped};
+use crate::analysis::sites::{self, Sites};
+use crate::analysis::size::{self, Size};
+use crate::analysis::unused::{self, Unused, UnusedOptions};
+use crate::analysis::why::{self, Chain};
 use crate::catalog::Catalog;
-use crate::model::{Asset, AssetRef, Direction, Edge, MissingReference, Problem, Result};
+use crate::model::{Asset, AssetRef, AssetType, Direction, Edge, MissingReference, Problem, Result};
 use crate::snapshot::{self, lookup, problems};
 
 /// One state of the catalog, which no sync or edit changes. See [`AssetDb::snapshot`].
 ///
-/// Each query answers, and fails, as the method of [`AssetDb`] with its name does.
+/// Each query answers, and fails, as the method of [`AssetDb`] with its name does. One that also reads
+/// source files, as `sites` and `unused_with` do, reads those as they are now.
 pub struct Snapshot<'a> {
     state: &'a snapshot::Snapshot<'a>,
     catalog: Weak<Catalog>,
@@ -107,6 +117,47 @@ impl Snapshot<'_> {
     /// See [`AssetDb::users`].
     pub fn users<'a>(&self, asset: impl Into<AssetRef<'a>>) -> Result<Vec<Asset>> {
         graph::neighbors(self.state, asset.into(), Direction::Users)
+    }
+
+    /// See [`AssetDb::neighbors`].
+    pub fn neighbors<'a>(
+        &self,
+        asset: impl Into<AssetRef<'a>>,
+        direction: Direction,
+        only: Option<AssetType>,
+        range: Range<usize>,
+    ) -> Result<Neighbors> {
+        browse::neighbors(self.state, asset.into(), direction, only, range)
+    }
+
+    /// See [`AssetDb::sites`].
+    pub fn sites<'a>(&self, asset: impl Into<AssetRef<'a>>, direction: Direction) -> Result<Vec<Sites>> {
+        sites::sites(self.state, asset.into(), direction)
+    }
+
+    /// See [`AssetDb::why_used`].
+    pub fn why_used<'a>(&self, asset: impl Into<AssetRef<'a>>) -> Result<Option<Chain>> {
+        why::why_used(self.state, asset.into())
+    }
+
+    /// See [`AssetDb::unused_with`].
+    pub fn unused_with(&self, roots: &[AssetRef], options: &UnusedOptions) -> Result<Unused> {
+        unused::unused(self.state, roots, options)
+    }
+
+    /// See [`AssetDb::size`].
+    pub fn size<'a>(&self, asset: impl Into<AssetRef<'a>>) -> Result<Size> {
+        size::size(self.state, asset.into())
+    }
+
+    /// See [`AssetDb::shipped`].
+    pub fn shipped(&self) -> Result<Shipped> {
+        shipped::shipped(self.state)
+    }
+
+    /// See [`AssetDb::dupes_with_usage`].
+    pub fn dupes_with_usage(&self) -> Result<Vec<Vec<Duplicate>>> {
+        dupes::dupes_with_usage(self.state)
     }
 
     /// See [`AssetDb::edges`].

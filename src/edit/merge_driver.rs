@@ -8,7 +8,7 @@ use crate::tree::{git, write};
 use crate::{registry, sidecar};
 
 /// How [`merge_files`] ended.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 pub enum MergeOutcome {
     /// The file has the changes of both sides.
     Clean,

@@ -15,6 +15,7 @@ pub(super) fn tools() -> Vec<Tool> {
         Tool::new::<Duplicate>("cp", Effect::Edit),
         Tool::new::<Remove>("rm", Effect::Edit),
         Tool::new::<Replace>("replace", Effect::Edit),
+        Tool::new::<MergeDupes>("dupes_merge", Effect::Edit),
         Tool::new::<Label>("label", Effect::Edit),
         Tool::new::<Set>("set", Effect::Edit),
         Tool::new::<Fix>("fix", Effect::Edit),
@@ -160,6 +161,29 @@ impl Arguments for Replace {
         let mode = Mode::new(self.dry_run, self.diff)?;
         let options = mode.options().force(self.force);
         Ok(mode.answer(project.db.replace(project.name(&self.asset), project.name(&self.to), &options)?))
+    }
+}
+
+/// Of each group of equal files whose settings agree, keep one, point all references at it, and delete the others.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(crate = "rmcp::schemars")]
+struct MergeDupes {
+    /// Also delete copies that a computed name or an unreadable file may use.
+    #[serde(default)]
+    force: bool,
+    /// Only list what would be done.
+    #[serde(default)]
+    dry_run: bool,
+    /// With `dry_run`, give the changes to text as the lines of a unified diff.
+    #[serde(default)]
+    diff: bool,
+}
+
+impl Arguments for MergeDupes {
+    fn run(self, project: &Project, _: &Paging) -> Result<Answer> {
+        let mode = Mode::new(self.dry_run, self.diff)?;
+        Ok(mode.answer(project.db.merge_dupes(&mode.options().force(self.force))?))
     }
 }
 

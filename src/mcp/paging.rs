@@ -64,6 +64,16 @@ impl Answer {
         self
     }
 
+    /// Adds to `warnings`, which is there only if it has any.
+    pub fn with_warnings(mut self, warnings: impl IntoIterator<Item = Value>) -> Self {
+        for warning in warnings {
+            if let Value::Array(all) = self.fields.entry("warnings").or_insert(json!([])) {
+                all.push(warning);
+            }
+        }
+        self
+    }
+
     /// For a list that is already cut to [`Paging::range`].
     pub fn page_of(self, total: usize) -> Self {
         Self { extent: Extent::PageOf(total), ..self }

@@ -8,7 +8,7 @@ use super::paging::{Answer, Paging};
 use super::tool::{Arguments, Effect, Names, Project, Tool};
 use crate::runtime::Variant;
 use crate::wire::analysis::{self, Reach};
-use crate::wire::{self, Asset, KnownSetting, Problem};
+use crate::wire::{self, Asset, KnownSetting, Problem, weight};
 use crate::{AssetRef, CheckOptions, Direction, Error, ProblemCode, Result, Severity, UnusedOptions};
 
 pub(super) fn tools() -> Vec<Tool> {
@@ -30,8 +30,8 @@ pub(super) fn tools() -> Vec<Tool> {
 }
 
 /// Find assets, best first. Words match anywhere in a path or label, and all must match. Filters: `type:texture`,
-/// `label:hero`, `ext:png`, `in:Assets/Env`, `uses:ASSET`, `is:failed`, `size>1mb`, `width>=2048`. Also `"a phrase"`,
-/// `-word` and `a OR b`. There are no wildcards.
+/// `label:hero`, `ext:png`, `in:Assets/Env`, `uses:ASSET`, `is:failed`, `is:unused`, `size>1mb`, `width>=2048`,
+/// and import settings such as `maxSize>1024`. Also `"a phrase"`, `-word` and `a OR b`. There are no wildcards.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(crate = "rmcp::schemars")]
@@ -46,8 +46,9 @@ impl Arguments for Search {
         let range = paging.range();
         project.db.snapshot(|now| {
             let total = now.search_count(&self.query)?;
-            let found = now.search_page(&self.query, range.start.min(total), range.len())?;
-            Ok(Answer::of_list("assets", wire::list::<_, Asset>(found)).page_of(total))
+            let found = now.search_with_warnings(&self.query, range.start.min(total), range.len())?;
+            let warnings = found.warnings.iter().map(|warning| json!(warning));
+            Ok(Answer::of_list("assets", wire::list::<_, Asset>(found.assets)).page_of(total).with_warnings(warnings))
         })
     }
 }
@@ -187,6 +188,9 @@ struct Unused {
     /// Globs for what is never listed.
     #[serde(default)]
     keep: Names,
+    /// Globs for the embedded packages or add-ons to look inside too.
+    #[serde(default)]
+    own_package: Names,
 }
 
 impl Arguments for Unused {
@@ -202,26 +206,31 @@ impl Arguments for Unused {
         }
         let options = self.folder.iter().fold(UnusedOptions::new(), |options, path| options.folder(project.name(path)));
         let options = self.keep.iter().fold(options, |options, glob| options.keep(glob));
+        let options = self.own_package.iter().fold(options, UnusedOptions::own_package);
         Ok(Answer::new(analysis::Unused::from(db.unused_with(&roots, &options)?), "unused"))
     }
 }
 
 /// The source bytes that an asset pulls in, those that only it pulls in, and through which of its references.
+/// With no asset: what the game ships, by root and by bundle, and what several of them hold.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(crate = "rmcp::schemars")]
 struct Size {
     /// A path or a GUID.
-    asset: String,
+    asset: Option<String>,
 }
 
 impl Arguments for Size {
     fn run(self, project: &Project, _: &Paging) -> Result<Answer> {
-        Ok(Answer::new(analysis::Size::from(project.db.size(project.name(&self.asset))?), "branches"))
+        Ok(match &self.asset {
+            Some(asset) => Answer::new(analysis::Size::from(project.db.size(project.name(asset))?), "branches"),
+            None => Answer::new(weight::Shipped::from(project.db.shipped()?), "roots"),
+        })
     }
 }
 
-/// Groups of files with equal content, the most wasteful first.
+/// Groups of files with equal content, the most wasteful first, and which copies are used.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(crate = "rmcp::schemars")]
@@ -229,22 +238,24 @@ struct Dupes {}
 
 impl Arguments for Dupes {
     fn run(self, project: &Project, _: &Paging) -> Result<Answer> {
-        let group = |assets: Vec<crate::Asset>| {
-            let wasted: u64 = assets.iter().skip(1).map(|asset| asset.size).sum();
-            json!({ "wasted": wasted, "paths": Vec::from_iter(assets.into_iter().map(|asset| asset.path)) })
+        let group = |copies: Vec<crate::Duplicate>| {
+            let wasted = copies.iter().skip(1).map(|copy| copy.asset.size).fold(0, u64::saturating_add);
+            json!({ "wasted": wasted, "assets": wire::list::<_, weight::Duplicate>(copies) })
         };
-        Ok(Answer::of_list("groups", project.db.dupes()?.into_iter().map(group).collect()))
+        Ok(Answer::of_list("groups", project.db.dupes_with_usage()?.into_iter().map(group).collect()))
     }
 }
 
-/// What is wrong with the project, errors first: broken references, duplicate GUIDs, missing sidecars. Run it after you
-/// have changed assets by hand.
+/// What is wrong with the project, errors first: broken references, duplicate GUIDs, missing sidecars, and broken
+/// policies. Run it after you have changed assets by hand.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(crate = "rmcp::schemars")]
 struct Check {
     /// Only what has gone wrong since this git revision.
     since: Option<String>,
+    /// Check this git revision, in place of the files on disk.
+    at: Option<String>,
     /// Only problems with these codes.
     #[serde(default)]
     code: Names,
@@ -255,6 +266,9 @@ impl Arguments for Check {
         let mut options = CheckOptions::new();
         if let Some(revision) = &self.since {
             options = options.since(revision);
+        }
+        if let Some(revision) = &self.at {
+            options = options.at(revision);
         }
         for name in self.code.iter() {
             options = options.code(ProblemCode::from_name(name).ok_or_else(|| {

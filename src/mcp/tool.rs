@@ -71,11 +71,7 @@ impl Tool {
             warnings.extend(unread.map(|problem| json!(wire::Problem::from(problem))));
             warnings.extend(report.notes.into_iter().map(|note| json!({ "message": note })));
         }
-        let mut answer = (self.run)(project, own, &paging)?;
-        if !warnings.is_empty() {
-            answer = answer.with("warnings", warnings);
-        }
-        paging.apply(answer)
+        paging.apply((self.run)(project, own, &paging)?.with_warnings(warnings))
     }
 }
 

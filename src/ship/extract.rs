@@ -16,7 +16,7 @@ use crate::tree::{os, write};
 use crate::workspace::{Options, Storage, Workspace};
 
 /// The file that [`AssetDb::extract`](crate::AssetDb::extract) or [`extract_packed`] wrote.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Extracted {
     /// The asset that it came from.

@@ -44,7 +44,7 @@ pub struct PackReport {
 }
 
 /// The outcome of [`AssetDb::try_pack`](crate::AssetDb::try_pack).
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 pub enum Packed {
     /// The pack is in its folder.
     Written(PackReport),

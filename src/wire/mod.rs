@@ -21,8 +21,9 @@ pub(crate) use report::{Event, Problem, Report};
 
 // The pure functions with which a front end reads an argument or words an answer.
 pub(crate) use crate::config::parse_size;
-pub(crate) use crate::model::join;
 pub(crate) use crate::model::tally::tally;
+pub(crate) use crate::model::units::bytes;
+pub(crate) use crate::model::{join, names_a_folder};
 
 /// Converts each item to its wire form.
 pub(crate) fn list<Item, Wire: From<Item>>(items: impl IntoIterator<Item = Item>) -> Vec<Wire> {

@@ -61,6 +61,8 @@ namespace AssetDb
         {
             var heart = project.Search("heart", 1).Single();
             Expect(heart.GuidIsStable && heart.Labels.Single() == "ui" && project.Find(heart.Guid).Path == Heart);
+            Expect(project.SearchWithWarnings("lable:ui", 1).Warnings.Single().Contains("label:ui"));
+            Expect(project.Request("GET", "/size").Total > 0);
             Expect(project.InfoJson(Heart).Contains("\"width\""));
             Expect(project.Deps("Assets/Materials/lake.material").Any(asset => asset.Path == Water));
             Expect(project.AllUsers(Water).Count > project.Users(Water).Count);

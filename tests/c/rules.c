@@ -115,6 +115,7 @@ static void an_asset_that_is_made_again_has_a_new_guid(const assetdb_project *pr
     assetdb_edit *edit = NULL;
     EXPECT(OK, assetdb_create(project, path[0], NULL, 0, &made[0]));
     EXPECT(REFUSED, assetdb_create(project, path[0], "x", 1, &made[1]));
+    EXPECT(INVALID, assetdb_remove(project, path, 1, ASSETDB_EDIT_DIFF, &edit));
     EXPECT(OK, assetdb_remove(project, path, 1, 0, &edit));
     EXPECT(OK, assetdb_create(project, path[0], NULL, 0, &made[1]));
 

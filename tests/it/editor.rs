@@ -60,6 +60,8 @@ fn a_snapshot_does_not_see_an_edit_that_is_made_meanwhile() {
         assert_eq!(paths(&db.browse("", &all)?.assets), ["Assets/Moved/a.txt"]);
         assert_eq!(paths(&before.browse("", &all)?.assets), ["Assets/a.txt"]);
         assert_eq!((before.folders("Assets")?.len(), before.search_count("moved")?), (0, 0));
+        assert_eq!(before.search_with_warnings("in:Assets/Moved", 0, 1)?.warnings.len(), 1);
+        assert_eq!(before.size("Assets/a.txt")?.assets, 1);
         before.last_seq()
     });
 
@@ -97,6 +99,10 @@ fn a_path_that_ends_as_a_folders_never_makes_a_file() {
 
     project.db().cp("Assets/a.txt", "Assets/New/.").unwrap();
     assert!(project.exists("Assets/New/a.txt"));
+
+    let mut command = assert_cmd::Command::new(env!("CARGO_BIN_EXE_assetdb"));
+    command.current_dir(project.db().root()).args(["cp", "Assets/a.txt", "Assets/Other/."]).assert().success();
+    assert!(project.exists("Assets/Other/a.txt"));
 }
 
 #[test]
@@ -148,6 +154,11 @@ fn results_serialise_under_their_fields_names() {
     let info = json!(db.info("Assets/a.png").unwrap());
     assert_eq!(info["asset"]["guid"], project.guid("Assets/a.png").to_string());
     assert_eq!((&info["asset"]["asset_type"], &info["asset"]["status"]), (&json!("texture"), &json!("up-to-date")));
+    assert_eq!(json!(db.search_with_warnings("lable:a", 0, 1).unwrap())["warnings"][0]["suggestion"], "label:a");
+    assert_eq!(json!(db.shipped().unwrap())["duplicated"], 0);
+    db.cp("Assets/a.png", "Assets/copy.png").unwrap();
+    assert_eq!(json!(db.dupes_with_usage().unwrap())[0][1]["users"], 0);
+    db.rm("Assets/copy.png").unwrap();
     assert_eq!(json!(db.mv("Assets/a.png", "Assets/b.png").unwrap())["steps"][0]["kind"], "moved");
     assert_eq!(
         json!(db.pack(project.outside("pack"), &PackOptions::new()).unwrap())["by_type"]["texture"]["assets"],

@@ -149,6 +149,22 @@ fn only_db_gives_assetdb_its_methods() {
 }
 
 #[test]
+fn front_ends_reach_a_project_only_through_the_public_api() {
+    const FRONT_ENDS: [&str; 4] = ["capi", "cli", "http", "mcp"];
+    // Neither the vocabulary nor the system's limits know of a project.
+    const ALLOWED: [&str; 3] = ["lib", "model", "tree::os"];
+    let mut faults = Vec::new();
+    for (module, targets) in imports().iter().filter(|(module, _)| FRONT_ENDS.contains(&top(module))) {
+        let is_allowed = |target: &str| {
+            ALLOWED.contains(&target) || FRONT_ENDS.contains(&top(target)) || ["wire", "runtime"].contains(&top(target))
+        };
+        faults.extend(targets.iter().filter(|to| !is_allowed(to)).map(|to| format!("{module} uses {to}")));
+    }
+    faults.extend(modules_matching(r"pub\(crate\) fn").into_iter().filter(|module| top(module) == "db"));
+    assert!(faults.is_empty(), "{faults:#?}");
+}
+
+#[test]
 fn code_asks_what_an_engine_can_do_and_not_which_it_is() {
     let mut modules = modules_matching(r"ProjectKind::(Native|Unity|Godot|\*|\{)");
     assert!(modules.contains(&"engines::unity".to_owned()));

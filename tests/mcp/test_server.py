@@ -12,7 +12,7 @@ from mcp.types import TextContent
 
 WALL = "Assets/wall.txt"
 LEVEL = "Assets/level.scene"
-EDITS = {"mv", "cp", "rm", "replace", "label", "set", "fix", "sync"}
+EDITS = {"mv", "cp", "rm", "replace", "dupes_merge", "label", "set", "fix", "sync"}
 
 
 async def call(client: Client, tool: str, *, fails: bool = False, **arguments: object) -> dict[str, Any]:
@@ -91,8 +91,8 @@ class ServerTest(unittest.IsolatedAsyncioTestCase):
                 self.assertEqual(found, spare)
 
             brief = (await call(client, "dupes"))["groups"][0]
-            self.assertEqual((len(brief["paths"]), brief["paths_count"]), (5, 120))
-            self.assertEqual((await call(client, "dupes", detail=True))["groups"][0]["paths"], spare)
+            self.assertEqual((len(brief["assets"]), brief["assets_count"]), (5, 120))
+            self.assertEqual(paths((await call(client, "dupes", detail=True))["groups"][0]["assets"]), spare)
             other = await call(client, "unused", list="roots")
             self.assertEqual((other["roots"], len(other["unused"])), ([LEVEL], 5))
 
@@ -103,6 +103,28 @@ class ServerTest(unittest.IsolatedAsyncioTestCase):
             misspelt = await call(client, "deps", fails=True, asset=WALL, recursve=True)
             self.assertIn("recursive", misspelt["error"]["message"])
             self.assertIn("set_apart", (await call(client, "unused", fails=True, list="apart"))["error"]["message"])
+            slip = await call(client, "search", query="tpye:scene")
+            self.assertEqual((slip["assets"], slip["warnings"][0]["suggestion"]), ([], "type:scene"))
+
+    async def test_what_ships_and_a_broken_policy_are_reported(self) -> None:
+        self.write("Assets.toml", f'roots = ["{LEVEL}"]\n[[policies]]\nname = "No walls"\nforbid = "uses:{WALL}"\n')
+        async with self.connect() as client:
+            shipped = await call(client, "size")
+            self.assertEqual(([root["name"] for root in shipped["roots"]], shipped["assets"]), ([LEVEL], 2))
+            self.assertEqual((await call(client, "size", asset=LEVEL))["total"], shipped["total"])
+            self.assertEqual(paths((await call(client, "check", code="policy"))["problems"]), [LEVEL])
+
+    async def test_a_merge_deletes_the_copy_that_is_not_used(self) -> None:
+        self.write("Assets/copy.txt", "bricks")
+        async with self.connect("--write") as client:
+            copies = (await call(client, "dupes"))["groups"][0]["assets"]
+            self.assertEqual([copy["usage"] for copy in copies], ["unused", "used"])
+            self.assertIn("Assets/copy.txt", paths((await call(client, "dupes_merge", dry_run=True))["steps"]))
+            self.assertTrue((self.root / "Assets/copy.txt").exists())
+
+            await call(client, "dupes_merge")
+
+            self.assertEqual(paths((await call(client, "search", query="ext:txt"))["assets"]), [WALL])
 
     async def test_a_preview_changes_nothing_and_the_edit_keeps_references(self) -> None:
         async with self.connect("--write") as client:

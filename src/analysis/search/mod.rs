@@ -13,7 +13,7 @@ use crate::query::{Query, Relation, Test};
 use crate::snapshot::Snapshot;
 
 /// One page of a search.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Matches {
     /// Best first.
@@ -22,15 +22,23 @@ pub struct Matches {
     pub warnings: Vec<SearchWarning>,
 }
 
-/// A query that is ready to run.
-pub(crate) struct Search(Query);
+/// A query that is ready for [`AssetDb::run_search`](crate::AssetDb::run_search).
+#[derive(Clone, Debug)]
+pub struct Search(Query);
 
 impl Search {
+    /// Reads the text that [`AssetDb::search`](crate::AssetDb::search) takes.
+    ///
+    /// # Errors
+    /// [`Invalid`](crate::Error::Invalid) if a filter cannot take its value.
     pub fn parse(query: &str) -> Result<Self> {
         Query::parse(query).map(Self)
     }
 
     /// Replaces each asset or folder that the query names by what `rename` makes of it.
+    ///
+    /// # Errors
+    /// Those of `rename`.
     pub fn with_names(self, rename: impl Fn(&str) -> Result<String>) -> Result<Self> {
         let renamed = self.0.resolve(|relation| match relation {
             Relation::Uses(name) => rename(&name).map(Relation::Uses).map(Test::Member),
@@ -41,12 +49,12 @@ impl Search {
     }
 
     /// Whether the answer depends on what has been cooked.
-    pub fn asks_for_status(&self) -> bool {
+    pub(crate) fn asks_for_status(&self) -> bool {
         let mut terms = self.0.clauses.iter().flat_map(|clause| &clause.terms);
         terms.any(|term| matches!(term.test, Test::Member(Relation::Is(_))))
     }
 
-    pub fn page(&self, snapshot: &Snapshot, offset: usize, limit: usize) -> Result<Matches> {
+    pub(crate) fn page(&self, snapshot: &Snapshot, offset: usize, limit: usize) -> Result<Matches> {
         let mut resolver = Resolver::new(snapshot);
         let query = self.0.clone().resolve(|relation| resolver.resolve(relation))?;
         let assets = snapshot.catalog.search(&query, offset, limit)?;
@@ -60,7 +68,7 @@ impl Search {
         Ok(Matches { assets, warnings })
     }
 
-    pub fn count(&self, snapshot: &Snapshot) -> Result<usize> {
+    pub(crate) fn count(&self, snapshot: &Snapshot) -> Result<usize> {
         let mut resolver = Resolver::new(snapshot);
         snapshot.catalog.count_matches(&self.0.clone().resolve(|relation| resolver.resolve(relation))?)
     }

@@ -8,13 +8,14 @@ use crate::query::{Clause, Condition, FILTERS, Filter, Ids, PROPERTIES, Query, T
 use crate::snapshot::Snapshot;
 
 /// A term of a search that names nothing in the project, or whose answer is incomplete.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct SearchWarning {
     /// The term and the cause, with the suggestion if there is one.
     pub message: String,
     /// The term that was most likely meant.
     pub suggestion: Option<String>,
+    #[serde(skip)]
     pub(crate) doubt: Doubt,
 }
 
