@@ -13,6 +13,7 @@ mod destination;
 mod diff;
 mod draft;
 mod fix;
+mod folder_paths;
 mod folders;
 mod journal;
 mod labels;

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::destination::{Originals, Siblings, destinations, missing_folders, require_vacant};
 use super::draft::sidecar_problem;
+use super::folder_paths;
 use super::folders::folder_sidecars;
 use super::journal::{Journal, Rename};
 use super::listed_paths::listed_paths_broken;
@@ -153,8 +154,13 @@ fn holders(planner: &Planner, sources: &[Selected], relocation: &Relocation) -> 
     }
     if planner.rules.is_some() {
         // Not every path in these is an edge.
-        let files = planner.catalog.file_paths()?.into_iter();
-        holders.extend(files.filter(|(_, path)| planner.snapshot.engine.is_build_setting(path)).map(|(id, _)| id));
+        for (id, path) in planner.catalog.file_paths()? {
+            if planner.snapshot.engine.is_build_setting(&path)
+                || !holders.contains(&id) && !folder_paths::in_file(relocation, &path).is_empty()
+            {
+                holders.insert(id);
+            }
+        }
         for source in sources {
             holders.extend(planner.catalog.sidecars_holding(source.path.as_str())?);
         }
@@ -165,7 +171,9 @@ fn holders(planner: &Planner, sources: &[Selected], relocation: &Relocation) -> 
 /// A warning for each string in code that may load a moved file, is no plain path, and no longer fits it.
 fn computed_names_broken(planner: &Planner, sources: &[Selected], relocation: &Relocation) -> Result<Vec<Problem>> {
     let mut nodes: Vec<_> = assets_of(sources).map(computed_uses::node).collect();
-    let before = computed_uses::of_nodes(planner.snapshot, &nodes)?;
+    let mut before = computed_uses::of_nodes(planner.snapshot, &nodes)?;
+    // One that starts with a moved folder is repaired.
+    before.retain(|(script, found)| folder_paths::in_text(relocation, script, found.text.as_bytes()).is_empty());
     if before.is_empty() {
         return Ok(Vec::new());
     }
@@ -235,8 +243,15 @@ fn engine_roots_lost(planner: &Planner, relocation: &Relocation) -> Result<Vec<P
     for id in engine.roots(planner.catalog, planner.files, &after)? {
         lost.remove(&id);
     }
+    // A filter that starts with a moved folder is repaired, and then matches what it did.
+    let settings = before.iter().filter(|(_, path)| engine.is_build_setting(path));
+    let filtered: HashSet<_> =
+        settings.flat_map(|(_, path)| folder_paths::in_file(relocation, path)).map(|folder| folder.written).collect();
     let mut warnings = BTreeMap::new();
     for ((_, old), (_, new)) in before.iter().zip(&after).filter(|((id, _), _)| lost.contains(id)) {
+        if filtered.iter().any(|folder| old.is_under(folder)) {
+            continue;
+        }
         let message = format!(
             "{} loaded or shipped it because it was at {old}, and no longer does\nIf the game needs it, refer to it, or move it back.",
             engine.name()

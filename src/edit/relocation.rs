@@ -1,6 +1,6 @@
 //! The tree before and after some files and folders are moved or copied, and where paths lead in each.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::destination::Originals;
 use super::planner::Planner;
@@ -10,6 +10,8 @@ use crate::model::{AssetPath, PathHint, Reference, Result};
 pub(super) struct Relocation<'a> {
     pub planner: &'a Planner<'a>,
     pub originals: Originals,
+    /// The old and the new path of each folder that was named.
+    pub folders: HashSet<&'a str>,
     forward: HashMap<&'a str, &'a str>,
     backward: HashMap<&'a str, &'a str>,
 }
@@ -31,7 +33,9 @@ impl<'a> Relocation<'a> {
     ) -> Self {
         let forward: HashMap<_, _> = pairs.map(|(from, to)| (from.as_str(), to.as_str())).collect();
         let backward = forward.iter().map(|(&from, &to)| (to, from)).collect();
-        Self { planner, forward, backward, originals }
+        let of_folders = forward.iter().filter(|&(&from, _)| planner.on_disk(from).is_dir());
+        let folders = of_folders.flat_map(|(&from, &to)| [from, to]).collect();
+        Self { planner, originals, folders, forward, backward }
     }
 
     /// For an edit that moves nothing.

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use super::patch::Patch;
 use super::relocation::{Relocation, Route};
-use super::spelling;
+use super::{folder_paths, spelling};
 use crate::documents::spellings::{Ending, ending};
 use crate::model::listing::{is_within, parent};
 use crate::model::record::{Record, SidecarText};
@@ -116,7 +116,11 @@ impl<'a> Rewriter<'a> {
     /// Each reference at least once. Unlike their places, they seldom take a read of the file.
     pub fn references(&self) -> Vec<Reference> {
         match self.part {
-            Part::Source => Scan::decode(&self.holder.scan).references,
+            Part::Source => {
+                let mut references = Scan::decode(&self.holder.scan).references;
+                references.extend(folder_paths::in_file(self.relocation, &self.holder.path));
+                references
+            }
             Part::BuildSetting => self.read().map(|source| source.references).unwrap_or_default(),
             Part::Sidecar(sidecar) => self.scan(sidecar.bytes.clone()).map(|it| it.references).unwrap_or_default(),
         }
@@ -152,7 +156,7 @@ impl<'a> Rewriter<'a> {
     fn read(&self) -> Result<Source, String> {
         let planner = self.relocation.planner;
         match self.part {
-            Part::Source => Source::read(planner.snapshot, &planner.setup, self.holder),
+            Part::Source => Ok(self.with_folder_paths(Source::read(planner.snapshot, &planner.setup, self.holder)?)),
             Part::BuildSetting => self.scan(Source::read(planner.snapshot, &planner.setup, self.holder)?.bytes),
             Part::Sidecar(sidecar) => {
                 match planner.files.read(sidecar.format.path_for(&self.holder.path).as_str(), SidecarFormat::MAX_SIZE) {
@@ -167,14 +171,24 @@ impl<'a> Rewriter<'a> {
     /// The file as it would be with these bytes.
     fn scan(&self, bytes: Vec<u8>) -> Result<Source, String> {
         let planner = self.relocation.planner;
-        match (self.part, planner.rules) {
+        let source = match (self.part, planner.rules) {
             (Part::BuildSetting | Part::Sidecar(_), Some(rules)) => {
                 let mut source = Source::with_references(&self.new_path, bytes, Vec::new());
                 source.references = rules.references_in_settings(source.text());
-                Ok(source)
+                source
             }
-            _ => Source::scan(&planner.setup, self.holder, bytes),
+            _ => Source::scan(&planner.setup, self.holder, bytes)?,
+        };
+        Ok(self.with_folder_paths(source))
+    }
+
+    /// They come last, so that a reference to a whole file outranks the one to its folder.
+    fn with_folder_paths(&self, mut source: Source) -> Source {
+        if !matches!(self.part, Part::Sidecar(_)) {
+            let found = folder_paths::in_source(self.relocation, &self.holder.path, &source);
+            source.references.extend(found);
         }
+        source
     }
 
     fn failure(&self, reference: &Reference, retarget: &Retarget, cause: &str) -> Failure {

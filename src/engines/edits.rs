@@ -24,6 +24,17 @@ pub(crate) trait EditRules: Sync {
     /// paths that are no dependency, such as a sidecar's path to its own file.
     fn references_in_settings(&self, file: &[u8]) -> Vec<Reference>;
 
+    /// Whether `file` is of a kind that [`rooted_paths`](Self::rooted_paths) reads.
+    fn may_name_folders(&self, _file: &AssetPath) -> bool {
+        false
+    }
+
+    /// Each place in `text`, which is all or part of `file`, that can only be a path from the project's root.
+    /// It may be a folder, a pattern or a template.
+    fn rooted_paths(&self, _file: &AssetPath, _text: &[u8]) -> Vec<Range<usize>> {
+        Vec::new()
+    }
+
     /// What a sidecar says of how its file is imported, without what tells one copy from another.
     fn import_settings(&self, sidecar: &str) -> String;
 

@@ -7,9 +7,9 @@ named_enum! {
     pub enum ProjectKind {
         /// Sidecars are ours to write, and assets are cooked.
         Native = "native",
-        /// A Unity project, indexed read-only.
+        /// A Unity project. It is changed only if it is opened for writing.
         Unity = "unity",
-        /// A Godot 4 project, indexed read-only.
+        /// A Godot project. It is changed only if it is opened for writing.
         Godot = "godot",
     }
 }

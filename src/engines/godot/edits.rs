@@ -3,15 +3,21 @@
 //! Paths into `.godot/imported` are never rewritten. The game runs on from the old files there, and the
 //! editor imports a moved file again.
 
+use std::ops::Range;
 use std::path::Path;
 
 use super::Godot;
-use super::paths::{generated_alias, translation_table};
+use super::exports::{PRESETS_FILE, pattern_places};
+use super::handler::SCRIPTS;
+use super::paths::{generated_alias, rooted_places, translation_table};
 use super::project::PROJECT_FILE;
 use super::settings::{all_references, entries};
 use crate::engines::edits::EditRules;
 use crate::model::{AssetPath, Reference};
 use crate::tree::os;
+
+/// The text formats besides scripts in which Godot or a game keeps paths.
+const DOCUMENTS: [&str; 7] = ["tscn", "tres", "escn", "godot", "cfg", "gdextension", "json"];
 
 impl EditRules for Godot {
     fn is_open(&self, root: &Path) -> bool {
@@ -26,6 +32,19 @@ impl EditRules for Godot {
 
     fn references_in_settings(&self, file: &[u8]) -> Vec<Reference> {
         all_references(file)
+    }
+
+    fn may_name_folders(&self, file: &AssetPath) -> bool {
+        let extension = file.extension();
+        SCRIPTS.contains(&extension.as_str()) || DOCUMENTS.contains(&extension.as_str())
+    }
+
+    fn rooted_paths(&self, file: &AssetPath, text: &[u8]) -> Vec<Range<usize>> {
+        let mut places = rooted_places(text);
+        if *file == PRESETS_FILE {
+            places.extend(pattern_places(text));
+        }
+        places
     }
 
     fn import_settings(&self, import: &str) -> String {

@@ -1,6 +1,7 @@
 //! The filters of the export presets: what ships though nothing refers to it, and what never ships.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
@@ -44,6 +45,18 @@ impl Presets {
     pub fn exclude(&self, path: &AssetPath) -> bool {
         !self.0.is_empty() && self.0.iter().all(|preset| preset.exclude.is_match(path.as_str()))
     }
+}
+
+/// Where the presets' file writes each pattern of its filters.
+pub(super) fn pattern_places(file: &[u8]) -> Vec<Range<usize>> {
+    let Ok(text) = str::from_utf8(file) else { return Vec::new() };
+    let filters = entries(text).into_iter().filter(|entry| matches!(entry.key, "include_filter" | "exclude_filter"));
+    let patterns = filters.flat_map(|entry| entry.value.split(',')).map(str::trim);
+    let place = |pattern: &str| {
+        let start = pattern.as_ptr().addr() - text.as_ptr().addr();
+        start..start + pattern.len()
+    };
+    patterns.map(place).collect()
 }
 
 /// Godot's patterns ignore case, have only `*` and `?`, and let both match a slash.

@@ -11,7 +11,7 @@ use crate::engines::damage::report_unknown_content;
 use crate::import::{Handler, ImportError, ScanContext};
 use crate::model::{AssetType, Scan, text, window};
 
-const SCRIPTS: [&str; 6] = ["gd", "cs", "gdshader", "gdshaderinc", "shader", "glsl"];
+pub(super) const SCRIPTS: [&str; 6] = ["gd", "cs", "gdshader", "gdshaderinc", "shader", "glsl"];
 /// Extensions that promise a resource, as text or binary.
 const RESOURCES: [&str; 5] = ["tscn", "tres", "escn", "scn", "res"];
 /// The extensions of the copies that editors and merge tools leave.

@@ -1,5 +1,7 @@
 //! How Godot writes a reference: `res://…`, `uid://…`, or a path beside the file.
 
+use std::ops::Range;
+
 use crate::model::{Guid, PathHint, Reference};
 
 /// What marks a path in a template, which a tool fills in.
@@ -62,6 +64,26 @@ pub(super) fn reference_to(written: &str) -> Option<Reference> {
 pub(super) fn external_resource(path: &str, id: Option<Guid>) -> Option<Reference> {
     let by_path = reference_to(path).or_else(|| id.map(Reference::to_guid))?;
     Some(Reference { guid: id.or(by_path.guid), ..by_path })
+}
+
+/// What follows each `res://` in `text`, up to the end of its string.
+pub(super) fn rooted_places(text: &[u8]) -> Vec<Range<usize>> {
+    const SCHEME: &[u8] = b"res://";
+    let mut places = Vec::new();
+    for at in memchr::memmem::find_iter(text, SCHEME) {
+        let start = at + SCHEME.len();
+        // A name may have an apostrophe, unless that is the quote around it.
+        let quote = if text[..at].ends_with(b"'") { b'\'' } else { b'"' };
+        let is_end = |byte: &u8| *byte == quote || b"\\\r\n".contains(byte);
+        let mut end = text[start..].iter().position(is_end).map_or(text.len(), |length| start + length);
+        // In `"res://level" + name` the last name is not whole, but in `"res://level" + "/a.png"` it is.
+        let mut marks = text[end..].iter().filter(|byte| !byte.is_ascii_whitespace() && !b"\\\"'".contains(byte));
+        if marks.next() == Some(&b'+') && marks.next() != Some(&b'/') {
+            end = start + memchr::memrchr(b'/', &text[start..end]).unwrap_or(0);
+        }
+        places.push(start..end);
+    }
+    places
 }
 
 /// Undoes the escapes that can occur in a path.

@@ -67,6 +67,38 @@ fn every_kind_of_path_follows_a_move_and_comes_back() {
 }
 
 #[test]
+fn folders_templates_and_export_filters_follow_a_move_and_come_back() {
+    let project = game();
+    project.write("art/notes.txt", "shipped by a filter");
+    // `@` is the folder where it is to follow, and `art` where it is to stay.
+    let holders = [
+        ("a.gd", "var a = load(\"res://@/%s.png\" % name)\nvar b = ['res://@', \"res://@\" + \"/a.png\"]\n"),
+        ("b.gd", "# res://art/%s.png\nvar a = [\"res://art_old/\", \"res://art\" + ending, \"user://art/\"]\n"),
+        ("A.cs", "class A { string a = $\"res://@/{Theme}/a.png\"; } // res://art/\n"),
+        ("a.tscn", "[gd_scene format=3]\n\n[node name=\"A\" type=\"Node\"]\nicons = \"res://@/\"\n"),
+        ("a.json", "{\"icons\": \"res://@/icons\"}\n"),
+        (
+            "export_presets.cfg",
+            "[preset.0]\ninclude_filter=\"*.json, @/*.txt\"\nexclude_filter=\"res://@/raw/*,arts/*\"\n",
+        ),
+    ];
+    for (path, text) in holders {
+        project.write(path, text.replace('@', "art"));
+    }
+    let before = project.snapshot();
+
+    let warnings = project.edit(&["mv", "art", "gfx/2d"]);
+
+    for (path, text) in holders {
+        assert_eq!(project.text(path), text.replace('@', "gfx/2d"));
+    }
+    assert!(!warnings.contains("a.gd") && !warnings.contains("notes.txt"), "{warnings}");
+    project.edit(&["mv", "gfx/2d", "art"]);
+    assert!(project.snapshot() == before);
+    assert!(project.refusal(&["mv", "art", "100%"]).contains("A.cs:1"));
+}
+
+#[test]
 fn a_dry_run_shows_the_change_to_an_import_file() {
     let project = game();
 
