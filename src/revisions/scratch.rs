@@ -1,16 +1,19 @@
 //! A scratch catalog that follows the project from one revision to another.
 
+use std::cell::Cell;
+use std::collections::HashSet;
+use std::path::Path;
 use std::sync::Arc;
 
 use super::pairing::{Range, Touched};
 use super::seed;
-use crate::catalog;
-use crate::model::{Error, Result};
+use crate::model::{AssetPath, Error, Fingerprint, Guid, Result};
 use crate::pass::{Changes, Mode, PassResult, Request};
 use crate::sync::passes;
 use crate::tree::differences::{self, Differences};
 use crate::tree::{Differing, Disk, Files, Overlay, Revision};
 use crate::workspace::Workspace;
+use crate::{catalog, registry, snapshot};
 
 /// Set, it has a comparison read both sides in full, and trust neither the catalog nor the working tree.
 const READ_IN_FULL: &str = "ASSETDB_FULL_REVISIONS";
@@ -35,7 +38,9 @@ pub(super) struct Comparison {
     pub touched: Touched,
     head: Arc<dyn Files>,
     /// All that may differ between the two; `None` for everything.
-    scope: Option<Vec<String>>,
+    differing: Option<Arc<Differing>>,
+    /// A file that was read from the working tree has come or gone, as when an ignore file changes.
+    has_change_from_disk: Cell<bool>,
 }
 
 /// Runs `query` on a comparison, which starts from the project's catalog if there is a usable one.
@@ -57,7 +62,16 @@ pub(super) fn compare<T>(workspace: &Workspace, range: &Range, query: impl Fn(&C
         Err(_) if range.head.is_some() => return query(&Comparison::in_full(workspace, range)?),
         differences => differences?,
     };
-    let attempt = |scratch, is_copy| query(&Comparison::over_working_tree(scratch, is_copy, range, &differences)?);
+    let attempt = |scratch, is_copy| -> Result<T> {
+        let comparison = Comparison::over_working_tree(scratch, is_copy, range, &differences)?;
+        let answer = query(&comparison)?;
+        // Its size would count, and a checkout may have other line ends than either revision.
+        if range.head.is_some() && comparison.has_change_from_disk.get() {
+            drop(comparison);
+            return query(&Comparison::in_full(workspace, range)?);
+        }
+        Ok(answer)
+    };
     match attempt(scratch, is_copy) {
         Err(error) if is_copy && (catalog::is_damage(&error) || matches!(error, Error::Catalog(_))) => {
             attempt(workspace.scratch()?, false)
@@ -66,13 +80,24 @@ pub(super) fn compare<T>(workspace: &Workspace, range: &Range, query: impl Fn(&C
     }
 }
 
+fn registered(root: &Path, revision: &str) -> Result<HashSet<(AssetPath, Guid, Fingerprint)>> {
+    let files = Revision::open_part(root, revision, [registry::FILE])?;
+    Ok(snapshot::registry::entries(&files).into_iter().map(|entry| (entry.path, entry.guid, entry.content)).collect())
+}
+
 impl Comparison {
     /// Reads from git only what the working tree has otherwise.
     fn over_working_tree(scratch: Workspace, is_copy: bool, range: &Range, differences: &Differences) -> Result<Self> {
         let root = &scratch.root;
         let mut paths: Vec<_> = differences.changed.iter().chain(&differences.not_compared).cloned().collect();
         if let Some(head) = &range.head {
-            paths.extend(differences::between(root, &range.base, head)?);
+            let changed = differences::between(root, &range.base, head)?;
+            if changed.contains(registry::FILE) {
+                // A new entry must be held against git's bytes: a checkout may have other line ends.
+                let (old, new) = (registered(root, &range.base)?, registered(root, head)?);
+                paths.extend(old.symmetric_difference(&new).map(|(path, ..)| path.to_string()));
+            }
+            paths.extend(changed);
         }
         let differing = Arc::new(Differing::new(paths));
         let overlay = |revision: &str| -> Result<Arc<dyn Files>> {
@@ -86,7 +111,7 @@ impl Comparison {
         if is_copy {
             seed::forget_history(&scratch)?;
         }
-        Ok(Self { scratch, touched, head, scope: Some(differing.scope()) })
+        Ok(Self { scratch, touched, head, differing: Some(differing), has_change_from_disk: Cell::new(false) })
     }
 
     fn in_full(workspace: &Workspace, range: &Range) -> Result<Self> {
@@ -97,15 +122,21 @@ impl Comparison {
                 (Arc::new(Disk { root: root.clone() }), Touched::Only(Differences::find(root, &range.base)?.changed))
             }
         };
-        Ok(Self { scratch: at_revision(workspace, &range.base)?, touched, head, scope: None })
+        let scratch = at_revision(workspace, &range.base)?;
+        Ok(Self { scratch, touched, head, differing: None, has_change_from_disk: Cell::new(false) })
     }
 
     /// Moves the catalog on to the head, in one incremental pass. What vanished leaves tombstones.
     pub fn advance(&self) -> Result<Changes> {
         let (scratch, head) = (&self.scratch, Arc::clone(&self.head));
-        if self.scope.is_some() {
-            let request = Request { scope: self.scope.clone(), lists_changes: true, ..Request::new(Mode::Refresh) };
-            return Ok(move_to(scratch, head, &request)?.changes);
+        if let Some(differing) = &self.differing {
+            let request =
+                Request { scope: Some(differing.scope()), lists_changes: true, ..Request::new(Mode::Refresh) };
+            let changes = move_to(scratch, head, &request)?.changes;
+            let old: HashSet<_> = changes.before.iter().map(|asset| asset.path.as_str()).collect();
+            let new: HashSet<_> = changes.after.iter().map(|asset| asset.path.as_str()).collect();
+            self.has_change_from_disk.set(old.symmetric_difference(&new).any(|path| !differing.includes(path)));
+            return Ok(changes);
         }
         let (before, former_edges) = scratch.read(|reader| Ok((reader.versions()?, reader.edges(None)?)))?;
         move_to(scratch, head, &Request::new(Mode::Refresh))?;

@@ -15,7 +15,7 @@ use crate::catalog;
 use crate::import::key::{decode, encode};
 use crate::model::Guid;
 use crate::tree::os;
-use crate::workspace::Workspace;
+use crate::workspace::{TreeLock, Workspace};
 
 const FOLDER: &str = "AssetDB.watcher";
 /// How long to wait for a watcher that does not answer.
@@ -39,7 +39,7 @@ pub(super) fn folder_of(workspace: &Workspace) -> PathBuf {
 }
 
 /// The only files and folders that may differ from the catalog; `None` unless a watcher vouches for that.
-pub(super) fn changed_paths(workspace: &Workspace) -> Option<Vec<String>> {
+pub(super) fn changed_paths(workspace: &Workspace, _lock: &TreeLock) -> Option<Vec<String>> {
     let folder = folder_of(workspace);
     if !workspace.library.is_on_disk() || !is_locked(&folder) {
         return None;
@@ -84,8 +84,9 @@ pub(super) struct MarkerFolder {
 }
 
 impl MarkerFolder {
-    /// `None` if another watcher has it, or it cannot be made.
-    pub fn claim(workspace: &Workspace) -> Option<Self> {
+    /// `None` if another watcher has it, or it cannot be made. The tree's lock keeps out a query,
+    /// which holds the folder's for a moment to see whether it is free.
+    pub fn claim(workspace: &Workspace, _lock: &TreeLock) -> Option<Self> {
         let folder = folder_of(workspace);
         let _ = fs::create_dir(&folder);
         let lock = File::open(&folder).ok()?;

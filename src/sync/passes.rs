@@ -40,7 +40,7 @@ pub(crate) fn run(workspace: &Workspace, lock: &TreeLock, request: &Request) -> 
 /// Has the outcome of `request`, a pass over the whole tree. Beside a watcher, it looks only where that says.
 pub(crate) fn catch_up(workspace: &Workspace, lock: &TreeLock, request: &Request) -> Result<PassResult> {
     if !request.rehash
-        && let Some(mut paths) = marker::changed_paths(workspace)
+        && let Some(mut paths) = marker::changed_paths(workspace, lock)
         // No notification says that such a file can be read again. A damaged catalog is the pass's to repair.
         && let Ok(unreadable) = workspace.peek(|reader| reader.problems_with(ProblemCode::Unreadable))
     {

@@ -18,7 +18,7 @@ pub(crate) struct Differences {
     /// line-end conversion and ignored files.
     pub changed: HashSet<String>,
     /// The files and folders that git does not compare: untracked, ignored, empty, outside a sparse
-    /// checkout, or assumed to be unchanged.
+    /// checkout, assumed to be unchanged, behind a link, or in a repository that is not a cloned submodule.
     pub not_compared: HashSet<String>,
 }
 
@@ -40,7 +40,7 @@ impl Differences {
             let changed = with_index_copy(&checkout, &diff);
             (changed, others.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
         });
-        let OutsideTheDiff { new, not_compared } = others?;
+        let OutsideTheDiff { new, not_compared, mut repositories } = others?;
         add_paths(&mut self.changed, folder, paths(&changed?).chain(new));
         add_paths(&mut self.not_compared, folder, not_compared);
 
@@ -49,6 +49,7 @@ impl Differences {
             if inner.is_symlink() || !inner.join(".git").exists() {
                 continue;
             }
+            repositories.retain(|path| *path != submodule);
             let name = format!("{revision}:./{submodule}");
             let base = match git::look_up(&checkout, &["rev-parse", "--verify", "--quiet", "--end-of-options", &name])?
             {
@@ -62,6 +63,7 @@ impl Differences {
             };
             self.add_repository(root, &child(folder, &submodule), &base)?;
         }
+        add_paths(&mut self.not_compared, folder, repositories);
         Ok(())
     }
 }
@@ -80,16 +82,26 @@ struct OutsideTheDiff {
     /// The untracked files that are not ignored.
     new: Vec<String>,
     not_compared: Vec<String>,
+    /// The folders for which the index has only a commit of another repository.
+    repositories: Vec<String>,
 }
 
 fn outside_the_diff(checkout: &Path) -> Result<OutsideTheDiff> {
-    let listed = git::run(checkout, &["ls-files", "-z", "-v", "--cached", "--others", "--directory"], &[])?;
+    // Only `--killed` lists a folder that has taken the place of a tracked file.
+    let listed = git::run(checkout, &["ls-files", "-z", "-v", "--stage", "--others", "--killed", "--directory"], &[])?;
     let mut found = OutsideTheDiff::default();
     let mut untracked = Vec::new();
+    let after_tab = |fields: &[u8]| fields.splitn(2, |&byte| byte == b'\t').nth(1).map(path_from);
     for entry in listed.split(|&byte| byte == 0) {
         match entry {
-            [b'?', b' ', path @ ..] => untracked.push(path_from(path)),
-            [b'S' | b'a'..=b'z', b' ', path @ ..] => found.not_compared.push(path_from(path)),
+            [b'?' | b'K', b' ', path @ ..] => untracked.push(path_from(path)),
+            [b'S' | b'a'..=b'z', b' ', fields @ ..] => found.not_compared.extend(after_tab(fields)),
+            [_, b' ', fields @ ..] if fields.starts_with(git::LINK_MODE.as_bytes()) => {
+                found.not_compared.extend(after_tab(fields));
+            }
+            [_, b' ', fields @ ..] if fields.starts_with(git::SUBMODULE_MODE.as_bytes()) => {
+                found.repositories.extend(after_tab(fields));
+            }
             _ => {}
         }
     }
@@ -130,7 +142,10 @@ fn with_index_copy(root: &Path, arguments: &[&str]) -> Result<Vec<u8>> {
     let copied = std::fs::copy(&index, &copy)
         .and_then(|_| std::fs::File::options().write(true).open(&copy)?.set_modified(index.metadata()?.modified()?));
     copied.map_err(Error::io("copy", &index))?;
-    let output = git::command(root).env("GIT_INDEX_FILE", &copy).args(arguments).output().map_err(git::not_started)?;
+    let mut command = git::command(root);
+    // The shared half of a split index would be saved in the repository.
+    command.env("GIT_INDEX_FILE", &copy).args(["-c", "core.splitIndex=false"]).args(arguments);
+    let output = command.output().map_err(git::not_started)?;
     if !output.status.success() {
         return Err(Error::Git(format!("`git diff` failed: {}", String::from_utf8_lossy(&output.stderr).trim())));
     }

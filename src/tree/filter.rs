@@ -75,6 +75,13 @@ impl Layout {
             && (folder.rsplit('/').next() == Some("node_modules") || BUILD_MARKERS.into_iter().any(has))
     }
 
+    /// The folder of `path`, if a change in it may change the [`FolderRule`] of the folder above.
+    pub fn deciding_folder<'a>(&self, path: &'a str) -> Option<&'a str> {
+        let folder = parent(path);
+        let name = folder.rsplit('/').next()?;
+        matches!(self.rules.judge_folder(&|marker| marker == name), FolderRule::WalkEachTime).then_some(folder)
+    }
+
     /// The sidecars that a file may have, the one that rules first.
     pub fn sidecars(&self) -> &'static [SidecarFormat] {
         self.rules.sidecar_formats()

@@ -13,6 +13,9 @@ use super::os;
 use crate::model::listing::{Stamp, up_to_root};
 use crate::model::{AssetPath, Error, Result, below_root};
 
+pub(super) const LINK_MODE: &str = "120000";
+pub(super) const SUBMODULE_MODE: &str = "160000";
+
 /// The repository that a project lies in.
 #[derive(Clone, Debug)]
 pub(crate) struct Git {

@@ -35,6 +35,11 @@ impl Differing {
         self.paths.iter().cloned().chain(folders).collect()
     }
 
+    /// Whether an overlay asks git about `path`.
+    pub fn includes(&self, path: &str) -> bool {
+        self.folders.contains(path) || up_to_root(path).any(|path| self.paths.contains(path))
+    }
+
     fn names(&self, path: &str) -> bool {
         self.paths.contains(path) || self.folders.contains(path)
     }

@@ -56,7 +56,7 @@ impl Revision {
     }
 
     /// Has at least the files and folders at `paths`, the folders above them, and the submodules.
-    pub(super) fn open_part<'a>(root: &Path, revision: &str, paths: impl IntoIterator<Item = &'a str>) -> Result<Self> {
+    pub fn open_part<'a>(root: &Path, revision: &str, paths: impl IntoIterator<Item = &'a str>) -> Result<Self> {
         let tree = Self::require(root, revision)?;
         let folders = HashMap::from([(String::new(), Tree::default())]);
         let mut files = Self { folders, readers: Vec::new(), absent_submodules: HashSet::new() };
@@ -102,8 +102,8 @@ impl Revision {
                     self.add_object(&path, Object::folder());
                     continue;
                 }
-                Some("120000") => FileType::Link,
-                Some("160000") => FileType::Folder,
+                Some(git::LINK_MODE) => FileType::Link,
+                Some(git::SUBMODULE_MODE) => FileType::Folder,
                 _ => FileType::File,
             };
             self.add_object(&path, Object { file_type, id: id.to_owned(), reader });

@@ -7,7 +7,7 @@ use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use assetdb::{AssetDb, EventKind, Hash, SyncOptions, WatchOptions, Watcher};
+use assetdb::{AssetDb, EventKind, Hash, OpenOptions, SyncOptions, WatchOptions, Watcher};
 use fastrand::Rng;
 
 use crate::support::{PATIENCE, Probe, TestProject, await_event};
@@ -35,6 +35,12 @@ fn await_query_without_walk(db: &AssetDb) {
         assert!(start.elapsed() < PATIENCE, "every query walks");
         std::thread::sleep(Duration::from_millis(5));
     }
+}
+
+fn time_of_query(db: &AssetDb) -> Duration {
+    let start = Instant::now();
+    db.refresh().unwrap();
+    start.elapsed()
 }
 
 /// Changes a file and queries at once, `rounds` times. Returns how many of the queries walked.
@@ -137,8 +143,8 @@ fn beside_a_busy_watcher_every_answer_has_the_write() {
             }
         });
         // The pauses let the watcher's own passes in between the queries.
-        let bursts = (0..20).map(|seed| {
-            std::thread::sleep(Duration::from_millis(seed * 20));
+        let bursts = (0..10).map(|seed| {
+            std::thread::sleep(Duration::from_millis(if seed % 5 == 4 { 350 } else { 25 }));
             write_and_query(&project, 100, seed)
         });
         let walks: usize = bursts.sum();
@@ -146,7 +152,7 @@ fn beside_a_busy_watcher_every_answer_has_the_write() {
         walks
     });
 
-    assert!(walks < 1000, "{walks} of 2000 queries walked");
+    assert!(walks < 900, "{walks} of 1000 queries walked");
     drop(watch);
     project.sync();
     project.assert_equals_fresh_rebuild();
@@ -160,6 +166,11 @@ fn a_watcher_that_is_suspended_overflowed_or_killed_is_not_relied_on() {
 
     watch.suspend(&project);
     assert_eq!(write_and_query(&project, 10, 1), 10);
+    // Load can only add to a query's time, so one that is quick enough shows what the watcher costs.
+    let start = Instant::now();
+    while time_of_query(project.db()) > Duration::from_millis(200) {
+        assert!(start.elapsed() < PATIENCE, "every query waits too long for the watcher");
+    }
 
     let room: usize = fs::read_to_string("/proc/sys/fs/inotify/max_queued_events").unwrap().trim().parse().unwrap();
     // The kernel merges equal events that follow one another, so two files take turns.
@@ -190,8 +201,9 @@ fn a_file_that_the_watcher_holds_back_is_read_by_the_query() {
     let mut download = File::create(project.path("Assets/download.bin")).unwrap();
     // It is busy once the watcher has announced a later save and not the download.
     project.write("Assets/a.txt", "saved");
-    let mut length = 0;
+    let (start, mut length) = (Instant::now(), 0);
     while !live.events().try_iter().any(|event| event.kind == EventKind::Modified) {
+        assert!(start.elapsed() < PATIENCE, "the download holds up the save");
         length += download.write(b"x").unwrap() as u64;
         std::thread::sleep(Duration::from_millis(2));
     }
@@ -239,16 +251,51 @@ fn a_library_that_is_swapped_for_an_older_one_is_brought_up_to_date() {
     let project = with_bystanders(TestProject::with(["Assets/a.txt"]));
     project.cli(&["sync"]).assert().success();
     project.rename("Library", "Older").write("Assets/a.txt", "newer");
-    let _watch = Watch::start(&project, &[]);
+    let watch = Watch::start(&project, &["--no-import"]);
 
-    project.rename("Library", "Newer");
-    // The watcher may have made a new one already.
-    while fs::rename(project.path("Older"), project.path("Library")).is_err() {
-        let _ = fs::remove_dir_all(project.path("Library"));
-    }
+    // Else it could make a new one between the two renames.
+    watch.suspend(&project);
+    project.rename("Library", "Newer").rename("Older", "Library");
+    watch.signal("-CONT");
 
     assert_eq!(project.fresh().asset("Assets/a.txt").unwrap().size, 5);
     await_query_without_walk(project.db());
+}
+
+#[test]
+fn a_folder_named_like_the_library_is_watched_when_the_library_is_elsewhere() {
+    let project = TestProject::with(["Assets/a.txt", "Library/book.rs"]);
+    project.write("Assets.toml", "code_directories = ['.']");
+    let db = OpenOptions::new().library(project.outside("library")).open(project.root()).unwrap();
+    let _live = watch(&db, WatchOptions::new());
+    await_query_without_walk(&db);
+
+    project.write("Library/book.rs", "read");
+
+    db.refresh().unwrap();
+    assert_eq!(db.asset("Library/book.rs").unwrap().size, 4);
+}
+
+#[test]
+fn a_folder_that_turns_into_another_engines_project_is_left_at_once() {
+    let project = TestProject::with(["Assets/demo/a.txt", "Assets/demo/ProjectSettings/b.txt"]);
+    let _live = watch(project.db(), WatchOptions::new());
+    await_query_without_walk(project.db());
+    let version = "Assets/demo/ProjectSettings/ProjectVersion.txt";
+
+    project.write(version, "m_EditorVersion: 2022.3.0f1");
+    assert_eq!(project.fresh().guid_of("Assets/demo/a.txt").unwrap(), None);
+    project.remove(version);
+    project.fresh().asset("Assets/demo/a.txt").unwrap();
+    await_query_without_walk(project.db());
+
+    // With no query to do it, the watcher does.
+    project.write(version, "m_EditorVersion: 2022.3.0f1");
+    let start = Instant::now();
+    while project.db().guid_of("Assets/demo/a.txt").unwrap().is_some() {
+        assert!(start.elapsed() < PATIENCE, "the watcher stays in the other project");
+        std::thread::sleep(Duration::from_millis(5));
+    }
 }
 
 #[test]

@@ -44,6 +44,7 @@ impl Taken {
                 return None;
             }
             if is_in_sources(workspace, &self.setup, &inside) {
+                self.paths.extend(self.setup.layout.deciding_folder(&inside).map(str::to_owned));
                 self.paths.insert(inside);
             }
         }
@@ -89,6 +90,7 @@ impl Inbox {
 pub(super) fn is_in_sources(workspace: &Workspace, setup: &Setup, path: &str) -> bool {
     // Where the project root is a source directory, these change all the time and hold no asset.
     let library_home = workspace.engine.library_folder().split('/').next().unwrap_or_default();
-    let is_engines_own = is_within(path, ".git") || is_within(path, library_home);
+    let is_engines_own =
+        is_within(path, ".git") || is_within(path, library_home) && setup.layout.rules.is_hidden(library_home, true);
     setup.layout.roots.iter().any(|root| is_within(path, root)) && !is_engines_own
 }

@@ -71,7 +71,7 @@ impl Subscriptions {
             self.sources = Group { targets: sources, watches: Vec::from_iter(watches) };
             pending.everything = true;
         }
-        self.claim_markers(workspace, &setup, pending);
+        self.claim_markers(shared, &setup, pending)?;
         if self.others.targets != others {
             self.others.watches.clear();
             let signal = [Target::Only(workspace.library.signal_file())];
@@ -120,26 +120,26 @@ impl Subscriptions {
     }
 
     /// Offers to tell other processes what has changed, if the watches are sure to hear of it all.
-    fn claim_markers(&mut self, workspace: &Workspace, setup: &Setup, pending: &mut Pending) {
-        let mut inbox = self.inbox.lock();
+    fn claim_markers(&mut self, shared: &Shared, setup: &Setup, pending: &mut Pending) -> Result<()> {
+        let workspace = &shared.workspace;
         // Nothing watches the file that a link leads to.
-        if !setup.layout.follow_links && inbox.markers.as_ref().is_some_and(MarkerFolder::is_intact) {
-            return;
+        if !setup.layout.follow_links && self.inbox.lock().markers.as_ref().is_some_and(MarkerFolder::is_intact) {
+            return Ok(());
         }
-        inbox.stop_answering();
+        self.inbox.lock().stop_answering();
         let folders = self.sources.targets.iter().map(Target::path).chain([workspace.library.folder()]);
         if setup.layout.follow_links || !folders.filter(|path| path.exists()).all(os::reports_changes_in_order) {
-            return;
+            return Ok(());
         }
-        inbox.markers = MarkerFolder::claim(workspace);
-        let is_claimed = inbox.markers.is_some();
-        // Adding a watch waits for the listener, which needs the inbox.
-        drop(inbox);
-        if is_claimed && let Some(watches) = self.sources.watches.first_mut() {
+        let Some(watches) = self.sources.watches.first_mut() else { return Ok(()) };
+        let markers = MarkerFolder::claim(workspace, &workspace.lock_or_cancel(&shared.options.sync.cancel)?);
+        if markers.is_some() {
+            self.inbox.lock().markers = markers;
             self.is_exhausted |= watches.add(&Target::Only(marker::folder_of(workspace))).is_err();
             // The library may be another than it was.
             pending.everything = true;
         }
+        Ok(())
     }
 
     /// Call it between the last [`collect`](Self::collect) and a pass.
@@ -212,6 +212,7 @@ impl Subscriptions {
             if !self.busy.note_change(&inside, quiet, Instant::now()) {
                 return false;
             }
+            pending.paths.extend(setup.layout.deciding_folder(&inside).map(str::to_owned));
             pending.paths.insert(inside);
         } else if self.others.targets.iter().any(|target| path.parent() == Some(target.path()) || path == target.path())
         {

@@ -13,6 +13,12 @@ use crate::engines::fixtures::{import, meta, scene, using};
 use crate::support::{TestProject, png};
 
 const FOLDERS: [&str; 4] = ["Assets", "Assets/a", "Assets/a/b", "Assets/ü"];
+const CONFIGURATIONS: [&str; 4] = [
+    "",
+    "roots = ['*.scene']\n",
+    "[[policies]]\nname = 'used'\nforbid = 'is:unused'\n",
+    "[[policies]]\nname = 'light'\nassets = 'type:scene'\nmax_total = '200 B'\n",
+];
 const GODOT_IDS: [&str; 6] = ["uid://b", "uid://c", "uid://d", "uid://e", "uid://f", "uid://g"];
 
 #[derive(Clone, Copy, Debug)]
@@ -84,7 +90,7 @@ impl History {
         let (has_file, has_sidecar) = (project.exists(&from), project.exists(&sidecar));
         let is_free = !project.exists(&to) && !project.exists(&new_sidecar);
         let is_native = matches!(self.engine, Engine::Native);
-        let _ = match self.random.u8(..22) {
+        let _ = match self.random.u8(..25) {
             0 | 1 if has_file && has_sidecar && is_free => project.rename(&from, &to).rename(&sidecar, &new_sidecar),
             2 if has_file && is_free => project.rename(&from, &to),
             3 if has_file && has_sidecar && is_free => {
@@ -103,7 +109,7 @@ impl History {
                 project.cli(&["lock"]).output().unwrap();
                 project
             }
-            14 if is_native => project.write("Assets.toml", self.random.choice(["", "roots = ['*.scene']\n"]).unwrap()),
+            14 => project.write("Assets.toml", self.random.choice(CONFIGURATIONS).unwrap()),
             15 if is_native => {
                 project.sync();
                 project
@@ -112,33 +118,45 @@ impl History {
                 project.fresh();
                 project
             }
+            18 => {
+                project.git(&["add", "-A"]);
+                project
+            }
+            19 => {
+                project.git(&["rm", "-qrf", "--cached", "--ignore-unmatch", &from]);
+                project
+            }
+            20 if matches!(self.engine, Engine::Godot) => {
+                let settings = format!("config_version=5\n[application]\nrun/main_scene=\"res://{from}\"\n");
+                project.write("project.godot", settings)
+            }
             _ => return self.save(&from),
         };
     }
+}
 
-    fn answer(&self, arguments: &[&str], is_in_full: bool) -> Value {
-        let mut command = self.project.command(&[&["--json"], arguments].concat());
-        if is_in_full {
-            command.env("ASSETDB_FULL_REVISIONS", "1");
-        }
-        let output = command.output().unwrap();
-        assert!(matches!(output.status.code(), Some(0 | 1)), "{arguments:?}: {output:?}");
-        serde_json::from_slice(&output.stdout).unwrap()
+fn answer(project: &TestProject, arguments: &[&str], is_in_full: bool) -> Value {
+    let mut command = project.command(&[&["--json"], arguments].concat());
+    if is_in_full {
+        command.env("ASSETDB_FULL_REVISIONS", "1");
     }
+    let output = command.output().unwrap();
+    assert!(matches!(output.status.code(), Some(0 | 1)), "{arguments:?}: {output:?}");
+    serde_json::from_slice(&output.stdout).unwrap()
+}
 
-    /// Returns how many changes and problems there were.
-    fn assert_answers_agree(&self, range: &str, story: &str) -> usize {
-        let no_library = self.project.outside("no-library");
-        let mut count = 0;
-        for (query, list) in [(&["impact", range][..], "changed"), (&["check", "--since", range][..], "problems")] {
-            let expected = self.answer(query, true);
-            let without_catalog = [&["--library", no_library.to_str().unwrap()], query].concat();
-            assert_eq!(self.answer(&without_catalog, false), expected, "{story}: {query:?} without a catalog");
-            assert_eq!(self.answer(query, false), expected, "{story}: {query:?}");
-            count += expected[list].as_array().unwrap().len();
-        }
-        count
+/// Returns how many changes and problems there were.
+fn assert_answers_agree(project: &TestProject, range: &str, story: &str) -> usize {
+    let no_library = project.outside("no-library");
+    let mut count = 0;
+    for (query, list) in [(&["impact", range][..], "changed"), (&["check", "--since", range][..], "problems")] {
+        let expected = answer(project, query, true);
+        let without_catalog = [&["--library", no_library.to_str().unwrap()], query].concat();
+        assert_eq!(answer(project, &without_catalog, false), expected, "{story}: {query:?} without a catalog");
+        assert_eq!(answer(project, query, false), expected, "{story}: {query:?}");
+        count += expected[list].as_array().unwrap().len();
     }
+    count
 }
 
 fn play(engine: Engine) {
@@ -162,9 +180,9 @@ fn play(engine: Engine) {
             (0..4).for_each(|_| history.step());
             let story = format!("{engine:?}, seed {seed}, round {round}");
             let (base, head) = (history.random.usize(..=round + 1), history.random.usize(..=round + 1));
-            findings += history.assert_answers_agree(&format!("HEAD~{base}"), &story);
+            findings += assert_answers_agree(&history.project, &format!("HEAD~{base}"), &story);
             if base != head {
-                findings += history.assert_answers_agree(&format!("HEAD~{base}..HEAD~{head}"), &story);
+                findings += assert_answers_agree(&history.project, &format!("HEAD~{base}..HEAD~{head}"), &story);
             }
         }
     }
@@ -184,6 +202,76 @@ fn in_a_unity_project() {
 #[test]
 fn in_a_godot_project() {
     play(Engine::Godot);
+}
+
+#[test]
+fn a_folder_that_takes_the_place_of_a_file_is_new() {
+    let project = TestProject::with(["Assets/committed"]).synced();
+    project.commit().write("Assets/staged", "text").git(&["add", "-A"]);
+    project.remove("Assets/committed").remove("Assets/committed.gmeta").remove("Assets/staged");
+    project.write("Assets/committed/a.txt", "a").write("Assets/staged/b.txt", "b");
+
+    assert_answers_agree(&project, "HEAD", "folders for files");
+    let changed = serde_json::json!(["Assets/committed", "Assets/committed/a.txt", "Assets/staged/b.txt"]);
+    assert_eq!(project.json(&["impact", "HEAD"])["changed"], changed);
+}
+
+#[test]
+fn two_revisions_keep_their_own_line_ends() {
+    let project = TestProject::new();
+    project.write("Assets/notes.txt", "one\ntwo\n").sync();
+    project.commit().cli(&["lock"]).assert().success();
+    project.commit().git(&["config", "core.autocrlf", "true"]);
+    project.remove("Assets/notes.txt").git(&["checkout", "Assets/notes.txt"]);
+    assert_eq!(project.text("Assets/notes.txt"), "one\r\ntwo\r\n");
+
+    assert_eq!(assert_answers_agree(&project, "HEAD~1..HEAD", "a new registry"), 0);
+
+    project.write("Assets/.ghostignore", "notes.txt\n").commit();
+    assert_answers_agree(&project, "HEAD~1..HEAD", "a new ignore file");
+    assert_eq!(project.json(&["impact", "HEAD~1..HEAD"])["bytes_gained"], -8);
+}
+
+#[cfg(unix)]
+#[test]
+fn what_lies_behind_a_link_is_in_no_revision() {
+    let project = TestProject::with(["Assets/wood.png"]);
+    fs::create_dir(project.outside("shared")).unwrap();
+    fs::write(project.outside("shared/level.scene"), "floor: Assets/wood.png\n").unwrap();
+    std::os::unix::fs::symlink(project.outside("shared"), project.path("Assets/shared")).unwrap();
+    project.write("Assets.toml", "follow_links = true\n").sync();
+    project.commit().write("Assets/wood.png", png(8, 8, 9)).commit();
+
+    for range in ["HEAD~1", "HEAD~1..HEAD"] {
+        assert_eq!(assert_answers_agree(&project, range, "a link"), 1);
+    }
+}
+
+#[test]
+fn other_repositories_and_sparse_checkouts_are_read_from_git() {
+    let project = TestProject::with(["Assets/wood.png", "Assets/far/stone.png"]);
+    project.write("Assets/far/cave.scene", "floor: Assets/wood.png\n");
+    for name in ["submodule", "embedded"] {
+        project.write(&format!("Assets/{name}/level.scene"), "floor: Assets/wood.png\n");
+    }
+    project.write(".gitmodules", "[submodule \"s\"]\npath = Assets/submodule\nurl = ./s\nignore = all\n").sync();
+    for folder in ["Assets/submodule", "Assets/embedded"] {
+        for command in [&["init", "-q"][..], &["add", "-A"], &["commit", "-qm", "work"]] {
+            project.git(&[&["-C", folder], command].concat());
+        }
+    }
+    project.commit().write("Assets/wood.png", png(8, 8, 9)).commit();
+    project.git(&["sparse-checkout", "set", "--no-cone", "/*", "!/Assets/far/"]);
+    for name in ["submodule", "embedded"] {
+        project.write(&format!("Assets/{name}/new.scene"), "floor: Assets/wood.png\nwall: Assets/far/stone.png\n");
+    }
+    project.fresh();
+
+    for range in ["HEAD~1", "HEAD~1..HEAD"] {
+        assert_answers_agree(&project, range, "other repositories");
+    }
+    let users = ["Assets/embedded/level.scene", "Assets/far/cave.scene", "Assets/submodule/level.scene"];
+    assert_eq!(project.json(&["impact", "HEAD~1..HEAD"])["affected"], serde_json::json!(users));
 }
 
 /// A project whose only scene uses a texture that has been deleted since the last commit and the last sync.
@@ -212,14 +300,24 @@ fn times_below(folder: &Path, times: &mut BTreeMap<PathBuf, std::time::SystemTim
 #[test]
 fn nothing_is_written_in_the_project_its_library_or_its_repository() {
     let project = with_a_break();
-    let (mut before, mut after) = Default::default();
-    times_below(project.root(), &mut before);
+    // Git would save the new stamp of a file whose content is the same.
+    project.write("Assets/level.scene", project.read("Assets/level.scene"));
+    project.git(&["config", "core.splitIndex", "true"]);
+    let assert_nothing_is_written = || {
+        let (mut before, mut after) = Default::default();
+        times_below(project.root(), &mut before);
 
-    assert_finds_the_break(&project);
-    project.json(&["check"]);
+        assert_finds_the_break(&project);
+        project.json(&["impact", "HEAD..HEAD"]);
+        project.json(&["check"]);
 
-    times_below(project.root(), &mut after);
-    assert_eq!(before, after);
+        times_below(project.root(), &mut after);
+        assert_eq!(before, after);
+    };
+
+    assert_nothing_is_written();
+    project.remove("Library");
+    assert_nothing_is_written();
 }
 
 #[test]
