@@ -7,9 +7,9 @@ use std::io::Write;
 use super::human::{bytes, counted, grouped};
 use super::output::Output;
 use super::{Context, Exit, advice, edits, weight};
-use crate::model::{Asset, AssetPath, Error, Guid, Problem, ProblemCode, Reason, Result};
+use crate::model::{AssetPath, Error, Guid, Problem, ProblemCode, Result};
 use crate::wire;
-use crate::{AssetDb, Impact, SetApart, Storage, Unused, UnusedOptions};
+use crate::{AssetDb, Impact, Storage, Unused, UnusedOptions};
 
 /// How many of the reasons for doubt are spelled out. `--json` has all.
 const DOUBTS_SHOWN: usize = 10;
@@ -147,7 +147,7 @@ fn why(context: &Context, from: &str, to: Option<&str>) -> Result<Exit> {
                 format!("{} does not need {}, but is needed by it", first.path, second.path)
             }
             Some(second) => format!("{} does not need {}", first.path, second.path),
-            None => why_not_listed(&db.unused(&[])?, &first),
+            None => wire::analysis::why_unreached(&db.unused(&[])?, &first),
         });
         return Ok(Exit::No);
     };
@@ -158,19 +158,6 @@ fn why(context: &Context, from: &str, to: Option<&str>) -> Result<Exit> {
         chain.assets.last().iter().for_each(|last| out.line(&last.path));
     }
     Ok(Exit::Done)
-}
-
-fn why_not_listed(answer: &Unused, asset: &Asset) -> String {
-    let is_it = |entry: &&SetApart| entry.asset.guid == asset.guid;
-    match (answer.set_apart.iter().find(is_it), answer.probably_unused.iter().find(is_it)) {
-        (Some(entry), _) => {
-            let string = entry.text.as_ref().filter(|_| entry.reason == Reason::NamedInCode);
-            let string = string.map_or_else(String::new, |text| format!("\nThe string there is `{text}`."));
-            format!("no root reaches {}, but it is set apart: {}{string}", asset.path, entry.detail())
-        }
-        (_, Some(entry)) => format!("no root reaches {}, and it is probably unused: {}", asset.path, entry.detail()),
-        _ => format!("no root reaches {}", asset.path),
-    }
 }
 
 fn place(file: &AssetPath, line: Option<u32>) -> String {

@@ -69,12 +69,14 @@ impl Arguments for Lookup {
         let mut unknown = Vec::new();
         for &name in &names {
             match project.db.asset(name) {
-                Ok(asset) => found.push(Asset::from(asset)),
+                Ok(asset) => found.push(asset),
                 Err(error @ Error::NotFound { .. }) if names.len() > 1 => unknown.push(error.to_string()),
                 Err(error) => return Err(error),
             }
         }
-        let answer = Answer::of_list("assets", found);
+        let warning = |asset: &crate::Asset| json!({ "path": asset.path, "message": "its GUID is not saved yet and may change, so do not store it" });
+        let warnings = Vec::from_iter(found.iter().filter(|asset| !asset.guid_is_stable).map(warning));
+        let answer = Answer::of_list("assets", wire::list::<_, Asset>(found)).with_warnings(warnings);
         Ok(if unknown.is_empty() { answer } else { answer.with("not_found", unknown) })
     }
 }
@@ -151,7 +153,7 @@ impl Arguments for Users {
 }
 
 /// The shortest chain of references that leads to an asset, with the file and line of each step. It is empty if there is
-/// none.
+/// none; `reason` then says whether the asset may be needed even so.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(crate = "rmcp::schemars")]
@@ -169,7 +171,13 @@ impl Arguments for Why {
             Some(from) => project.db.why(project.name(from), asset)?,
             None => project.db.why_used(asset)?,
         };
-        Ok(Answer::of_list("chain", chain.map(analysis::why).unwrap_or_default()))
+        let is_unreached = chain.is_none() && self.from.is_none();
+        let answer = Answer::of_list("chain", chain.map(analysis::why).unwrap_or_default());
+        if is_unreached {
+            let reason = analysis::why_unreached(&project.db.unused(&[])?, &project.db.asset(asset)?);
+            return Ok(answer.with("reason", reason));
+        }
+        Ok(answer)
     }
 }
 

@@ -35,6 +35,20 @@ pub(crate) fn why(chain: crate::Chain) -> Vec<Step> {
     chain.assets.into_iter().enumerate().map(step).collect()
 }
 
+/// What to say of an asset that no root reaches, which may still be needed.
+pub(crate) fn why_unreached(answer: &crate::Unused, asset: &model::Asset) -> String {
+    let is_it = |entry: &&crate::SetApart| entry.asset.guid == asset.guid;
+    match (answer.set_apart.iter().find(is_it), answer.probably_unused.iter().find(is_it)) {
+        (Some(entry), _) => {
+            let string = entry.text.as_ref().filter(|_| entry.reason == model::Reason::NamedInCode);
+            let string = string.map_or_else(String::new, |text| format!("\nThe string there is `{text}`."));
+            format!("no root reaches {}, but it is set apart: {}{string}", asset.path, entry.detail())
+        }
+        (_, Some(entry)) => format!("no root reaches {}, and it is probably unused: {}", asset.path, entry.detail()),
+        _ => format!("no root reaches {}", asset.path),
+    }
+}
+
 /// A user or a dependency. It has `sites` if they were asked for.
 #[derive(Serialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]

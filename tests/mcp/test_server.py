@@ -75,6 +75,17 @@ class ServerTest(unittest.IsolatedAsyncioTestCase):
             self.assertEqual((await call(client, "users", asset=WALL))["assets"], [])
             self.assertEqual(paths((await call(client, "unused"))["unused"]), [WALL])
 
+    async def test_an_answer_that_could_mislead_says_so(self) -> None:
+        self.write("Assets/tool.lua", "return 1\n")
+        async with self.connect("--write") as client:
+            unreached = await call(client, "why", asset="Assets/tool.lua")
+            self.assertEqual(unreached["chain"], [])
+            self.assertIn("set apart", unreached["reason"])
+
+            self.assertEqual(paths((await call(client, "guid", asset=WALL))["warnings"]), [WALL])
+            await call(client, "sync")
+            self.assertNotIn("warnings", await call(client, "guid", asset=WALL))
+
     async def test_a_long_answer_is_short_and_its_pages_add_up(self) -> None:
         spare = [f"Assets/Spare/{number:03}.txt" for number in range(120)]
         for path in spare:
