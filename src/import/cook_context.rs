@@ -137,7 +137,7 @@ impl<'a> CookContext<'a> {
         self.inputs.root()
     }
 
-    /// Puts the source's path in the import key, for a program that may write it into its output.
+    /// Puts the source's path in the import key, for a cook whose output may depend on it.
     pub(crate) fn depend_on_path(&mut self) {
         self.recorded.insert(InputQuery::OwnPath, Answer::Content(Fingerprint::of(self.path.as_str().as_bytes())));
     }
@@ -159,6 +159,10 @@ impl<'a> CookContext<'a> {
         let mut inner = CookContext::new(&path, self.guid, bytes, self.settings, self.inputs);
         let result = work(&mut inner);
         self.recorded.0.extend(inner.recorded.0);
+        // The made-up path follows from the real one, which is the one that the catalog answers with.
+        if self.recorded.0.contains_key(&InputQuery::OwnPath) {
+            self.depend_on_path();
+        }
         result
     }
 

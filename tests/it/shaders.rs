@@ -320,12 +320,30 @@ fn a_shader_for_another_compiler_is_a_warning_that_names_the_way_out() {
     let report = project.sync();
 
     for (name, _, cause) in &cases {
-        for wanted in [cause, "shipping a file as it is", "[[commands]]"] {
+        for wanted in [cause, "`cook = false`", "[[commands]]"] {
             assert_problem(&report, &format!("Assets/{name}"), Unsupported, wanted);
         }
     }
     assert!(!report.has_errors() && report.problems.iter().all(|problem| !problem.message.contains("Correct")));
     assert_eq!(stages(&project.cook("Assets/either.glsl", &cases[5].1, "defines: [VERTEX]")), [0]);
+}
+
+#[test]
+fn a_second_extension_names_the_stage_also_after_a_rename() {
+    let project = TestProject::new();
+    let hit = "#version 460\n#extension GL_EXT_ray_tracing : require\n\
+               layout(location = 0) rayPayloadInEXT vec3 color;\nvoid main() { color = vec3(1); }";
+    project.write("Assets/a.glsl", fragment("", "1")).write("Assets/b.vert.glsl", fragment("", "1"));
+    project.write("Assets/hit.glsl", hit);
+    assert_problem(&project.sync(), "Assets/hit.glsl", Unsupported, "names no stage");
+    assert_eq!(stages(&project.cooked("Assets/a.glsl")), [4]);
+    assert_eq!(stages(&project.cooked("Assets/b.vert.glsl")), [0]);
+
+    project.rename("Assets/a.glsl", "Assets/a.vert.glsl").rename("Assets/hit.glsl", "Assets/hit.rchit.glsl");
+
+    assert_eq!(project.sync().problems, []);
+    assert_eq!(stages(&project.cooked("Assets/a.vert.glsl")), [0]);
+    assert_eq!(stages(&project.cooked("Assets/hit.rchit.glsl")), [5316]);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use crate::model::AssetPath;
 /// For a valid shader that the built-in compilers cannot take.
 pub(super) fn needs_other_compiler(cause: impl Display) -> ImportError {
     ImportError::unsupported(format!(
-        "{cause}\nIf the engine compiles it, see the manual on shipping a file as it is. \
+        "{cause}\nIf the engine compiles it, ship it as it is, with the setting `cook = false`. \
          Or compile it with another compiler, through [[commands]] in Assets.toml."
     ))
 }

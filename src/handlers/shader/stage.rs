@@ -51,6 +51,12 @@ impl Stage {
         STAGES.iter().find(|stage| stage.extensions.contains(&extension))
     }
 
+    /// Of a name with two extensions, such as `lit.vert.glsl`.
+    pub fn of_file_name(name: &str) -> Option<&'static Self> {
+        let (stem, _) = name.rsplit_once('.')?;
+        Self::of_extension(&stem.rsplit_once('.')?.1.to_ascii_lowercase())
+    }
+
     pub fn of_pragma(name: &str) -> Option<&'static Self> {
         STAGES.iter().find(|stage| stage.pragma == name || stage.name.eq_ignore_ascii_case(name))
     }

@@ -38,7 +38,12 @@ pub(super) fn compile_glsl(
     let version = dialect::version(&files).unwrap_or_else(|| DEFAULT_VERSION.to_owned());
     let program = Program::new(&files, &Syntax::Glsl { version }, &defines)?;
 
-    let (mut stage, others) = match named.or_else(|| declared_stage(&files)) {
+    let mut known = named.or_else(|| declared_stage(&files));
+    if known.is_none() {
+        context.depend_on_path();
+        known = Stage::of_file_name(context.path().file_name());
+    }
+    let (mut stage, others) = match known {
         Some(stage) => (stage, Vec::new()),
         // A fragment shader has no word of its own, so it is tried first.
         None => (&STAGES[0], suggested_stages(&files)),
@@ -54,6 +59,11 @@ pub(super) fn compile_glsl(
         Outcome::Compiled(vulkan, module) => finish(module, vulkan, settings),
         Outcome::Rejected(failure) => {
             let mut doubt = dialect::describe(&files, &failure);
+            if doubt.is_none() && known.is_none() && files.all[0].source.mentions("GL_EXT_ray_tracing") {
+                return Err(ImportError::unsupported(
+                    "it is a ray tracing shader that names no stage\nSet `stage`, or give it a name such as a.rchit.glsl.",
+                ));
+            }
             if doubt.is_none() && failure.refusal.is_none() && program.is_valid_for_opengl(stage) {
                 doubt = Some("it is valid GLSL for OpenGL, but not for Vulkan".to_owned());
             }
