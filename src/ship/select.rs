@@ -11,6 +11,7 @@ use super::options::PackOptions;
 use crate::config::Pattern;
 use crate::model::record::Identity;
 use crate::model::{AssetId, Guid, Problem, ProblemCode, Result};
+use crate::snapshot::checkout::first_not_checked_out;
 use crate::snapshot::roots::{self, find_files};
 use crate::snapshot::{Snapshot, computed_uses};
 
@@ -92,6 +93,11 @@ pub(super) fn select(snapshot: &Snapshot, options: &PackOptions, variants: &[Str
     if !is_everything && options.roots.is_empty() {
         selection.warnings.extend(left_out(snapshot, &seen, &exclusions)?);
     }
+    if let Some(path) = first_not_checked_out(snapshot, |path| !exclusions.cover(path))? {
+        let message = "it is not checked out, and the pack lacks all such files, even those that it refers to\n\
+                       Pack from a full checkout, or leave them out with --exclude.";
+        selection.warnings.push(Problem::new(ProblemCode::Unsupported, path, message));
+    }
     let shipped: FxHashSet<Guid> = selection.items.iter().map(|item| item.entry.guid).collect();
     for item in &mut selection.items {
         item.inherit(inherited.remove(&item.id).unwrap_or_default());
@@ -107,7 +113,7 @@ pub(super) fn select(snapshot: &Snapshot, options: &PackOptions, variants: &[Str
     Ok(selection)
 }
 
-/// A warning for each script with a string that may load an asset which was not `reached`.
+/// A warning for each script or data file with a string that may load an asset which was not `reached`.
 fn left_out(snapshot: &Snapshot, reached: &FxHashSet<AssetId>, exclusions: &Exclusions) -> Result<Vec<Problem>> {
     let mut nodes = snapshot.catalog.nodes()?;
     nodes.retain(|node| !reached.contains(&node.id) && !exclusions.cover(node.path.as_str()));

@@ -35,6 +35,17 @@ pub(super) fn without_those_not_checked_out(snapshot: &Snapshot, links: Vec<Flaw
     Ok(kept)
 }
 
+/// The first asset or submodule that is not checked out, among those that are `wanted`.
+pub(crate) fn first_not_checked_out(snapshot: &Snapshot, wanted: impl Fn(&str) -> bool) -> Result<Option<String>> {
+    let absent = snapshot.files.not_checked_out();
+    let setup = snapshot.setup()?;
+    let would_walk = setup.layout.would_walk(&*snapshot.files);
+    let files = absent.files().map(|(path, _)| path);
+    let files = files.filter(|path| setup.layout.owner_of(path).is_none() && would_walk(path, false));
+    let submodules = absent.submodules().filter(|folder| would_walk(folder, true));
+    Ok(files.chain(submodules).filter(|path| wanted(path)).min().map(str::to_owned))
+}
+
 /// The GUIDs in the sidecars that are not checked out. What git cannot give is reported as missing.
 fn guids_of(snapshot: &Snapshot, absent: &NotCheckedOut) -> Result<HashSet<Guid>> {
     let mut guids = HashSet::new();

@@ -4,7 +4,7 @@
 //! It changes nothing.
 
 pub(crate) mod blind_spots;
-mod checkout;
+pub(crate) mod checkout;
 pub(crate) mod computed_uses;
 pub(crate) mod dependents;
 pub(crate) mod doubts;

@@ -131,6 +131,16 @@ fn what_a_sparse_checkout_leaves_out_may_use_what_is_here() {
 }
 
 #[test]
+fn a_pack_from_a_sparse_checkout_says_what_it_lacks() {
+    let project = sparse(&[("hit.ogg", "sound")]);
+    let output = project.outside("pack");
+    let warning = said(&project, &["pack", "-o", output.to_str().unwrap()]);
+    assert!(warning.contains("Assets/out/hit.ogg: it is not checked out"), "{warning}");
+    let quiet = said(&project, &["pack", "-o", output.to_str().unwrap(), "--exclude", "Assets/out"]);
+    assert!(!quiet.contains("warning") && !quiet.contains("error"), "{quiet}");
+}
+
+#[test]
 fn an_absent_file_hides_only_what_it_or_its_sidecar_can_refer_to() {
     let harmless = [("hit.ogg", "sound"), ("README.md", "Sounds"), (".hidden.json", "{}")];
     assert_eq!(in_doubt(&sparse(&harmless)), [""; 0]);
