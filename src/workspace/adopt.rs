@@ -7,7 +7,7 @@ use super::survey::{files_outside, is_program};
 use crate::config::Config;
 use crate::documents::{asset_type, is_notice};
 use crate::engines::NATIVE;
-use crate::model::listing::{ancestors, is_within};
+use crate::model::listing::{ancestors, is_within, parent};
 use crate::model::{AssetPath, AssetType};
 use crate::tree::{Disk, Layout};
 
@@ -70,6 +70,7 @@ pub(super) fn adopt(root: &Path) -> Adopted {
     let layout =
         Layout { rules: NATIVE, roots: Vec::new(), sources: Vec::new(), follow_links: false, excluded: Vec::new() };
     let mut files = files_outside(&Disk { root: root.to_owned() }, &layout);
+    let programs: Vec<_> = files.iter().filter(|file| is_program(file)).cloned().collect();
     files.retain(|file| !file.folder().split('/').any(|name| is_among(name, &FOREIGN_FOLDERS)));
 
     let default = Config::default().source_directories;
@@ -79,7 +80,7 @@ pub(super) fn adopt(root: &Path) -> Adopted {
     if sources.iter().any(|folder| folder.eq_ignore_ascii_case(&default[0])) {
         sources.retain(|folder| !folder.contains('/'));
     }
-    let sources = if sources.is_empty() { default } else { sources.into_iter().collect() };
+    let sources = if sources.is_empty() { default } else { widened(&sources, &programs) };
 
     files.retain(|file| is_program(file) && !sources.iter().any(|source| is_within(file.as_str(), source)));
     let top = |file: &AssetPath| file.folder().split('/').next().unwrap_or_default().to_owned();
@@ -88,13 +89,27 @@ pub(super) fn adopt(root: &Path) -> Adopted {
     Adopted { sources, code }
 }
 
+/// A folder that holds several `sources` and no code stands for them: its other files, such as levels, name theirs.
+fn widened(sources: &BTreeSet<String>, programs: &[AssetPath]) -> Vec<String> {
+    let is_all_assets = |folder: &str| {
+        !folder.is_empty()
+            && sources.iter().filter(|source| parent(source) == folder).count() > 1
+            && !programs.iter().any(|program| program.is_under(folder))
+    };
+    let widest =
+        |source: &String| ancestors(source).filter(|folder| is_all_assets(folder)).last().unwrap_or(source).to_owned();
+    Vec::from_iter(BTreeSet::from_iter(sources.iter().map(widest)))
+}
+
 /// The outermost folder of assets that `file` shows to be one. Code also has a `data` or a `graphics`.
 fn asset_folder(file: &AssetPath) -> Option<String> {
     let is_named = |folder: &&str| is_among(folder.rsplit('/').next().unwrap_or(folder), &ASSET_FOLDERS);
     let folder = ancestors(file.folder()).filter(is_named).last()?;
     let is_evidence = match asset_type(&file.extension()) {
         AssetType::Script => false,
-        AssetType::Data | AssetType::Other | AssetType::Shader => !folder.contains('/') && !is_notice(file.file_name()),
+        AssetType::Data | AssetType::Other | AssetType::Shader if file.extension() != "tmx" => {
+            !folder.contains('/') && !is_notice(file.file_name())
+        }
         _ => folder.matches('/').count() < DEEPEST,
     };
     is_evidence.then(|| folder.to_owned())

@@ -41,6 +41,18 @@ fn unread_code_makes_unused_incomplete_and_stops_only_the_removal_of_what_it_nam
 }
 
 #[test]
+fn init_takes_in_the_levels_that_lie_beside_folders_of_assets() {
+    let project = TestProject::bare();
+    let modded = ["mods/base/fonts/a.ttf", "mods/base/images/a.png", "mods/base/menus/a.txt"];
+    for path in modded.into_iter().chain(["src/images/a.png", "src/maps/a.tmx", "src/main.lua"]) {
+        project.write(path, "x");
+    }
+    project.cli(&["init"]).assert().success();
+    let config = project.text("Assets.toml");
+    assert!(config.contains(r#"source_directories = ["mods/base", "src/images", "src/maps"]"#), "{config}");
+}
+
+#[test]
 fn init_adopts_the_folders_of_assets_and_of_code() {
     let project = TestProject::bare();
     for path in ["assets/a.png", "data/levels.json", "docs/images/shot.png", "src/graphics/a.rs", "vendor/lib/b.c"] {
