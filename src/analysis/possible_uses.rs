@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use crate::catalog::analysis::Node;
 use crate::catalog::{AssetSet, ProjectGraph};
 use crate::config::Pattern;
-use crate::documents::{is_notice, without_comments};
+use crate::documents::is_notice;
 use crate::engines::Engine;
 use crate::model::{AssetId, AssetPath, AssetType, Direction, Problem, ProblemCode, Reason, Result, join, text};
 use crate::snapshot::Snapshot;
@@ -208,9 +208,7 @@ fn strings_of(node: &Node, engine: &dyn Engine, files: &dyn Files, names: &Names
     let source = text::decode(&bytes);
     let mut found = match node.asset_type {
         AssetType::Script => names.in_code(&source, &extension),
-        _ if engine.is_game_data(&extension) => {
-            names.in_data(&text::decode_fragment(&without_comments(source.as_bytes(), &extension)))
-        }
+        _ if engine.is_game_data(&extension) => names.in_data(&source, &extension),
         _ => names.in_scene(&source),
     };
     let mut seen = HashSet::new();

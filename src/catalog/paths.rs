@@ -28,6 +28,15 @@ impl Reader<'_> {
         self.values("SELECT path FROM assets WHERE type = 'script' ORDER BY path", [])
     }
 
+    /// The assets of at most `max_size` bytes that are neither media nor scripts, by path.
+    pub fn data_files(&self, max_size: u32) -> Result<Vec<AssetPath>> {
+        self.values(
+            "SELECT path FROM assets
+             WHERE type IN ('data', 'scene', 'prefab', 'map', 'material', 'other') AND size <= ?1 ORDER BY path",
+            [max_size],
+        )
+    }
+
     /// The assets of a kind that can be opaque whose scans found no reference, with those scans.
     pub fn nearly_empty_scans(&self) -> Result<Vec<(AssetPath, AssetType, Vec<u8>)>> {
         self.rows(

@@ -90,6 +90,9 @@ impl<'a> Iterator for Lexer<'a> {
                 ([b'-', b'-', b'[', b'[', ..], Comments::Dashes) => {
                     self.take_until("]]");
                 }
+                ([b'-', b'-', b'[', b'=', b'[', ..] | [b'-', b'-', b'[', b'=', b'=', b'[', ..], Comments::Dashes) => {
+                    self.take_until("=]");
+                }
                 ([b'#', ..], Comments::Hash)
                 | ([b';', ..], Comments::Semicolons)
                 | ([b'/', b'/', ..], Comments::Slashes)

@@ -104,6 +104,9 @@ impl<'a, S: Sink> Lexer<'a, S> {
         match (self.mode, byte) {
             (Mode::BlockComment(end), _) if [self.previous(), byte] == end => self.mode = Mode::Plain,
             (Mode::LineComment, b'[') if self.follows(b"--[") => self.mode = Mode::BlockComment(*b"]]"),
+            (Mode::LineComment, b'[') if self.follows(b"--[=") || self.follows(b"--[==") => {
+                self.mode = Mode::BlockComment(*b"=]");
+            }
             (Mode::LineComment, b' ') if self.syntax == Syntax::Data && self.follows(b"#include") => {
                 self.mode = Mode::Plain;
             }
@@ -140,8 +143,14 @@ impl<'a, S: Sink> Lexer<'a, S> {
             && [&b"(/"[..], b",/", b", /", b"=/", b"= /", b": /"].iter().any(|lead| self.follows(lead))
     }
 
+    /// Whether a `[` here completes Lua's `[[`, `[=[` or `[==[`.
+    fn opens_long_string(&self) -> bool {
+        [&b"["[..], b"[=", b"[=="].iter().any(|lead| self.follows(lead))
+    }
+
     fn end_line(&mut self) {
-        if !matches!(self.mode, Mode::BlockComment(_)) {
+        // Of all strings, only Lua's `[[` is followed past its line. So a stray quote hides little.
+        if !matches!(self.mode, Mode::BlockComment(_) | Mode::Quoted(b']')) {
             self.mode = Mode::Plain;
         }
         self.scope.take_if(|scope| self.depth == 0 && scope.column.is_none());
@@ -180,7 +189,7 @@ impl<'a, S: Sink> Lexer<'a, S> {
             // A quoted symbol has no closing mark.
             (b'\'' | b'`', Syntax::Code(Comments::Semicolons)) => None,
             (b'\'' | b'`', Syntax::Code(_)) => Some(byte),
-            (b'[', Syntax::Code(Comments::Dashes)) if self.previous() == b'[' => Some(b']'),
+            (b'[', Syntax::Code(Comments::Dashes)) if self.opens_long_string() => Some(b']'),
             (b'\'', _) if self.name.is_empty() => Some(byte),
             _ => None,
         }

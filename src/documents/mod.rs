@@ -19,7 +19,7 @@ mod types;
 mod xml;
 
 pub(crate) use lex::without_comments;
-pub(crate) use prose::{is_for_people, is_notice, is_prose, may_be_code};
+pub(crate) use prose::{is_for_people, is_notice, is_prose, is_prose_format, may_be_code};
 pub(crate) use scan::{scan_document, scan_paths};
 pub(crate) use syntax::is_shell_script;
 pub(crate) use types::asset_type;

@@ -230,7 +230,8 @@ impl<'a> Collector<'a> {
             [.., b'=' | b',' | b';' | b'(' | b'[' | b']' | b'{' | b'\'' | b'`' | b'@'] => true,
             [.., b'\\', b'n' | b't'] if self.is_quoted => true,
             [.., b'/' | b'\\'] => self.follows_prefix(before, rest),
-            [.., b' '] => self.may_start_after_space(before.trim_ascii_end(), rest),
+            // The second is a no-break space, as in text pasted from a web page.
+            [lead @ .., b' '] | [lead @ .., 0xC2, 0xA0] => self.may_start_after_space(lead.trim_ascii_end(), rest),
             _ => false,
         }
     }

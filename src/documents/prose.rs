@@ -34,7 +34,7 @@ pub(crate) fn is_prose(extension: &str, start: &[u8]) -> bool {
     }
 }
 
-pub(super) fn is_prose_format(extension: &str) -> bool {
+pub(crate) fn is_prose_format(extension: &str) -> bool {
     matches!(extension, "md" | "markdown" | "rst" | "adoc" | "log" | "rtf" | "license" | "po" | "pot")
 }
 

@@ -1,4 +1,4 @@
-//! The strings in code that may load an asset and are no edges: its name alone, a folder, a prefix or a template.
+//! The strings in code and data that may load an asset and are no edges: its name alone, a folder, a prefix or a template.
 
 use std::collections::{HashMap, HashSet};
 
@@ -10,10 +10,14 @@ use super::users::target_of;
 use super::view::Snapshot;
 use crate::catalog::analysis::Node;
 use crate::documents::code::MAX_SOURCE;
+use crate::documents::{asset_type, is_prose_format};
 use crate::model::record::Record;
-use crate::model::{AssetPath, Result, Scan, text};
+use crate::model::{AssetPath, AssetType, Result, Scan, text};
 
-/// The strong matches for `assets` in all the project's code, read or not, each with its file.
+/// The largest data file that is read. Each edit reads them all, and larger ones are mostly binary.
+const MAX_DATA: u32 = 4 << 20;
+
+/// The strong matches for `assets` in the game's data and all its code, read or not, each with its file.
 pub(crate) fn of_records<'a>(
     snapshot: &Snapshot,
     assets: impl Iterator<Item = &'a Record>,
@@ -27,7 +31,10 @@ pub(crate) fn node(asset: &Record) -> Node {
 
 /// As [`of_records`]. A node may have a path that its asset is still to move to.
 pub(crate) fn of_nodes(snapshot: &Snapshot, nodes: &[Node]) -> Result<Vec<(AssetPath, Match)>> {
-    let scripts = [snapshot.catalog.scripts()?, unread_code(snapshot)?].concat();
+    if nodes.is_empty() {
+        return Ok(Vec::new());
+    }
+    let scripts = [snapshot.catalog.scripts()?, unread_code(snapshot)?, data_files(snapshot)?].concat();
     let mut found = in_scripts(snapshot, &scripts, nodes)?;
     found.retain(|(_, found)| found.is_strong);
     // A string that is a reference is no guess, and is rewritten like any other.
@@ -50,13 +57,30 @@ pub(crate) fn of_nodes(snapshot: &Snapshot, nodes: &[Node]) -> Result<Vec<(Asset
     found.retain(|(script, found)| {
         let text = found.text.replace("\\\\", "\\");
         !references.get(script).into_iter().flatten().any(|(target, written): &(AssetPath, String)| {
-            text.contains(written) && is_in_same_source(target, found.id)
+            text.contains(written) && (!is_script(script) || is_in_same_source(target, found.id))
         })
     });
     Ok(found)
 }
 
-/// Every match for `nodes` in `scripts`. One that cannot be read is a blind spot already.
+/// The files whose values the game's own code may make paths of. In Unity and Godot, `unused` speaks for those.
+fn data_files(snapshot: &Snapshot) -> Result<Vec<AssetPath>> {
+    if !snapshot.engine.loads_by_bare_name() {
+        return Ok(Vec::new());
+    }
+    let setup = snapshot.setup()?;
+    let mut files = snapshot.catalog.data_files(MAX_DATA)?;
+    files.retain(|path| {
+        !setup.layout.is_code(path.as_str()) && setup.detects_paths_in(path) && !is_prose_format(&path.extension())
+    });
+    Ok(files)
+}
+
+fn is_script(path: &AssetPath) -> bool {
+    asset_type(&path.extension()) == AssetType::Script
+}
+
+/// Every match for `nodes` in `scripts`, which may be data too. One that cannot be read is a blind spot already.
 pub(crate) fn in_scripts(
     snapshot: &Snapshot,
     scripts: &[AssetPath],
@@ -67,12 +91,15 @@ pub(crate) fn in_scripts(
     }
     let names = Names::new(snapshot, nodes.iter())?;
     let files = &*snapshot.files;
+    let reads_data = snapshot.engine.loads_by_bare_name();
     let in_one = |script: &AssetPath| {
         let bytes = files.read(script.as_str(), MAX_SOURCE).unwrap_or_default();
         let found = if text::is_binary(&bytes) {
             Vec::new()
-        } else {
+        } else if is_script(script) || !reads_data {
             names.in_code(&text::decode(&bytes), &script.extension())
+        } else {
+            names.in_data(&text::decode(&bytes), &script.extension())
         };
         Vec::from_iter(found.into_iter().map(|found| (script.clone(), found)))
     };

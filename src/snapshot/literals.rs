@@ -22,11 +22,17 @@ const LOADERS: [&str; 14] = [
 /// The starts of the names of functions that only show their text.
 const REPORTERS: [&str; 10] =
     ["log", "print", "eprint", "warn", "error", "assert", "debug", "panic", "push_error", "push_warning"];
+/// The objects through which engines offer each asset as a member, such as Heaps's `Res.fonts.title`.
+const ASSET_OBJECTS: [&str; 5] = ["Res", "R", "Assets", "assets", "AssetPaths"];
+/// More members than this in a row spell no path.
+const MAX_MEMBERS: usize = 16;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Purpose {
     /// It is given to a function that takes files.
     Loading,
+    /// It names a script, as in Lua's `require "enemies.orc"`.
+    Module,
     Unknown,
     /// It is a message, a menu's name, or part of a build script.
     NotLoading,
@@ -41,7 +47,8 @@ pub(super) struct Literal<'a> {
 }
 
 pub(super) fn in_code<'a>(source: &'a str, extension: &str) -> Vec<Literal<'a>> {
-    let (tokens, lines): (Vec<_>, Vec<_>) = tokens(source, Comments::of(extension)).unzip();
+    let comments = Comments::of(extension);
+    let (tokens, lines): (Vec<_>, Vec<_>) = tokens(source, comments).unzip();
     let outermost = if crate::documents::is_shell_script(extension) { Purpose::NotLoading } else { Purpose::Unknown };
     // One for each open bracket.
     let mut purposes = Vec::new();
@@ -62,12 +69,40 @@ pub(super) fn in_code<'a>(source: &'a str, extension: &str) -> Vec<Literal<'a>> 
             Token::Text(text) => {
                 let goes_on =
                     matches!(tokens[at + 1..], [Token::Mark(b'+'), ..] | [Token::Mark(b'.'), Token::Mark(b'.'), ..]);
-                literals.push(Literal { text, line, purpose: around, goes_on });
+                let is_module = comments == Comments::Dashes
+                    && matches!(
+                        tokens[..at],
+                        [.., Token::Word("require")] | [.., Token::Word("require"), Token::Mark(b'(')]
+                    );
+                literals.push(Literal {
+                    text,
+                    line,
+                    purpose: if is_module { Purpose::Module } else { around },
+                    goes_on,
+                });
             }
             _ => {}
         }
     }
     literals
+}
+
+/// Each run of words such as `Res.fonts.title.toFont` that starts with an object of assets, and its line.
+pub(super) fn members<'a>(source: &'a str, extension: &str) -> Vec<(Vec<&'a str>, u32)> {
+    let (tokens, lines): (Vec<_>, Vec<_>) = tokens(source, Comments::of(extension)).unzip();
+    let mut found = Vec::new();
+    for (at, &token) in tokens.iter().enumerate() {
+        if let Token::Word(object) = token
+            && ASSET_OBJECTS.contains(&object)
+        {
+            let members = tokens[at + 1..].chunks(2).take(MAX_MEMBERS).map_while(|pair| match *pair {
+                [Token::Mark(b'.'), Token::Word(member)] => Some(member),
+                _ => None,
+            });
+            found.push(([object].into_iter().chain(members).collect(), lines[at]));
+        }
+    }
+    found
 }
 
 fn is_word(token: Option<&Token>) -> bool {

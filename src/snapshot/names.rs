@@ -3,12 +3,17 @@
 //! These are guesses, so they are never edges. They keep an asset off the list of unused ones, and
 //! make an edit stop or warn.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use super::literals::{self, Literal, Purpose};
 use super::view::Snapshot;
 use crate::catalog::analysis::Node;
-use crate::model::{AssetId, AssetType, Guid, Result, fold};
+use crate::documents::without_comments;
+use crate::model::{AssetId, AssetType, Guid, Result, fold, text};
 
 /// Shorter text matches by chance.
 const SHORTEST: usize = 3;
@@ -68,15 +73,64 @@ impl<'a> Names<'a> {
     pub fn in_code(&self, source: &str, extension: &str) -> Vec<Match> {
         let mut found = Vec::new();
         for literal in literals::in_code(source, extension) {
+            if literal.purpose == Purpose::Module {
+                found.extend(self.modules(&literal).into_iter().map(|id| literal.matching((id, true))));
+                continue;
+            }
             let shader = self.aliases.get(&Guid::named("shader", literal.text)).map(|&id| (id, true));
-            found.extend(shader.into_iter().chain(self.named_by(&literal, true)).map(|named| literal.matching(named)));
+            let template = with_braces(literal.text, extension);
+            let named = self.named_by(&Literal { text: &template, ..literal }, true);
+            found.extend(shader.into_iter().chain(named).map(|named| literal.matching(named)));
+        }
+        if self.loads_by_bare_name {
+            for (words, line) in literals::members(source, extension) {
+                for length in 2..=words.len() {
+                    let named = self.spelled_by_members(&words[1..length]).into_iter();
+                    found.extend(named.map(|id| Match { id, line, text: words[..length].join("."), is_strong: true }));
+                }
+            }
+        }
+        found
+    }
+
+    /// The scripts that a module's name may mean. It has dots or slashes between its folders.
+    fn modules(&self, name: &Literal) -> Vec<AssetId> {
+        let path = fold(name.text.replace('.', "/").trim_start_matches('/'));
+        let is_meant = |rest: &str| name.goes_on || is_extension(rest.strip_prefix("/init").unwrap_or(rest));
+        let mut found = Vec::new();
+        for (ending, node) in self.starting_with(&path) {
+            if !path.is_empty() && node.asset_type == AssetType::Script && is_meant(&ending[path.len()..]) {
+                found.push(node.id);
+            }
+        }
+        found
+    }
+
+    /// The assets whose path `members` spell, with or without its extension. A `_` stands for any mark.
+    fn spelled_by_members(&self, members: &[&str]) -> Vec<AssetId> {
+        let written = fold(&members.join("/"));
+        // One word is a file at the top, unless it is written as HaxeFlixel's `hero__png` is.
+        let may_be_anywhere = members.len() > 1 || written.contains("__");
+        let written = written.replace("__", "_");
+        let is_spelled =
+            |path: &str| path.replace(|letter: char| !letter.is_alphanumeric() && letter != '/', "_") == written;
+        let start = written.split('_').next().unwrap_or_default();
+        if start.is_empty() {
+            return Vec::new();
+        }
+        let mut found = Vec::new();
+        for (ending, node) in self.starting_with(start) {
+            let stem = ending.rsplit_once('.').map_or(ending.as_str(), |(stem, _)| stem);
+            if (is_spelled(ending) || is_spelled(stem)) && (may_be_anywhere || self.lies_at_top(node, ending)) {
+                found.push(node.id);
+            }
         }
         found
     }
 
     /// The assets that the values in a file of the game's own data may name.
-    pub fn in_data(&self, source: &str) -> Vec<Match> {
-        self.in_values(source, |_| true)
+    pub fn in_data(&self, source: &str, extension: &str) -> Vec<Match> {
+        self.in_values(&text::decode_fragment(&without_comments(source.as_bytes(), extension)), |_| true)
     }
 
     /// As [`in_data`](Self::in_data) for an engine's scene, where a word without a slash names an object.
@@ -210,7 +264,19 @@ fn as_path(literal: &str) -> String {
     rest.to_owned()
 }
 
-/// The text around `{name}`, `${name}`, `%s`, `%02d` and `*`. There is always one piece.
+/// `literal` with `{}` for each `$name` or `\(name)`, in the languages that put a value there.
+fn with_braces<'a>(literal: &'a str, extension: &str) -> Cow<'a, str> {
+    static PLACEHOLDER: LazyLock<Option<Regex>> =
+        LazyLock::new(|| Regex::new(r"\$[A-Za-z_][A-Za-z0-9_]*|\\\([^)]*\)").ok());
+    if matches!(extension, "kt" | "dart" | "scala" | "swift" | "jl")
+        && let Some(placeholder) = &*PLACEHOLDER
+    {
+        return placeholder.replace_all(literal, "{}");
+    }
+    literal.into()
+}
+
+/// The text around `{name}`, `${name}`, `#{name}`, `%s`, `%02d` and `*`. There is always one piece.
 fn fixed_pieces(mut template: &str) -> Vec<&str> {
     let mut pieces = Vec::new();
     while let Some(start) = template.find(['{', '%', '*']) {
@@ -220,7 +286,7 @@ fn fixed_pieces(mut template: &str) -> Vec<&str> {
             _ => Some(0),
         };
         let Some(length) = length else { break };
-        pieces.push(template[..start].trim_end_matches('$'));
+        pieces.push(template[..start].trim_end_matches(['$', '#']));
         template = &template[start + length + 1..];
     }
     pieces.push(template);

@@ -14,12 +14,20 @@ pub(crate) struct Scanner<'a> {
     detects_paths: bool,
 }
 
+impl Setup {
+    /// Whether paths in this file count, which they do not in a notice or under a rule with `ignore`.
+    pub fn detects_paths_in(&self, path: &AssetPath) -> bool {
+        let ignores =
+            |rule: &ReferenceRule| matches!(rule.matcher, Matcher::Ignore) && rule.files.matches(path.as_str());
+        !self.config.references.iter().any(ignores) && !documents::is_for_people(path.file_name())
+    }
+}
+
 impl<'a> Scanner<'a> {
     pub fn new(setup: &'a Setup, handler: &'a Registered, path: &AssetPath) -> Self {
         let all_rules = setup.config.references.iter();
         let rules: Vec<_> = all_rules.filter(|rule| rule.files.matches(path.as_str())).collect();
-        let is_ignored = rules.iter().any(|rule| matches!(rule.matcher, Matcher::Ignore));
-        Self { setup, handler, rules, detects_paths: !is_ignored && !documents::is_for_people(path.file_name()) }
+        Self { setup, handler, rules, detects_paths: setup.detects_paths_in(path) }
     }
 
     /// Changes whenever the same bytes might scan differently.

@@ -30,6 +30,9 @@ const NAMING: &[(&str, &str)] = &[
     ("v.csv", "# art/other.png\n#ff0000,art/a b.png\n"),
     ("w.whatever", "sprite #1 art/c.png # art/other.png\n"),
     ("x.yaml", "list: [a ; b, art/a b.png]\n"),
+    ("y.lua", "--[==[\nx = 'art/other.png'\n]==]\nx = [=[art/a b.png]=]"),
+    ("z.lua", "x = [[\n  art/a b.png\n]] -- 'art/other.png'"),
+    ("pasted.ini", "image =\u{a0}art/a b.png\n"),
     ("t.py", "load(f'{root}/art/a b.png')  # 'art/other.png'\n"),
 ];
 

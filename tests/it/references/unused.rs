@@ -1,6 +1,6 @@
 //! What `unused` lists, sets apart and doubts.
 
-use assetdb::{Reason, SetApart, Unused, UnusedOptions};
+use assetdb::{PackOptions, Reason, SetApart, Unused, UnusedOptions};
 
 use super::{short, with_images};
 use crate::support::TestProject;
@@ -26,6 +26,47 @@ fn prefixes_templates_and_folders_count_in_code_and_in_scenes() {
     let output =
         project.write("Assets.toml", "roots = [\"main.scene\"]").cli(&["why", "Assets/sfx/step_1.png"]).output();
     assert!(String::from_utf8_lossy(&output.unwrap().stderr).contains("`sfx/step_`"));
+}
+
+#[test]
+fn each_language_has_its_own_way_to_compute_a_name() {
+    let images = ["a/b1.png", "a/k1.png", "a/s1.png", "flixel/hero.png", "heaps/big-tiles.png", "heaps/font.png"];
+    let project = with_images(&[&images[..], &["a/dead.png", "orc.png", "player/jump.png"]].concat());
+    project.write("Assets/main.scene", "{}").write("Assets/a.rb", r#"load("a/b#{n}.png")"#);
+    project.write("Assets/a.kt", r#"load("a/k$n.png")"#).write("Assets/a.swift", r#"load("a/s\(n).png")"#);
+    let haxe = "hxd.Res.heaps.big_tiles.toTile(); Res.heaps.font_png; f(AssetPaths.hero__png); player.jump();";
+    project.write("Assets/A.hx", haxe).write("Assets/a.lua", "require 'orc'\nrequire('foes.elf')");
+    project.write("Assets/foes/elf.lua", "return 1");
+
+    let answer = answer(&project, &UnusedOptions::new());
+
+    assert_eq!(with_reason(&answer.set_apart, Reason::NamedInCode), images);
+    assert_eq!(short(&answer.unused), ["a/dead.png", "orc.png", "player/jump.png"]);
+    assert!(project.db().rm("Assets/foes/elf.lua").unwrap_err().to_string().contains("`foes.elf`"));
+}
+
+#[test]
+fn a_template_in_data_stops_rm_and_makes_mv_and_pack_warn() {
+    let project = with_images(&["anim/walk_1.png", "anim/dead.png", "face.png"]);
+    project.write("Assets.toml", "roots = ['hero.yaml']\n[[references]]\nglob = '*.dump'\nignore = true\n");
+    project.write("Assets/hero.yaml", "face: face.png\nframes: anim/walk_%d.png # once anim/dead\n");
+    project.write("Assets/old.dump", "folder: anim/\n").sync();
+
+    let refusal = project.db().rm("Assets/anim/walk_1.png").unwrap_err().to_string();
+    assert!(refusal.contains("`anim/walk_%d.png` in Assets/hero.yaml:2"), "{refusal}");
+    let packed = project.db().pack(project.outside("pack"), &PackOptions::new()).unwrap();
+    assert!(
+        packed.cooking.problems[0].message.contains("lacks Assets/anim/walk_1.png"),
+        "{:?}",
+        packed.cooking.problems
+    );
+    project.db().rm("Assets/anim/dead.png").unwrap();
+    assert_eq!(project.db().mv("Assets/face.png", "Assets/head.png").unwrap().problems, []);
+    let warnings = project.db().mv("Assets/anim", "Assets/moves").unwrap().problems;
+    assert_eq!(
+        Vec::from_iter(warnings.iter().map(|each| (each.path.as_str(), each.line))),
+        [("Assets/hero.yaml", Some(2))]
+    );
 }
 
 #[test]
