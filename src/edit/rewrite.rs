@@ -15,7 +15,7 @@ use crate::model::record::{Record, SidecarText};
 use crate::model::text::{self, Encoding, decode_fragment};
 use crate::model::{
     AssetPath, AssetType, Escaping, Fingerprint, Guid, PathHint, Problem, ProblemCode, Reference, Result, Scan,
-    SidecarFormat, Span, relative,
+    SidecarFormat, Span, fold, relative,
 };
 use crate::snapshot::source::{Source, ids_in};
 
@@ -390,16 +390,37 @@ impl<'a> Rewriter<'a> {
             } else if new.is_empty() {
                 new.push('.');
             }
-            let alike = reference.paths.iter().filter(|hint| hint.text() == old);
-            let hints: Vec<_> = alike.map(|hint| hint.with_text(&new)).collect();
-            if self.relocation.leads_to(&hints, folder, target)? {
-                return Ok(Some(as_written(reference, old, new)));
+            for new in self.in_old_case(route, target, &new).into_iter().chain([new]) {
+                let alike = reference.paths.iter().filter(|hint| hint.text() == old);
+                let hints: Vec<_> = alike.map(|hint| hint.with_text(&new)).collect();
+                if self.relocation.leads_to(&hints, folder, target)? {
+                    return Ok(Some(as_written(reference, old, new)));
+                }
             }
         }
         // Most formats that look in the source directories look beside the file too.
         Ok(matches!(route.hint, PathHint::Root(_) | PathHint::Sources(_) | PathHint::Anywhere(_))
             .then(|| relative(folder, target))
             .filter(|_| !is_rooted))
+    }
+
+    /// In an engine's project, `new` with the wrong case that `route` has in the names which a move leaves alone.
+    fn in_old_case(&self, route: &Route, target: &str, new: &str) -> Option<String> {
+        self.relocation.planner.rules?;
+        let written = route.hint.from(&route.start)?;
+        let is_miscased = written != route.file && fold(&written) == fold(&route.file);
+        if !is_miscased || self.relocation.new_path(&route.file) != target {
+            return None;
+        }
+        let mut names: Vec<_> = new.split('/').collect();
+        let old_names = route.file.rsplit('/').zip(written.rsplit('/'));
+        for (name, (real, spelled)) in names.iter_mut().rev().zip(old_names) {
+            if *name != real {
+                break;
+            }
+            *name = spelled;
+        }
+        Some(names.join("/"))
     }
 
     /// The patch of those `splices` that hold when the file is scanned again. The others fail.

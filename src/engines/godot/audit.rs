@@ -55,7 +55,14 @@ fn judge(catalog: &Reader, files: &dyn Files, file: &AssetPath, reference: &Refe
         (_, [translation, table]) if translation.ends_with(".translation") && files.stat(translation).is_err() => {
             missing_locale(catalog, file, translation, table)
         }
-        (Some(id), [path, ..]) => drift(catalog, file, id, path),
+        (Some(id), [path, ..]) => {
+            // Only a binary file has no lines, and `fix` cannot rewrite that.
+            let save = match reference.line {
+                Some(_) => "Run `assetdb fix`, or save this file again in Godot.",
+                None => "Save this file again in Godot.",
+            };
+            drift(catalog, file, id, path, save)
+        }
         _ => Ok(None),
     }
 }
@@ -76,13 +83,12 @@ fn missing_locale(catalog: &Reader, file: &AssetPath, translation: &str, table: 
 }
 
 /// Godot goes by the id where it knows it, and by the path where it does not.
-fn drift(catalog: &Reader, file: &AssetPath, id: Guid, path: &str) -> Result<Option<Problem>> {
+fn drift(catalog: &Reader, file: &AssetPath, id: Guid, path: &str, save: &str) -> Result<Option<Problem>> {
     let uid = id.spelled(IdFormat::Uid);
     let by_id = catalog.path_of(id)?;
     if by_id.as_ref().is_some_and(|found| *found == path) {
         return Ok(None);
     }
-    let save = "Run `assetdb fix`, or save this file again in Godot.";
     let (code, message, target) = match (by_id, catalog.record_at(path)?) {
         (None, None) => return Ok(None),
         // That is a duplicate id, or one that the checkout does not show.

@@ -99,6 +99,33 @@ fn folders_templates_and_export_filters_follow_a_move_and_come_back() {
 }
 
 #[test]
+fn a_move_leaves_the_case_of_the_names_that_it_does_not_change() {
+    let project = game();
+    project.write("a.gd", "const A = preload(\"res://art/A.png\")\n");
+
+    project.edit(&["mv", "art", "gfx"]);
+    assert!(project.text("a.gd").contains("res://gfx/A.png"));
+
+    project.edit(&["mv", "gfx/a.png", "gfx/c.png"]);
+    assert!(project.text("a.gd").contains("res://gfx/c.png"));
+}
+
+#[test]
+fn fix_is_not_advised_for_a_stale_path_in_a_binary_resource() {
+    let project = game();
+    image(&project, "c.png", "uid://c", 2);
+    let mut theme = binary_resource(&["res://old.png"]);
+    let id = theme.len() - 16;
+    theme[id..id + 8].copy_from_slice(&2u64.to_le_bytes());
+    project.write("ui.theme", theme);
+
+    let problems = project.db().check().unwrap();
+
+    assert_eq!(project.findings(), ["stale-path ui.theme"]);
+    assert!(problems[0].message.ends_with("Godot uses the id. Save this file again in Godot."));
+}
+
+#[test]
 fn a_dry_run_shows_the_change_to_an_import_file() {
     let project = game();
 
