@@ -81,7 +81,8 @@ fn a_project_that_is_moved_or_deleted_stops_its_watcher_and_is_not_made_again() 
         let project = TestProject::with(["Assets/a.png"]);
         let live = watch(&project, options);
         if is_deleted {
-            fs::remove_dir_all(project.root()).unwrap();
+            // The watcher may put a sidecar back while the folder is being emptied.
+            assert!((0..100).any(|_| fs::remove_dir_all(project.root()).is_ok()));
         } else {
             fs::rename(project.root(), project.outside("renamed")).unwrap();
         }
