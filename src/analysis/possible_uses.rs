@@ -133,6 +133,12 @@ impl<'a> PossibleUses<'a> {
                         if is_strong { (&mut uses, Reason::NamedInCode) } else { (&mut self.weak, Reason::WeakMatch) };
                     list.push(PossibleUse { line: Some(line), text: Some(text), ..possible(id, reason) });
                 }
+                if engine.loads_by_bare_name() {
+                    for namesake in namesakes(graph, node) {
+                        let text = Some(node.path.file_name().to_owned());
+                        self.weak.push(PossibleUse { text, ..possible(namesake.id, Reason::WeakMatch) });
+                    }
+                }
                 if node.asset_type == AssetType::Model
                     && let Some(model) = catalog.record(node.id)?
                 {
@@ -182,6 +188,17 @@ impl<'a> PossibleUses<'a> {
         }
         Ok(())
     }
+}
+
+/// The images named like a data file, or the reverse: a loader given `font.xml` may add `font.png` by itself.
+fn namesakes<'a>(graph: &'a ProjectGraph, node: &Node) -> Vec<&'a Node> {
+    let wanted = match node.asset_type {
+        AssetType::Data => AssetType::Texture,
+        AssetType::Texture => AssetType::Data,
+        _ => return Vec::new(),
+    };
+    let Some((stem, _)) = node.path.as_str().rsplit_once('.') else { return Vec::new() };
+    graph.starting_with(&format!("{stem}.")).iter().filter(|other| other.asset_type == wanted).collect()
 }
 
 /// The assets that the strings in one file may name, each once.

@@ -81,6 +81,16 @@ fn strings_that_load_nothing_hide_nothing_and_weak_matches_are_listed_apart() {
 }
 
 #[test]
+fn the_other_half_of_a_font_or_a_sheet_is_only_probably_unused() {
+    let project = with_images(&["font.png", "font2.png", "hero.png"]);
+    project.write("Assets/main.scene", "font: font.xml\nsheet: hero.png\n");
+    project.write("Assets/font.xml", "<Font/>").write("Assets/hero.json", "{}");
+    let answer = answer(&project, &UnusedOptions::new());
+    assert_eq!(short(&answer.unused), ["font2.png"]);
+    assert_eq!(with_reason(&answer.probably_unused, Reason::WeakMatch), ["font.png", "hero.json"]);
+}
+
+#[test]
 fn a_needed_blend_file_puts_images_in_doubt_and_an_unneeded_one_does_not() {
     let project = with_images(&["bark.png"]);
     project.write("Assets/tree.blend", b"BLENDER\0\0").write("Assets/x.json", "{}").write("Assets/main.scene", "{}");
