@@ -15,6 +15,8 @@ pub(crate) struct Brief {
 pub(crate) struct Adjacent {
     pub id: AssetId,
     pub asset_type: AssetType,
+    /// Its file name, folded.
+    pub name: String,
     /// `Input` if any of the references between the two is one.
     pub kind: EdgeKind,
     /// The first line of the user's own file that names the other.
@@ -24,12 +26,12 @@ pub(crate) struct Adjacent {
 macro_rules! select_adjacent {
     ($near:literal, $far:literal) => {
         concat!(
-            "SELECT a.id, a.type, min(e.kind), min(iif(e.in_sidecar, NULL, e.line))
+            "SELECT a.id, a.type, min(e.kind), min(iif(e.in_sidecar, NULL, e.line)), a.name
              FROM dependencies e CROSS JOIN assets a ON a.id = e.",
             $far,
             " WHERE a.id <> ?1 AND e.",
             $near,
-            " = ?1 GROUP BY a.id ORDER BY a.type, a.name, a.path"
+            " = ?1 GROUP BY a.id ORDER BY a.path"
         )
     };
 }
@@ -60,14 +62,20 @@ impl Reader<'_> {
         Ok(self.value(SQL, [])?.unwrap_or(0))
     }
 
-    /// The other assets one step from `id`, by type and then by name.
+    /// The other assets one step from `id`, by path.
     pub fn adjacent(&self, id: AssetId, direction: Direction) -> Result<Vec<Adjacent>> {
         let sql = match direction {
             Direction::Deps => select_adjacent!("from_id", "to_id"),
             Direction::Users => select_adjacent!("to_id", "from_id"),
         };
         self.rows(sql, [id], |row| {
-            Ok(Adjacent { id: row.get(0)?, asset_type: row.get(1)?, kind: row.get(2)?, line: row.get(3)? })
+            Ok(Adjacent {
+                id: row.get(0)?,
+                asset_type: row.get(1)?,
+                kind: row.get(2)?,
+                line: row.get(3)?,
+                name: row.get(4)?,
+            })
         })
     }
 }

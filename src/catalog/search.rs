@@ -11,7 +11,7 @@
 mod probe;
 mod sets;
 
-use std::collections::BinaryHeap;
+use std::collections::{BinaryHeap, HashMap};
 
 use rusqlite::{Connection, Row};
 
@@ -38,11 +38,21 @@ impl Reader<'_> {
     }
 
     pub fn count_matches(&self, query: &Query<Ids>) -> Result<usize> {
-        let mut ranking = Ranking::new(self.sql, query, 0);
+        Ok(self.rank_all(query, 0)?.matches)
+    }
+
+    /// Every match, with its rank. The lowest is the best.
+    pub fn ranks(&self, query: &Query<Ids>) -> Result<HashMap<AssetId, u32>> {
+        Ok(self.rank_all(query, usize::MAX)?.best.into_iter().map(|hit| (hit.id, hit.rank)).collect())
+    }
+
+    /// Looks at every match, and keeps the best `wanted`.
+    fn rank_all<'q>(&'q self, query: &'q Query<Ids>, wanted: usize) -> Result<Ranking<'q>> {
+        let mut ranking = Ranking::new(self.sql, query, wanted);
         if !ranking.narrow(&Probe::new(self.sql, query, usize::MAX)?)? {
             ranking.scan()?;
         }
-        Ok(ranking.matches)
+        Ok(ranking)
     }
 }
 

@@ -76,7 +76,7 @@ impl Query {
 struct Token<'a> {
     negated: bool,
     bare: &'a str,
-    quoted: Option<&'a str>,
+    quoted: Option<String>,
 }
 
 struct Tokens<'a>(&'a str);
@@ -96,7 +96,7 @@ impl<'a> Iterator for Tokens<'a> {
             && (bare.is_empty() || takes_value(bare))
         {
             let inside = &text[start + bare.len() + 1..];
-            let (quoted, rest) = inside.split_once('"').unwrap_or((inside, ""));
+            let (quoted, rest) = phrase(inside);
             if !quoted.is_empty() || !bare.is_empty() {
                 self.0 = rest;
                 return Some(Token { negated, bare, quoted: Some(quoted) });
@@ -105,6 +105,18 @@ impl<'a> Iterator for Tokens<'a> {
         self.0 = &text[end..];
         Some(Token { negated, bare: word, quoted: None })
     }
+}
+
+/// The text up to the closing quote, and what follows that. A doubled quote stands for one.
+fn phrase(mut rest: &str) -> (String, &str) {
+    let mut phrase = String::new();
+    while let Some((before, after)) = rest.split_once('"') {
+        phrase.push_str(before);
+        let Some(more) = after.strip_prefix('"') else { return (phrase, after) };
+        phrase.push('"');
+        rest = more;
+    }
+    (phrase + rest, "")
 }
 
 /// Whether `text` is a filter up to its value: `label:` or `assetBundleName=`.
@@ -119,19 +131,20 @@ impl Token<'_> {
     }
 
     fn term(&self) -> Result<Term<Relation>> {
+        let quoted = self.quoted.as_deref();
         let test = if let Some((name, value)) = self.bare.split_once(':')
             && let Some(filter) = filter_named(name)
         {
-            match self.quoted.unwrap_or(value) {
+            match quoted.unwrap_or(value) {
                 "" => return Err(Error::invalid(format!("`{name}:` needs a value, with no space after the colon"))),
                 value => filter(value)?,
             }
-        } else if let Some(filter) = comparison(self.bare, self.quoted)? {
+        } else if let Some(filter) = comparison(self.bare, quoted)? {
             filter
         } else if is_filter_like(self.bare) {
             Test::Member(Relation::FilterLike(self.bare.to_owned()))
         } else {
-            Test::Word(fold(self.quoted.unwrap_or(self.bare)))
+            Test::Word(fold(quoted.unwrap_or(self.bare)))
         };
         Ok(Term { negated: self.negated, test })
     }

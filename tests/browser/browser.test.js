@@ -48,8 +48,9 @@ test("markup in a file name, a folder name or a label shows as text in every vie
   const markup = "<img src=x onerror=alert(1)>";
   const { page } = await openProject(t, browser, {
     ...GAME,
-    [`Assets/${markup}/${markup}.mat`]: JSON.stringify({ albedo: guid(1), lost: { guid: guid(9) } }),
-    [`Assets/${markup}/copy.mat`]: JSON.stringify({ albedo: guid(1), lost: { guid: guid(9) } }),
+    [`Assets/${markup}/${markup}.mat`]: JSON.stringify({ albedo: guid(1) }),
+    [`Assets/${markup}/copy.mat`]: JSON.stringify({ albedo: guid(1) }),
+    [`Assets/${markup}/broken.mtl`]: "newmtl a\nmap_Kd gone.png\n",
   });
   page.on("dialog", () => assert.fail("a script ran"));
 
@@ -200,6 +201,25 @@ test("filters count the folder, and write a query that means what they say", asy
   await eventually(() => page.locator(".filters .chip:has(small)").allTextContents(), ["Texture1", '27" tv0']);
 });
 
+test("a filter that names nothing is pointed out, with results or without", async (t) => {
+  const { page } = await openProject(t, browser, {
+    ...GAME,
+    "Assets/a.txt": "",
+    "Assets/a.txt.gmeta": `guid: ${guid(7)}\nlabels: [metal]\n`,
+  });
+  const warning = main(page).locator(".banner");
+  for (const [query, count] of [
+    ["label:metl", "0 results"],
+    ["label:metl OR sword", "1 result"],
+  ]) {
+    await page.getByRole("searchbox").fill(query);
+    await says(page, count);
+    await inSight(warning.filter({ hasText: "did you mean label:metal?" }));
+    await page.getByRole("searchbox").fill("");
+    await warning.waitFor({ state: "hidden" });
+  }
+});
+
 test("nothing waits on the first pass, so the list fills as soon as it ends", async (t) => {
   const { page, save } = await openProject(t, browser, GAME);
   await says(page, "4 assets");
@@ -241,7 +261,6 @@ for (const width of [950, 375]) {
     await inSight(card(page, "steel.png"));
     for (const view of ["Graph", "Sizes", "Problems", "Unused", "Duplicates", "Assets"]) {
       await openTab(page, view);
-      await page.locator(`.tabs [aria-current][title=${view}]`).waitFor();
       await eventually(covered, []);
     }
     if (width < 900) await page.getByRole("button", { name: "Folders and filters" }).click();

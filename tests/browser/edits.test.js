@@ -14,6 +14,8 @@ import {
   inspects,
   launch,
   listed,
+  many,
+  png,
   openProject,
   says,
 } from "./support.js";
@@ -43,6 +45,7 @@ test("a rename shows the paths that it rewrites, and refuses a name that is take
   await page.getByLabel("New name").fill("sword.mat");
   await previews(page, "exists");
   assert.ok(await dialog(page).getByRole("button", { name: "Rename" }).isDisabled());
+  assert.ok(await dialog(page).locator(".force").isHidden());
   await page.getByLabel("New name").fill("iron.png");
   await confirm(page, "Rename");
   await inspects(page, "iron.png");
@@ -89,6 +92,33 @@ test("a used asset is deleted only when forced, or once it has been replaced", a
   await says(page, "3 assets");
   await inspector(page).waitFor({ state: "hidden" });
   assert.ok(!has("Assets/Hero/steel.png"));
+});
+
+test("a refusal lists every file that is in the way", async (t) => {
+  const users = many(60, (n) => [`Assets/Users/m${n}.mat`, JSON.stringify({ n, albedo: guid(1) })]);
+  const { page } = await openProject(t, browser, { ...GAME, ...users }, STEEL);
+  await begin(page, "Delete");
+  await dialog(page).getByText("List all 61").click();
+  await dialog(page).getByRole("button", { name: "Show 11 more" }).click();
+  await eventually(() => dialog(page).getByRole("listitem").count(), 61);
+});
+
+test("a Godot project with --write has its paths rewritten, and is offered no labels", async (t) => {
+  const files = {
+    "project.godot": "config_version=5\n",
+    "main.tscn":
+      '[gd_scene format=3]\n\n[ext_resource type="Texture2D" path="res://moss.png" id="1"]\n\n[node name="Rock" type="Sprite2D"]\ntexture = ExtResource("1")\n',
+    "moss.png": png(8),
+  };
+  const { page, read } = await openProject(t, browser, files, { hash: "asset=moss.png", flags: ["--write"] });
+  await inspector(page).getByText("Rock.texture").waitFor();
+  assert.equal(await page.getByLabel("Add a label").count(), 0);
+  await begin(page, "Rename");
+  await page.getByLabel("New name").fill("fern.png");
+  await previews(page, 'path="res://fern.png"');
+  await confirm(page, "Rename");
+  await inspects(page, "fern.png");
+  assert.match(read("main.tscn"), /fern.png/);
 });
 
 test("nothing is deleted that the preview did not show", async (t) => {

@@ -188,6 +188,38 @@ test("a model's thumbnail follows its material and its texture", async (t) => {
   await shows([false, false]);
 });
 
+test("a model's thumbnail follows its buffer", async (t) => {
+  const triangle = (tip) => Buffer.from(Float32Array.of(0, 0, 0, 1, 0, 0, tip, 1, 0).buffer);
+  const model = {
+    asset: { version: "2.0" },
+    scenes: [{ nodes: [0] }],
+    nodes: [{ mesh: 0 }],
+    meshes: [{ primitives: [{ attributes: { POSITION: 0 } }] }],
+    accessors: [{ bufferView: 0, componentType: 5126, count: 3, type: "VEC3", min: [0, 0, 0], max: [1, 1, 0] }],
+    bufferViews: [{ buffer: 0, byteLength: 36 }],
+    buffers: [{ uri: "sail.bin", byteLength: 36 }],
+  };
+  const files = { "Assets/sail.gltf": JSON.stringify(model), "Assets/sail.bin": triangle(0) };
+  const { page, save } = await openProject(t, browser, files);
+  const pixels = () =>
+    card(page, "sail.gltf")
+      .locator("img")
+      .evaluate(async (image) => {
+        const canvas = new OffscreenCanvas(16, 16).getContext("2d");
+        // The source may be replaced while it is decoded.
+        await image.decode().then(
+          () => canvas.drawImage(image, 0, 0, 16, 16),
+          () => {},
+        );
+        const { data } = canvas.getImageData(0, 0, 16, 16);
+        return data.some(Boolean) ? data.join() : "";
+      });
+  let before;
+  await eventually(async () => (before = await pixels()) !== "", true);
+  save("Assets/sail.bin", triangle(1));
+  await eventually(async () => ["", before].includes(await pixels()), false);
+});
+
 test("audio has a player only if it plays, and a deleted file is named and falls silent", async (t) => {
   const files = { "Assets/hum.wav": wav("pcm"), "Assets/packed.wav": wav("adpcm") };
   const { page, remove } = await openProject(t, browser, files, { hash: "asset=Assets/packed.wav" });

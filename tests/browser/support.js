@@ -17,6 +17,8 @@ import { chromium } from "playwright-core";
 const TARGET = process.env.CARGO_TARGET_DIR ?? resolve(import.meta.dirname, "../../target");
 const BINARY = process.env.ASSETDB_BIN ?? join(TARGET, "debug/assetdb");
 
+const PAGE = resolve(import.meta.dirname, "../../src/http/page");
+
 /** A name for loopback that is not `localhost`, and so is no secure context. */
 export const HOST_NAME = "assets.test";
 /** How long a condition may take. Only a failing test waits for it. */
@@ -94,6 +96,8 @@ MonoBehaviour:
   "Assets/moss.png.meta": unityMeta(3),
 };
 
+const fromDisk = (route) => route.fulfill({ path: join(PAGE, new URL(route.request().url()).pathname) });
+
 /** Starts the service on loopback, by default on a free port. */
 async function serve(root, { port = "0", token, flags = [] }) {
   const options = { env: { ...process.env, ASSETDB_TOKEN: token }, stdio: ["ignore", "pipe", "ignore"] };
@@ -130,6 +134,7 @@ export async function openProject(test, browser, files, { flags, prepare, hash =
     async newTab({ alone } = {}) {
       if (alone || contexts.length === 0) {
         contexts.push(await browser.newContext({ viewport: viewport ?? { width: 1400, height: 900 } }));
+        if (process.env.ASSETDB_PAGE_FROM_DISK) await contexts.at(-1).route(/^[^?]*\.(js|css)$/, fromDisk);
       }
       const page = await (alone ? contexts.at(-1) : contexts[0]).newPage();
       page.setDefaultTimeout(PATIENCE_MS);
@@ -186,7 +191,10 @@ export const says = (page, text) => main(page).getByText(text).first().waitFor()
 /** A toast counts even if it has faded before a slow machine looks. */
 export const alerts = (page, text) => page.locator("[role=alert]", { hasText: text }).waitFor({ state: "attached" });
 export const tab = (page, name) => page.getByRole("navigation", { name: "Views" }).getByTitle(name);
-export const openTab = (page, name) => tab(page, name).click();
+export async function openTab(page, name) {
+  await tab(page, name).click();
+  await tab(page, name).and(page.locator("[aria-current]")).waitFor();
+}
 export const graph = (page) => page.getByRole("group", { name: "Dependency graph" });
 
 /** The file names in the list, in the order in which they are laid out. */

@@ -62,6 +62,17 @@ test("Problems has the severities that the project gives check, and follows a re
   await says(page, "No problems");
 });
 
+test("Problems keeps what a deletion broke, although check has no history to tell", async (t) => {
+  const { page, remove } = await openProject(t, browser, GAME, { hash: "view=problems" });
+  await says(page, "No problems");
+  const checked = page.waitForResponse(/findings/);
+  remove("Assets/Hero/steel.png");
+  remove("Assets/Hero/steel.png.gmeta");
+  await checked;
+  await page.getByText("Checking…").waitFor({ state: "hidden" });
+  await says(page, "It was Assets/Hero/steel.png");
+});
+
 test("Unused follows a change that has no event, and counts what it sets apart", async (t) => {
   const files = { ...UNITY, "Assets/Spare.cs": "class Spare {}\n", "Assets/Spare.cs.meta": unityMeta(4) };
   const { page, save } = await openProject(t, browser, files, { hash: "view=unused" });
@@ -84,6 +95,7 @@ test("every duplicate, broken reference and asset that is set apart can be reach
   const { page } = await openProject(t, browser, files, { hash: "view=graph&asset=Assets/lost.mat" });
   await graph(page).getByRole("button", { name: "3 more not found" }).click();
   await eventually(() => graph(page).locator(".node.missing").count(), 7);
+  await inspector(page).locator(".problems .problem").first().waitFor();
   await inspector(page).locator(".uses").getByRole("button", { name: "Show 2 more" }).click();
   await eventually(() => inspector(page).locator(".broken").count(), 7);
 
@@ -91,6 +103,7 @@ test("every duplicate, broken reference and asset that is set apart can be reach
   await main(page).getByRole("button", { name: "Show 3 more" }).click();
   await main(page).getByRole("link", { name: "c14.txt" }).click();
   await eventually(() => main(page).locator("[aria-current] b").allTextContents(), ["c14.txt"]);
+  await main(page).getByRole("link", { name: "c14.txt" }).getByText("Unused").waitFor();
 
   await openTab(page, "Unused");
   await main(page).getByRole("link", { name: "Script 241" }).click();

@@ -1,5 +1,6 @@
 //! The HTTP service, over real loopback connections. `tests/browser` drives the page.
 
+mod browsing;
 mod client;
 mod edits;
 mod events;

@@ -7,24 +7,28 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::OnceLock;
 
+use super::natural::natural_key;
 use crate::catalog::browse::Brief;
-use crate::model::listing::parent;
 use crate::model::tally::{commonest_first, tally};
-use crate::model::{AssetId, AssetType, fold};
+use crate::model::{AssetType, fold};
 
-/// The order of a list of assets. Ties go by path.
+/// The order of a list of assets. Ties go as in [`Natural`](Self::Natural).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Order {
-    /// By path.
+    /// By the bytes of the path.
     #[default]
     Path,
-    /// By file name, in any case.
+    /// By file name, in any case, with `frame2` before `frame10`.
     Name,
     /// By type.
     Type,
     /// Largest first.
     Size,
+    /// By path, in any case, with `frame2` before `frame10`.
+    Natural,
+    /// The best matches of the [search](crate::BrowseOptions::search) first, and equal ones by name.
+    BestMatch,
 }
 
 /// A folder, with the totals of all that lies below it.
@@ -45,7 +49,7 @@ pub(crate) struct Inventory {
     assets: Vec<Brief>,
     labels: Vec<(String, usize)>,
     /// By [`Order`]: positions in `assets`, sorted on first use.
-    orders: [OnceLock<Vec<usize>>; 4],
+    orders: [OnceLock<Vec<usize>>; 6],
 }
 
 impl Inventory {
@@ -75,32 +79,28 @@ impl Inventory {
         Subtree { path: folder, assets: &self.assets[below(&self.assets, folder)] }
     }
 
-    /// The ids of all assets below `folder`.
-    pub fn ids(&self, folder: &str, order: Order) -> impl Iterator<Item = AssetId> {
+    /// All assets below `folder`. It knows of no search, so every asset is an equally good match.
+    pub fn listed(&self, folder: &str, order: Order) -> impl Iterator<Item = &Brief> {
         let wanted = below(&self.assets, folder);
-        let sorted = self.orders[order as usize].get_or_init(|| self.sorted(order));
-        sorted.iter().filter(move |at| wanted.contains(at)).map(|&at| self.assets[at].id)
+        self.sorted(order).iter().filter(move |at| wanted.contains(at)).map(|&at| &self.assets[at])
     }
 
-    /// As [`ids`](Self::ids), without those in the folders below.
-    pub fn own_ids(&self, folder: &str, order: Order) -> Vec<AssetId> {
-        let wanted = below(&self.assets, folder);
-        let is_own = |asset: &Brief| parent(&asset.path) == folder;
-        let sorted = self.orders[order as usize].get_or_init(|| self.sorted(order));
-        let assets = sorted.iter().filter(|at| wanted.contains(at)).map(|&at| &self.assets[at]);
-        assets.filter(|asset| is_own(asset)).map(|asset| asset.id).collect()
-    }
-
-    fn sorted(&self, order: Order) -> Vec<usize> {
-        let name = |at: usize| fold(self.assets[at].path.rsplit('/').next().unwrap_or_default());
-        let mut positions: Vec<usize> = (0..self.assets.len()).collect();
-        match order {
-            Order::Path => {}
-            Order::Name => positions.sort_by_cached_key(|&at| name(at)),
-            Order::Type => positions.sort_by_key(|&at| self.assets[at].asset_type),
-            Order::Size => positions.sort_by_key(|&at| Reverse(self.assets[at].size)),
-        }
-        positions
+    fn sorted(&self, order: Order) -> &[usize] {
+        self.orders[order as usize].get_or_init(|| {
+            let mut positions: Vec<usize> = match order {
+                Order::Path | Order::Natural => (0..self.assets.len()).collect(),
+                _ => self.sorted(Order::Natural).to_vec(),
+            };
+            let name = |at: usize| self.assets[at].path.rsplit('/').next().unwrap_or_default();
+            match order {
+                Order::Path => {}
+                Order::Natural => positions.sort_by_cached_key(|&at| natural_key(&self.assets[at].path)),
+                Order::Name | Order::BestMatch => positions.sort_by_cached_key(|&at| natural_key(name(at))),
+                Order::Type => positions.sort_by_key(|&at| self.assets[at].asset_type),
+                Order::Size => positions.sort_by_key(|&at| Reverse(self.assets[at].size)),
+            }
+            positions
+        })
     }
 }
 
@@ -132,7 +132,7 @@ impl<'a> Subtree<'a> {
             has_folders: folder.subtrees().next().is_some(),
         };
         let mut folders: Vec<_> = self.subtrees().map(summary).collect();
-        folders.sort_by_cached_key(|folder| fold(&folder.path));
+        folders.sort_by_cached_key(|folder| natural_key(&folder.path));
         folders
     }
 

@@ -1,6 +1,7 @@
 //! The project as people look through it: by folder, by size, and along edges.
 
 mod inventory;
+mod natural;
 mod neighbors;
 mod sizes;
 
@@ -16,10 +17,11 @@ pub(crate) use neighbors::{hubs, neighbors};
 use parking_lot::Mutex;
 pub use sizes::{SizeKind, SizeNode};
 
+use super::search::Search;
 use crate::catalog::{Catalog, Fact, Reader};
 use crate::config::Config;
-use crate::model::listing::CONFIG_FILE;
-use crate::model::{Asset, AssetType, Error, Result, join};
+use crate::model::listing::{CONFIG_FILE, Stamp, parent};
+use crate::model::{Asset, AssetType, Error, Guid, Result, join};
 use crate::snapshot::Snapshot;
 use crate::tree::{Files, os};
 use crate::workspace::{MAX_CONFIG, Workspace};
@@ -29,13 +31,15 @@ use crate::workspace::{MAX_CONFIG, Workspace};
 #[must_use]
 pub struct BrowseOptions {
     recursive: bool,
+    search: String,
     order: Order,
+    until: Option<Guid>,
     range: Range<usize>,
 }
 
 impl Default for BrowseOptions {
     fn default() -> Self {
-        Self { recursive: false, order: Order::default(), range: 0..usize::MAX }
+        Self { recursive: false, search: String::new(), order: Order::default(), until: None, range: 0..usize::MAX }
     }
 }
 
@@ -48,6 +52,17 @@ impl BrowseOptions {
     /// Lists the assets of the folders below it too.
     pub fn recursive(self, recursive: bool) -> Self {
         Self { recursive, ..self }
+    }
+
+    /// Lists only those that match `query`, as [`AssetDb::search`](crate::AssetDb::search) takes it.
+    pub fn search(self, query: &str) -> Self {
+        Self { search: query.to_owned(), ..self }
+    }
+
+    /// Ends the sorted list with this asset, so that its length says where to scroll to. The list
+    /// is empty if the asset is not in it.
+    pub fn until(self, last: Guid) -> Self {
+        Self { until: Some(last), ..self }
     }
 
     /// Sorts them this way.
@@ -121,14 +136,25 @@ fn normalized(folder: &str) -> Result<String> {
 }
 
 pub(crate) fn page(snapshot: &Snapshot, inventory: &Inventory, folder: &str, options: &BrowseOptions) -> Result<Page> {
-    let folder = &normalized(folder)?;
-    let Range { start, end } = options.range;
-    if options.recursive {
-        let assets = snapshot.catalog.assets(inventory.ids(folder, options.order).take(end).skip(start))?;
-        return Ok(Page { assets, total: inventory.subtree(folder).assets.len() });
+    let folder = normalized(folder)?;
+    let mut listed: Vec<_> = inventory.listed(&folder, options.order).collect();
+    if !options.recursive {
+        listed.retain(|asset| parent(&asset.path) == folder);
     }
-    let ids = inventory.own_ids(folder, options.order);
-    Ok(Page { total: ids.len(), assets: snapshot.catalog.assets(ids.into_iter().take(end).skip(start))? })
+    if !options.search.is_empty() {
+        let ranks = Search::parse(&options.search)?.ranks(snapshot)?;
+        listed.retain(|asset| ranks.contains_key(&asset.id));
+        if options.order == Order::BestMatch {
+            listed.sort_by_cached_key(|asset| ranks[&asset.id]);
+        }
+    }
+    if let Some(guid) = options.until {
+        let last = snapshot.resolve(guid.into())?;
+        let length = listed.iter().position(|asset| asset.id == last).map_or(0, |at| at + 1);
+        listed.truncate(length);
+    }
+    let wanted = listed.iter().take(options.range.end).skip(options.range.start);
+    Ok(Page { assets: snapshot.catalog.assets(wanted.map(|asset| asset.id))?, total: listed.len() })
 }
 
 pub(crate) fn folders(inventory: &Inventory, parent: &str) -> Result<Vec<Folder>> {
@@ -152,10 +178,14 @@ pub(crate) fn config_error(files: &dyn Files) -> Option<String> {
     Some(format!("{CONFIG_FILE}: {error}"))
 }
 
-/// Changes with the problems that no event announces, such as a damaged sidecar or `Assets.toml`.
+/// Changes with every asset, edge and stored problem, and with `Assets.toml`, whether or not an event says so.
 pub(crate) fn problems_mark(workspace: &Workspace) -> Result<u64> {
     let config = workspace.files().stat(CONFIG_FILE).map_or(0, |found| found.changed.as_nanos() as u64);
-    Ok(config ^ workspace.peek(|reader| reader.problems_mark())? as u64)
+    workspace.peek(|reader| {
+        let generation = reader.fact(Fact::Generation)?.unwrap_or(0);
+        let applied_config = reader.fact(Fact::Configuration)?.unwrap_or(0);
+        Ok(Stamp::of(&[config, applied_config as u64, generation as u64, reader.problems_mark()? as u64]).0)
+    })
 }
 
 /// Refuses an asset that a link leads out of the project, even one that was put there since the last pass.

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
+use super::natural::natural_key;
 use crate::model::tally::tally;
 use crate::model::{Asset, AssetId, AssetRef, AssetType, Direction, EdgeKind, MissingReference, Result};
 use crate::snapshot::{Snapshot, problems};
@@ -48,6 +49,7 @@ pub(crate) fn neighbors(
     let mut adjacent = catalog.adjacent(id, direction)?;
     let types = tally(adjacent.iter().map(|next| next.asset_type));
     adjacent.retain(|next| only.is_none_or(|only| next.asset_type == only));
+    adjacent.sort_by_cached_key(|next| (next.asset_type.as_str(), natural_key(&next.name)));
 
     let mut assets = Vec::new();
     for next in adjacent.iter().take(range.end).skip(range.start) {

@@ -4,11 +4,13 @@ mod relations;
 mod settings;
 mod warnings;
 
+use std::collections::HashMap;
+
 pub(crate) use warnings::Doubt;
 pub use warnings::SearchWarning;
 
 use self::relations::Resolver;
-use crate::model::{Asset, Result};
+use crate::model::{Asset, AssetId, Result};
 use crate::query::{Query, Relation, Test};
 use crate::snapshot::Snapshot;
 
@@ -66,6 +68,12 @@ impl Search {
             }
         }
         Ok(Matches { assets, warnings })
+    }
+
+    /// Every match, with its rank. The lowest is the best.
+    pub(crate) fn ranks(&self, snapshot: &Snapshot) -> Result<HashMap<AssetId, u32>> {
+        let mut resolver = Resolver::new(snapshot);
+        snapshot.catalog.ranks(&self.0.clone().resolve(|relation| resolver.resolve(relation))?)
     }
 
     pub(crate) fn count(&self, snapshot: &Snapshot) -> Result<usize> {

@@ -111,5 +111,8 @@ pub(super) fn unknown_name(condition: &Condition, known: &BTreeSet<String>) -> S
 }
 
 fn term(filter: &str, value: &str) -> String {
-    if value.contains(' ') { format!("{filter}:\"{value}\"") } else { format!("{filter}:{value}") }
+    if value.contains([' ', '"']) {
+        return format!("{filter}:\"{}\"", value.replace('"', "\"\""));
+    }
+    format!("{filter}:{value}")
 }

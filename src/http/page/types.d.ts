@@ -59,6 +59,13 @@ interface Edited {
   diff?: string;
 }
 
+/** A file that stands in the way of an edit. */
+interface Blocker {
+  kind: string;
+  file: string;
+  line: number | null;
+}
+
 interface CatalogEvent {
   kind: string;
   guid: string | null;
@@ -80,6 +87,7 @@ interface Info extends Asset {
   known_settings: KnownSetting[];
   properties: Record<string, number>;
   sub_assets: { guid: string; name: string; type: string }[];
+  sidecar: string | null;
   artifact: string | null;
   import_reason: string | null;
   import_duration_ms: number | null;

@@ -1,7 +1,9 @@
 //! What a browser of assets shows: the project at a glance, its folders and their sizes.
 
+use std::collections::HashMap;
+
 use axum::Json;
-use axum::extract::{Query, State};
+use axum::extract::{Path, Query, State};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
@@ -9,7 +11,7 @@ use crate::http::error::Answer;
 use crate::http::paging::{Page, Paging};
 use crate::http::service::{Lane, Service};
 use crate::wire::{self, Asset, tally};
-use crate::{BrowseOptions, Order, SizeKind, Totals};
+use crate::{AssetDb, BrowseOptions, Order, SizeKind, Totals};
 
 /// The sidebar has no room for more, and the others can still be searched for.
 const MAX_LABELS: usize = 200;
@@ -44,6 +46,10 @@ pub(super) struct Project {
     kind: &'static str,
     /// False until the first diff pass of a new catalog has ended.
     indexed: bool,
+    /// False for a Unity or Godot project that is served without `--write`.
+    editable: bool,
+    /// Changes with the assets, their sidecars and `Assets.toml`, and stays the same while they are only cooked.
+    revision: String,
     /// Follow events from this number to miss no later change.
     seq: u64,
     assets: usize,
@@ -61,6 +67,7 @@ pub(super) struct Project {
 #[utoipa::path(get, path = "/project", responses((status = OK, description = "Answered even before the first index", body = Project)))]
 pub(super) async fn project(State(service): State<Service>) -> Answer<Json<Project>> {
     let project = service.run_now(Lane::Query, |db| {
+        let revision = format!("{:016x}", db.problems_mark()?);
         let (seq, indexed) = (db.last_seq()?, db.is_indexed()?);
         let problems = if indexed { db.problems()? } else { Vec::new() };
         let problems = tally(problems.iter().map(|problem| (problem.code.as_str(), problem.severity.as_str())));
@@ -69,6 +76,8 @@ pub(super) async fn project(State(service): State<Service>) -> Answer<Json<Proje
             name: db.root().file_name().unwrap_or_default().to_string_lossy().into_owned(),
             kind: db.kind().as_str(),
             indexed,
+            editable: db.require_editable().is_ok(),
+            revision,
             seq,
             config_fault: db.config_fault(),
             assets: totals.assets,
@@ -99,33 +108,107 @@ enum Sort {
     Name,
     Type,
     Size,
+    Natural,
 }
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-pub(super) struct Sorting {
-    /// By path unless given. Sizes come largest first.
+pub(super) struct Listing {
+    /// List only what this search finds.
+    #[serde(default)]
+    q: String,
+    /// By path unless given, or for a search the best match first. Sizes come largest first.
+    /// `natural` is by path, in any case, with `frame2` before `frame10`.
     #[param(inline)]
     sort: Option<Sort>,
 }
 
-/// All assets below a folder
-#[utoipa::path(get, path = "/assets", params(Within, Sorting, Paging), responses((status = OK, description = "The assets", body = [Asset])))]
+impl Listing {
+    fn options(&self) -> BrowseOptions {
+        let order = match self.sort {
+            None if !self.q.is_empty() => Order::BestMatch,
+            None | Some(Sort::Path) => Order::Path,
+            Some(Sort::Name) => Order::Name,
+            Some(Sort::Type) => Order::Type,
+            Some(Sort::Size) => Order::Size,
+            Some(Sort::Natural) => Order::Natural,
+        };
+        BrowseOptions::new().recursive(true).search(&self.q).order(order)
+    }
+
+    fn lane(&self) -> Lane {
+        if self.q.is_empty() { Lane::Query } else { Lane::Search }
+    }
+}
+
+/// All assets below a folder, or those that a search finds there
+#[utoipa::path(get, path = "/assets", params(Within, Listing, Paging), responses((status = OK, description = "The assets", body = [Asset])))]
 pub(super) async fn assets(
     State(service): State<Service>,
     Query(within): Query<Within>,
-    Query(sorting): Query<Sorting>,
+    Query(listing): Query<Listing>,
     paging: Paging,
 ) -> Answer<Page<Vec<Asset>>> {
-    let order = match sorting.sort {
-        None | Some(Sort::Path) => Order::Path,
-        Some(Sort::Name) => Order::Name,
-        Some(Sort::Type) => Order::Type,
-        Some(Sort::Size) => Order::Size,
-    };
-    let options = BrowseOptions::new().recursive(true).order(order).range(paging.range());
-    let found = service.run(Lane::Query, move |db| db.browse(&within.folder, &options)).await?;
+    let options = listing.options().range(paging.range());
+    let found = service.run(listing.lane(), move |db| db.browse(&within.folder, &options)).await?;
     Ok(paging.page(wire::list(found.assets), found.total))
+}
+
+#[derive(Serialize, ToSchema)]
+pub(super) struct Position {
+    /// From 0; null if the list does not hold the asset.
+    position: Option<usize>,
+}
+
+/// Where an asset is in the list that `/assets` gives
+#[utoipa::path(get, path = "/assets/{guid}/position", params(Within, Listing), responses((status = OK, description = "Its offset", body = Position)))]
+pub(super) async fn position(
+    State(service): State<Service>,
+    Path(asset): Path<String>,
+    Query(within): Query<Within>,
+    Query(listing): Query<Listing>,
+) -> Answer<Json<Position>> {
+    let options = listing.options().range(0..0);
+    let found =
+        service.run(listing.lane(), move |db| db.browse(&within.folder, &options.until(db.asset(&asset)?.guid)));
+    Ok(Json(Position { position: found.await?.total.checked_sub(1) }))
+}
+
+/// Some assets, counted. Tallies come commonest first.
+#[derive(Serialize, ToSchema)]
+pub(super) struct Tallies {
+    /// Source bytes.
+    size: u64,
+    types: Vec<Tally>,
+    /// At most 200.
+    labels: Vec<Tally>,
+}
+
+impl Tallies {
+    pub fn of(counted: &[crate::Asset]) -> Self {
+        // Searches ignore case, so `Hero` and `hero` are one label.
+        let mut spellings = HashMap::new();
+        let labels = counted.iter().flat_map(|asset| &asset.labels);
+        let labels = tally(labels.map(|label| *spellings.entry(label.to_lowercase()).or_insert(label)));
+        Self {
+            size: counted.iter().map(|asset| asset.size).sum(),
+            types: wire::list(tally(counted.iter().map(|asset| asset.asset_type))),
+            labels: wire::list(labels.into_iter().take(MAX_LABELS)),
+        }
+    }
+}
+
+/// The types and labels below a folder
+#[utoipa::path(get, path = "/tallies", params(Within), responses((status = OK, description = "Their counts", body = Tallies)))]
+pub(super) async fn tallies(State(service): State<Service>, Query(within): Query<Within>) -> Answer<Json<Tallies>> {
+    let all = BrowseOptions::new().recursive(true);
+    service.run(Lane::Query, move |db| Ok(Json(Tallies::of(&db.browse(&within.folder, &all)?.assets)))).await
+}
+
+/// The variants that `Assets.toml` and the sidecars declare
+#[utoipa::path(get, path = "/variants", responses((status = OK, description = "Their names, sorted", body = [String])))]
+pub(super) async fn variants(State(service): State<Service>) -> Answer<Json<Vec<String>>> {
+    service.run(Lane::Query, AssetDb::variants).await.map(Json)
 }
 
 /// A folder, with the totals of all that lies below it.

@@ -116,24 +116,23 @@ pub(super) struct TransferRequest {
     force: bool,
     #[serde(default)]
     dry_run: bool,
+    /// With `dry_run`, give the changes as a unified diff.
+    #[serde(default)]
+    diff: bool,
 }
 
 /// Move files or folders, with their sidecars
 #[utoipa::path(post, path = "/mv", request_body = TransferRequest, responses((status = OK, description = "What was done", body = Edited)))]
 pub(super) async fn mv(State(service): State<Service>, Json(request): Json<TransferRequest>) -> Answer<Json<Edited>> {
-    apply(service, move |db| {
-        db.mv_with(&references(&request.assets)?, &request.to, &options().force(request.force).dry_run(request.dry_run))
-    })
-    .await
+    let options = options().force(request.force).dry_run(request.dry_run).diff(request.diff);
+    apply(service, move |db| db.mv_with(&references(&request.assets)?, &request.to, &options)).await
 }
 
 /// Copy files or folders, under new GUIDs
 #[utoipa::path(post, path = "/cp", request_body = TransferRequest, responses((status = OK, description = "What was done", body = Edited)))]
 pub(super) async fn cp(State(service): State<Service>, Json(request): Json<TransferRequest>) -> Answer<Json<Edited>> {
-    apply(service, move |db| {
-        db.cp_with(&references(&request.assets)?, &request.to, &options().force(request.force).dry_run(request.dry_run))
-    })
-    .await
+    let options = options().force(request.force).dry_run(request.dry_run).diff(request.diff);
+    apply(service, move |db| db.cp_with(&references(&request.assets)?, &request.to, &options)).await
 }
 
 #[derive(Deserialize, ToSchema)]

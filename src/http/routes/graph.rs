@@ -1,5 +1,7 @@
 //! The dependency graph, a step at a time, for a browser to draw.
 
+use std::collections::HashMap;
+
 use axum::extract::{Path, Query, State};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -9,6 +11,7 @@ use crate::http::error::Answer;
 use crate::http::paging::{Page, Paging};
 use crate::http::service::{Lane, Service};
 use crate::model::{self, AssetType};
+use crate::wire::analysis::Site;
 use crate::wire::{self, Asset, Missing};
 
 #[derive(Clone, Copy, Deserialize, ToSchema)]
@@ -26,6 +29,9 @@ pub(super) struct Step {
     /// List only assets of this type.
     #[param(value_type = Option<String>)]
     r#type: Option<AssetType>,
+    /// Give each asset `sites`: every place that holds the reference.
+    #[serde(default, rename = "where")]
+    sites: bool,
 }
 
 /// One step of the graph.
@@ -49,11 +55,13 @@ struct Neighbor {
     line: Option<u32>,
     /// How many assets lie one step further in the same direction.
     onward: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sites: Option<Vec<Site>>,
 }
 
 impl From<crate::Neighbor> for Neighbor {
     fn from(crate::Neighbor { asset, kind, line, onward }: crate::Neighbor) -> Self {
-        Self { asset: asset.into(), edge: kind.as_str(), line, onward }
+        Self { asset: asset.into(), edge: kind.as_str(), line, onward, sites: None }
     }
 }
 
@@ -70,10 +78,21 @@ pub(super) async fn neighbors(
         Direction::Users => model::Direction::Users,
     };
     let range = paging.range();
-    let found = service.run(Lane::Query, move |db| db.neighbors(&asset, direction, step.r#type, range)).await?;
+    // Finding the sites reads files.
+    let lane = if step.sites { Lane::Heavy } else { Lane::Query };
+    let answer = service.run(lane, move |db| {
+        let sites = if step.sites { db.sites(&asset, direction)? } else { Vec::new() };
+        Ok((db.neighbors(&asset, direction, step.r#type, range)?, sites))
+    });
+    let (found, sites) = answer.await?;
+    let mut sites: HashMap<_, _> = sites.into_iter().map(|each| (each.asset.guid, each.sites)).collect();
+    let with_sites = |next: crate::Neighbor| {
+        let own = sites.remove(&next.asset.guid);
+        Neighbor { sites: own.map(wire::list), ..next.into() }
+    };
     let body = Neighbors {
         types: wire::list(found.types),
-        assets: wire::list(found.assets),
+        assets: found.assets.into_iter().map(with_sites).collect(),
         missing: wire::list(found.missing),
     };
     Ok(paging.page(body, found.total))

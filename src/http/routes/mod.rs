@@ -11,6 +11,7 @@ mod files;
 mod graph;
 mod pack;
 mod problems;
+mod selection;
 mod upload;
 
 use std::sync::LazyLock;
@@ -45,9 +46,10 @@ macro_rules! routes {
 routes! {
     about: health openapi,
     assets: asset info deps users search,
-    browse: project assets folders sizes,
+    browse: project assets position tallies variants folders sizes,
+    selection: selection,
     graph: neighbors hubs,
-    problems: problems,
+    problems: problems findings,
     analysis: why unused size shipped dupes impact check status export,
     files: source artifact thumbnail,
     edits: labels settings edit mv cp rm replace create fix lock sync reimport,

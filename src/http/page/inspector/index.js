@@ -123,7 +123,9 @@ export function inspector() {
    * @param {string} variant
    */
   function drawEditors(guids, tallies, groups, variants, variant) {
-    section("labels", project.editable, () => [(labels = labelEditor(guids, project.editable, save)).element]);
+    // Godot has no place to keep a label.
+    const takesLabels = project.editable && project.kind !== "godot";
+    section("labels", takesLabels, () => [(labels = labelEditor(guids, takesLabels, save)).element]);
     labels.show(tallies);
     const settable = project.editable ? groups.filter((group) => group.known_settings.length > 0) : [];
     const hasVariants = variants.length > 0 && settable.length > 0;
@@ -157,7 +159,7 @@ export function inspector() {
     turnTo(["several", ...guids]);
     section("heading", [summary.size, summary.types, project.editable], () => [
       ...headingOfSeveral(guids.length, summary),
-      project.editable && guids.length > 0 && editButtons({ guids }, project),
+      project.editable && guids.length > 0 && editButtons({ guids }),
     ]);
     drawEditors(guids, summary.labels, summary.groups, variants, variant);
   }
@@ -178,14 +180,16 @@ export function inspector() {
     signal.throwIfAborted();
     lastPaths.set(guid, path);
     const isAnother = turnTo([guid]);
-    const own = problems().filter((problem) => problem.guid === guid && problem.code !== "external-reference");
+    const own = problems().filter(
+      (problem) => (problem.guid === guid || problem.path === info.sidecar) && problem.code !== "external-reference",
+    );
     const known_settings = info.known_settings.filter(({ name }) => name in info.settings);
     const tallies = info.labels.map((name) => ({ name, count: 1 }));
 
     section("preview", info.hash, () => preview(info));
     section("heading", [path, project.editable], () => [
       ...heading(info),
-      project.editable && editButtons({ guids: [guid], path, type }, project),
+      project.editable && editButtons({ guids: [guid], path, type }),
     ]);
     section("problems", own, () =>
       growing(`problems ${guid}`, own, PROBLEMS_SHOWN, (each) => problemCard(each, h("b", {}, sentence(each.code)))),

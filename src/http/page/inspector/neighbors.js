@@ -37,7 +37,13 @@ function entry(id, neighbor) {
 }
 
 /** @param {Missing} missing */
-const brokenLine = ({ ref, was }) => h("p", { class: "broken", title: was ? `${ref}, which was ${was}` : ref }, icon("error"), h("span", {}, was ? fileName(was) : ref));
+const brokenLine = ({ ref, was }) =>
+  h(
+    "p",
+    { class: "broken", title: was ? `${ref}, which was ${was}` : ref },
+    icon("error"),
+    h("span", {}, was ? fileName(was) : ref),
+  );
 
 /**
  * @param {string} guid

@@ -13,10 +13,11 @@ const bearer = (token) => ({ Authorization: `Bearer ${encodeURIComponent(token)}
 
 /** The service's one error shape, or `offline` if it did not answer. */
 export class ApiError extends Error {
-  /** @param {string} code @param {string} message */
-  constructor(code, message) {
+  /** @param {string} code @param {string} message @param {Blocker[]} [blockers] */
+  constructor(code, message, blockers = []) {
     super(message);
     this.code = code;
+    this.blockers = blockers;
   }
 }
 
@@ -39,7 +40,7 @@ export async function request(path, query = {}, options = {}) {
   });
   if (response.ok) return response;
   const { error } = await response.json();
-  throw new ApiError(error.code, error.message);
+  throw new ApiError(error.code, error.message, error.blockers);
 }
 
 /**

@@ -2,8 +2,11 @@
 
 import { byName } from "./format.js";
 
-/** `check` cooks nothing and has no history, so it cannot rule these out. */
-const UNSEEN_BY_CHECK = ["import-failed", "unsupported", "uncertain-identity"];
+/**
+ * `check` cooks nothing and lacks the catalog's history, so it cannot rule these out. Only that history tells that a
+ * bare GUID or path in a document was an asset's.
+ */
+const UNSEEN_BY_CHECK = ["import-failed", "unsupported", "uncertain-identity", "missing-reference"];
 
 /** The two may give one broken reference different codes. @param {Problem} problem */
 const keyOf = ({ path, target, code }) => JSON.stringify([path, target ?? code]);

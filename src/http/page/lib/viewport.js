@@ -38,7 +38,11 @@ export function viewport(label) {
     const { width, height } = size;
     zoom = Math.max(least, Math.min(1, (width - 2 * MARGIN) / bounds.width, (height - 2 * MARGIN) / bounds.height));
     /** @param {number} room @param {number} start @param {number} length */
-    const offset = (room, start, length) => room / 2 - (length * zoom > room ? 0 : (start + length / 2) * zoom);
+    function offset(room, start, length) {
+      if (length * zoom <= room) return room / 2 - (start + length / 2) * zoom;
+      // The origin leaves the middle only as far as it takes to waste no room on one side.
+      return Math.max(Math.min(room / 2, MARGIN - start * zoom), room - MARGIN - (start + length) * zoom);
+    }
     [x, y] = [offset(width, bounds.x, bounds.width), offset(height, bounds.y, bounds.height)];
     pan(0, 0);
   }

@@ -55,11 +55,11 @@ function row(asset) {
     thumbnail(asset),
     h(
       "span",
-      {},
+      { class: "name" },
       h("b", {}, fileName(asset.path)),
       asset.status !== "up-to-date" && statusBadge(asset.status),
       asset.inDoubt && h("span", { class: "badge warning" }, "In doubt"),
-      ...chips,
+      h("span", { class: "tags" }, ...chips),
     ),
     h("span", { class: "muted where", title: asset.detail }, asset.detail ?? folderLine(asset.path)),
     h("span", { class: "muted kind" }, sentence(asset.type)),
@@ -227,7 +227,8 @@ export class AssetList {
     if (columns !== old.columns || height !== old.height || clientHeight !== old.clientHeight) {
       /** @param {number} index */
       const offsetOf = (index) => Math.floor(index / old.columns) * old.height - old.scrollTop;
-      const isInSight = this.#cursor >= 0 && offsetOf(this.#cursor) > -old.height && offsetOf(this.#cursor) < old.clientHeight;
+      const isInSight =
+        this.#cursor >= 0 && offsetOf(this.#cursor) > -old.height && offsetOf(this.#cursor) < old.clientHeight;
       const anchor = isInSight ? this.#cursor : Math.floor(old.scrollTop / old.height) * old.columns;
       const lowest = Math.max(clientHeight - height - 2 * PADDING, 0);
       this.element.scrollTop = Math.floor(anchor / columns) * height - Math.min(offsetOf(anchor), lowest);

@@ -1,14 +1,14 @@
 /** @file The dialog of an edit: it shows a dry run of what is filled in, and does only what it has shown. */
 
-import { hasCode, send } from "../lib/api.js";
+import { ApiError, send } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
-import { counted } from "../lib/format.js";
+import { capitalized, counted, number, sentence } from "../lib/format.js";
 import { problemCard } from "./controls.js";
 import { growing } from "./growing-list.js";
 import { messageOf, prose, toast } from "./notices.js";
 
 const TYPING_MS = 200;
-const SHOWN = { steps: 50, problems: 10, diff: 400 };
+const SHOWN = { steps: 50, problems: 10, diff: 400, blockers: 50 };
 /** @type {Record<string, string | undefined>} */
 const VERBS = { moved: "Move", removed: "Delete", repaired: "Rewrite", written: "Write", copied: "Copy" };
 
@@ -19,7 +19,7 @@ const VERBS = { moved: "Move", removed: "Delete", repaired: "Rewrite", written: 
  * @property {"mv" | "rm" | "replace"} route
  * @property {Node[]} fields
  * @property {() => object | string} request The body to send, or what the user must do first.
- * @property {string} [force] The words for going ahead after a refusal, if that can be done.
+ * @property {string} force The words for going ahead after a refusal.
  * @property {(edited: Edited) => void} [done]
  */
 
@@ -28,6 +28,24 @@ function stepLine({ kind, path, detail }) {
   const text = kind === "moved" ? `${detail} → ${path}` : path;
   return h("li", {}, h("span", { class: `badge ${kind}` }, VERBS[kind] ?? kind), h("span", {}, text));
 }
+
+/** @param {Blocker} blocker */
+function blockerLine({ kind, file, line }) {
+  const badge = h("span", { class: "badge error" }, kind === "in-use" ? "User" : sentence(kind));
+  return h("li", {}, badge, h("span", {}, line ? `${file}:${line}` : file));
+}
+
+/** A message names only the first few. @param {Blocker[]} blockers */
+const blockerList = (blockers) =>
+  h(
+    "details",
+    {},
+    h("summary", { class: "more" }, `List all ${number(blockers.length)}`),
+    h("ul", {}, ...growing("edit blockers", blockers, SHOWN.blockers, blockerLine)),
+  );
+
+/** What a person agrees to. The import status of the assets is no part of it. @param {Edited} edited */
+const outcomeOf = ({ steps, problems, diff }) => JSON.stringify([steps, problems, diff]);
 
 /** @param {string} line */
 function diffLine(line) {
@@ -73,15 +91,18 @@ export function showEdit(edit) {
 
   /** @param {object} body @param {Edited} edited @param {string} [warning] */
   function present(body, edited, warning) {
-    shown = { body, outcome: JSON.stringify(edited) };
+    shown = { body, outcome: outcomeOf(edited) };
     fill(preview, warning && remark("refusal", warning), ...outline(edited));
     confirm.disabled = edited.steps.length === 0;
   }
 
   /** @param {unknown} error */
   function refuse(error) {
-    fill(preview, remark("refusal", messageOf(error)));
-    if (edit.force && hasCode(error, "refused")) forceRow.hidden = false;
+    const blockers = error instanceof ApiError ? error.blockers : [];
+    const [cause, ...details] = capitalized(messageOf(error)).split("\n");
+    const lines = details.map((line) => remark("", line));
+    fill(preview, remark("refusal", cause), ...lines, blockers.length > 1 && blockerList(blockers));
+    if (blockers.length > 0 && blockers.every(({ kind }) => kind !== "taken")) forceRow.hidden = false;
   }
 
   async function look() {
@@ -111,7 +132,7 @@ export function showEdit(edit) {
   /** @param {{ body: object, outcome: string }} agreed */
   async function apply({ body, outcome }) {
     const fresh = await dryRun(body);
-    if (JSON.stringify(fresh) !== outcome) {
+    if (outcomeOf(fresh) !== outcome) {
       return present(body, fresh, "The project has changed meanwhile, and nothing was done. This is the new preview.");
     }
     /** @type {Edited} */

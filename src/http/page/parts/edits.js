@@ -12,6 +12,7 @@ import { messageOf, prose } from "./notices.js";
 import { thumbnail } from "./thumbnail.js";
 
 const CANDIDATES = 6;
+const FORCED_MOVE = "Go on, even if references break";
 
 /** What is edited. One asset has a path and a type; a folder has a path and no GUID. @typedef {{ guids: string[], path?: string, type?: string }} Subject */
 
@@ -24,9 +25,6 @@ const assetsOf = ({ guids, path, type }) => (path && type === "folder" ? [path] 
 /** @param {string} label @param {HTMLElement} input */
 const labelled = (label, input) => h("label", { class: "field" }, h("span", {}, label), input);
 
-/** Only an engine's project refuses a move for a path that cannot be rewritten. @param {string} kind */
-const forcedMove = (kind) => (kind === "native" ? undefined : "Go on, even if references break");
-
 /** Keeps the address on a folder or a selection that it names by path. @param {Edited} edited */
 function followMoves({ steps }) {
   for (const { kind, path, detail: from } of steps) {
@@ -38,8 +36,8 @@ function followMoves({ steps }) {
   }
 }
 
-/** @param {Subject} subject @param {Project} project */
-function rename(subject, { kind }) {
+/** @param {Subject} subject */
+function rename(subject) {
   const [old, folder] = [nameOf(subject), folderOf(subject.path ?? "")];
   const input = h("input", { value: old, autocomplete: "off", spellcheck: "false" });
   function request() {
@@ -55,14 +53,14 @@ function rename(subject, { kind }) {
     route: "mv",
     fields,
     request,
-    force: forcedMove(kind),
+    force: FORCED_MOVE,
     done: followMoves,
   });
   input.setSelectionRange(0, old.lastIndexOf(".") > 0 ? old.lastIndexOf(".") : old.length);
 }
 
-/** @param {Subject} subject @param {Project} project */
-function move(subject, { kind }) {
+/** @param {Subject} subject */
+function move(subject) {
   const start = subject.path ? folderOf(subject.path) : route().folder;
   const input = h("input", { value: start && `${start}/`, list: "folders", autocomplete: "off", spellcheck: "false" });
   const suggestions = h("datalist", { id: "folders" });
@@ -85,7 +83,7 @@ function move(subject, { kind }) {
     route: "mv",
     fields,
     request,
-    force: forcedMove(kind),
+    force: FORCED_MOVE,
     done: followMoves,
   });
   input.setSelectionRange(input.value.length, input.value.length);
@@ -148,12 +146,12 @@ function remove(subject) {
   });
 }
 
-/** For the selection. The shortcuts press these by id. @param {Subject} subject @param {Project} project */
-export function editButtons(subject, project) {
-  /** @param {string} name @param {(subject: Subject, project: Project) => void} open */
+/** For the selection. The shortcuts press these by id. @param {Subject} subject */
+export function editButtons(subject) {
+  /** @param {string} name @param {(subject: Subject) => void} open */
   function button(name, open) {
     const id = name.toLowerCase();
-    return h("button", { class: "button", id, click: () => open(subject, project) }, icon(id), name);
+    return h("button", { class: "button", id, click: () => open(subject) }, icon(id), name);
   }
   return h(
     "div",
@@ -165,12 +163,12 @@ export function editButtons(subject, project) {
   );
 }
 
-/** @param {string} path @param {Project} project */
-export function folderButtons(path, project) {
+/** @param {string} path */
+export function folderButtons(path) {
   const subject = { guids: [], path, type: "folder" };
   return [
-    iconButton("rename", "Rename this folder", () => rename(subject, project)),
-    iconButton("move", "Move this folder", () => move(subject, project)),
+    iconButton("rename", "Rename this folder", () => rename(subject)),
+    iconButton("move", "Move this folder", () => move(subject)),
     iconButton("delete", "Delete this folder", () => remove(subject)),
   ];
 }

@@ -9,10 +9,11 @@ import { linkTo, route } from "../lib/route.js";
 import { AssetList } from "../parts/asset-list.js";
 import { breadcrumbs, segments, sortMenu } from "../parts/controls.js";
 import { folderButtons } from "../parts/edits.js";
-import { empty } from "../parts/notices.js";
+import { empty, prose } from "../parts/notices.js";
 
-/** @param {string} q @param {string} folder @param {string} sort @returns {import("../parts/asset-list.js").Source} */
-function sourceOf(q, folder, sort) {
+/** @param {string} q @param {string} folder @param {string} order @returns {import("../parts/asset-list.js").Source} */
+function sourceOf(q, folder, order) {
+  const sort = order === "path" || (!order && !q) ? "natural" : order;
   return {
     page: (range, signal) => getPage("assets", { q, folder, sort, ...range }, signal),
     async locate(asset, signal) {
@@ -24,22 +25,22 @@ function sourceOf(q, folder, sort) {
   };
 }
 
-/** What the service says of the filters that name nothing in the project. @param {string} q @param {AbortSignal} signal */
+/** What the service says of filters that name nothing, or whose answer is incomplete. @param {string} q @param {AbortSignal} signal */
 async function warningsAbout(q, signal) {
   const { headers } = await request("search", { q, limit: 1 }, { signal });
   const warnings = headers.get("X-Search-Warning")?.split(",") ?? [];
   return warnings.map((warning) => capitalized(decodeURIComponent(warning.trim()))).join("\n");
 }
 
-/** @param {string} q @param {string} folder @param {string} warnings */
-function nothingFound(q, folder, warnings) {
+/** @param {string} q @param {string} folder */
+function nothingFound(q, folder) {
   /** @param {Partial<Route>} changes @param {string} text */
   const action = (changes, text) => h("a", { ...linkTo(changes), class: "button" }, text);
   if (q && folder) {
     return empty(
       "search",
       `Nothing matches in ${fileName(folder)}`,
-      warnings || "Other folders may have it.",
+      "Other folders may have it.",
       action({ folder: "" }, "Search the whole project"),
     );
   }
@@ -47,7 +48,7 @@ function nothingFound(q, folder, warnings) {
     return empty(
       "search",
       "Nothing matches",
-      warnings || "Every word must be in a path or a label. Press `?` for the syntax.",
+      "Every word must be in a path or a label. Press `?` for the syntax.",
       action({ q: "" }, "Clear the search"),
     );
   if (folder)
@@ -66,14 +67,16 @@ export function assetsView() {
   const toolbar = h("div", { class: "toolbar" });
   const count = h("span", { class: "muted count", role: "status" });
   const notice = h("div", { class: "cover" });
+  const warning = h("p", { class: "banner warning", role: "status" });
 
   const region = loader(
-    h("div", { class: "region" }, list.element, notice),
+    h("div", { class: "region" }, warning, h("div", { class: "region" }, list.element, notice)),
     async (/** @type {string[]} */ [q, folder, sort], signal, isNew) => {
       await list.load(sourceOf(q, folder, sort), signal, isNew);
       count.textContent = counted(list.total, q ? "result" : "asset");
-      const warnings = q && list.total === 0 ? await warningsAbout(q, signal) : "";
-      fill(notice, list.total === 0 && nothingFound(q, folder, warnings));
+      fill(notice, list.total === 0 && nothingFound(q, folder));
+      const text = q && (await warningsAbout(q, signal));
+      redraw(warning, text, () => (text ? prose(text) : []));
     },
     () => fill(count),
   );
@@ -84,7 +87,7 @@ export function assetsView() {
       const { q, folder, sort, layout } = route();
       redraw(toolbar, [folder, sort, layout, !q.trim(), project.editable], () => [
         breadcrumbs(project),
-        ...(folder && project.editable ? folderButtons(folder, project) : []),
+        ...(folder && project.editable ? folderButtons(folder) : []),
         count,
         sortMenu(Boolean(q.trim())),
         segments("layout", [

@@ -109,7 +109,10 @@ function node({ branch, x, y }, namesakes, choices, regrow) {
       button(() => choices.shown.set(id, fold.shown + unfoldStep(fold)), {}, ...content),
     );
   } else if (missing) {
-    const text = caption(fileName(missing.was ?? missing.ref), missing.external ? "In a package that is not here" : "Missing");
+    const text = caption(
+      fileName(missing.was ?? missing.ref),
+      missing.external ? "In a package that is not here" : "Missing",
+    );
     element.classList.add(missing.external ? "external" : "missing");
     fill(
       element,
