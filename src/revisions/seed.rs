@@ -5,7 +5,7 @@
 use std::collections::BTreeSet;
 
 use crate::catalog::{Fact, Wait, guid_key, name_key, path_key};
-use crate::model::record::{FormerAsset, Identity};
+use crate::model::record::{FormerAsset, Identity, Record};
 use crate::model::{AssetId, AssetPath, Direction, ProblemCode, Result};
 use crate::pass::{Mode, Request};
 use crate::snapshot::blind_spots::lacking_handler;
@@ -24,7 +24,7 @@ pub(super) fn forget_history(scratch: &Workspace) -> Result<()> {
             break;
         }
         renewed.extend(paths);
-        relink.extend(remove_assets(scratch, &renewed)?);
+        relink.extend(remove_assets(scratch, &mut renewed)?);
         run(scratch, Vec::from_iter(renewed.iter().cloned()), std::mem::take(&mut relink))?;
     }
     relink.extend(add_tombstones_from_registry(scratch)?);
@@ -60,16 +60,25 @@ fn resting_on_history(snapshot: &Snapshot) -> Result<BTreeSet<AssetPath>> {
 }
 
 /// Leaves no tombstones. Returns the assets that used them.
-fn remove_assets(scratch: &Workspace, paths: &BTreeSet<AssetPath>) -> Result<Vec<AssetId>> {
+///
+/// A file takes the GUID that the registry has for its content only if the catalog lacks that
+/// content, as it does in a first index. So assets of equal content go too, and are added to `paths`.
+fn remove_assets(scratch: &Workspace, paths: &mut BTreeSet<AssetPath>) -> Result<Vec<AssetId>> {
+    let has_registry = scratch.files().stat(crate::registry::FILE).is_ok();
     scratch.write(|writer| {
         let mut count = writer.fact(Fact::AssetCount)?.unwrap_or(0);
         let mut users = Vec::new();
-        for path in paths {
-            let Some(id) = writer.id_at(path.as_str())? else { continue };
+        let mut pending = Vec::from_iter(paths.iter().cloned());
+        while let Some(path) = pending.pop() {
+            let Some(Record { id, content, .. }) = writer.record_at(path.as_str())? else { continue };
             users.extend(writer.neighbors(id, Direction::Users)?);
             writer.clear_texture_uses(id)?;
             writer.delete(id)?;
             count -= 1;
+            paths.insert(path);
+            if has_registry && content.size > 0 {
+                pending.extend(writer.path_with(content)?);
+            }
         }
         writer.set_fact(Fact::AssetCount, count)?;
         Ok(users)

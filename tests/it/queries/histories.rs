@@ -232,6 +232,20 @@ fn two_revisions_keep_their_own_line_ends() {
     assert_eq!(project.json(&["impact", "HEAD~1..HEAD"])["bytes_gained"], -8);
 }
 
+#[test]
+fn a_catalogued_twin_does_not_keep_a_file_from_its_registered_guid() {
+    let project = TestProject::new();
+    project.write("Assets/old.txt", "same").sync();
+    project.cli(&["lock"]).assert().success();
+    let sidecar = || format!("guid: {}\n", Guid::random());
+    project.write("Assets/twin.txt", "same").write("Assets/twin.txt.gmeta", sidecar());
+    project.rename("Assets/old.txt", "Assets/new.txt").commit().fresh();
+    project.write("Assets/new.txt.gmeta", sidecar()).write("Assets/level.scene", "text: Assets/old.txt\n");
+
+    assert_answers_agree(&project, "HEAD", "a twin");
+    assert_eq!(project.json(&["impact", "HEAD"])["broken"][0]["was"], "Assets/old.txt");
+}
+
 #[cfg(unix)]
 #[test]
 fn what_lies_behind_a_link_is_in_no_revision() {
