@@ -3,7 +3,7 @@
 //! A file that never had one is left to the editor, which alone knows its import settings.
 
 use std::cell::LazyCell;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::fixer::Fixer;
 use super::history::Versions;
@@ -12,6 +12,7 @@ use crate::edit::outcome::{Step, StepKind};
 use crate::edit::plan::FileChange;
 use crate::model::record::{Identity, Orphan, Record};
 use crate::model::{AssetPath, AssetType, ProblemCode, Result};
+use crate::snapshot::source::ids_in;
 use crate::snapshot::stranded::stranded_sidecars;
 
 pub(super) fn reunite_stranded(fixer: &mut Fixer, removes_orphans: bool) -> Result<()> {
@@ -29,11 +30,16 @@ pub(super) fn reunite_stranded(fixer: &mut Fixer, removes_orphans: bool) -> Resu
 
     // For each orphan, the files that it may belong to, each with the number of orphans that may be its own.
     let mut claims = BTreeMap::<_, (&Orphan, Vec<(AssetPath, usize)>)>::new();
-    for file in without_sidecar(fixer)? {
+    let bare = without_sidecar(fixer)?;
+    let renamed = renamed_folders(fixer, &bare, &orphans)?;
+    for file in bare {
         if restore_from_git(fixer, &file, &deleted)? {
             continue;
         }
         let mut found = stranded_sidecars(planner.snapshot, &file.path, &orphans, &had_content)?;
+        if let Some(former) = renamed.get(&file.path) {
+            found.clone_from(former);
+        }
         let is_folder = file.asset_type == AssetType::Folder;
         // A file that was converted, or only has an old one's name, needs other import settings.
         found.retain(|orphan| is_folder || orphan.path.extension() == file.path.extension());
@@ -56,6 +62,37 @@ pub(super) fn reunite_stranded(fixer: &mut Fixer, removes_orphans: bool) -> Resu
         }
     }
     Ok(())
+}
+
+/// For each folder among `bare`, the orphans in whose folder git last saw the first asset that it holds.
+fn renamed_folders<'a>(
+    fixer: &Fixer,
+    bare: &[Record],
+    orphans: &'a [Orphan],
+) -> Result<HashMap<AssetPath, Vec<&'a Orphan>>> {
+    let mut guesses = Vec::new();
+    let mut old_sidecars = Vec::new();
+    for folder in bare.iter().filter(|asset| asset.asset_type == AssetType::Folder) {
+        let inside = fixer.catalog.records_below(folder.path.as_str())?;
+        let Some(first) = inside.iter().find(|asset| asset.identity == Identity::Saved) else { continue };
+        let rest = &first.path.as_str()[folder.path.as_str().len()..];
+        for orphan in orphans {
+            guesses.push((&folder.path, orphan, first.guid));
+            old_sidecars.push(orphan.format.path_for(&AssetPath::trusted(format!("{}{rest}", orphan.path))));
+        }
+    }
+    let mut renamed = HashMap::<_, Vec<_>>::new();
+    if guesses.is_empty() {
+        return Ok(renamed);
+    }
+    let versions = Versions::committed(fixer.root(), &old_sidecars);
+    for ((folder, orphan, guid), sidecar) in guesses.into_iter().zip(&old_sidecars) {
+        let own_id = versions.of(sidecar).first().and_then(|bytes| ids_in(bytes).next());
+        if own_id.is_some_and(|(_, id)| id == guid) {
+            renamed.entry(folder.clone()).or_default().push(orphan);
+        }
+    }
+    Ok(renamed)
 }
 
 /// The assets that have no id, by path.

@@ -278,6 +278,18 @@ fn fix_brings_a_stranded_meta_along_and_deletes_orphans_only_if_asked() {
 }
 
 #[test]
+fn fix_gives_a_folder_that_was_renamed_by_hand_its_meta() {
+    let project = game();
+    project.write("Assets/Gone.meta", meta("Assets/Gone", "folderAsset: yes\n")).commit();
+    project.rename("Assets/Art", "Assets/Gfx");
+
+    project.edit(&["fix", "--orphans"]);
+
+    assert_eq!(project.fresh().asset("Assets/Gfx").unwrap().guid_text, guid("Assets/Art"));
+    assert_eq!(project.findings(), NONE);
+}
+
+#[test]
 fn an_orphan_that_two_files_may_own_is_neither_given_nor_deleted() {
     let project = game();
     project
