@@ -1,13 +1,15 @@
 //! What the repository has and this checkout leaves out. References to it are not broken.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::io::Read;
 
 use super::view::Snapshot;
 use crate::catalog::FlawedLink;
 use crate::engines::parse_sidecar;
+use crate::model::listing::up_to_root;
 use crate::model::record::SidecarText;
-use crate::model::{Guid, Result, SidecarFormat};
+use crate::model::{Guid, ProblemCode, Result, SidecarFormat};
+use crate::tree::git::composed;
 use crate::tree::{NotCheckedOut, past};
 
 /// `links`, less those that dangle only because their target is not checked out.
@@ -33,6 +35,17 @@ pub(super) fn without_those_not_checked_out(snapshot: &Snapshot, links: Vec<Flaw
         kept.retain(|link| !link.reference.guid.is_some_and(|guid| guids.contains(&guid)));
     }
     Ok(kept)
+}
+
+/// The sidecars that only look like orphans, since their file or folder is not checked out. By their owner's path.
+pub(crate) fn sidecars_of_absent(snapshot: &Snapshot) -> Result<HashMap<String, String>> {
+    let orphans = snapshot.catalog.problem_files(ProblemCode::OrphanSidecar)?;
+    if orphans.is_empty() {
+        return Ok(HashMap::new());
+    }
+    let absent = snapshot.files.not_checked_out();
+    let folders: HashSet<_> = absent.files().flat_map(|(path, _)| up_to_root(path)).collect();
+    Ok(orphans.into_iter().filter(|(owner, _)| absent.includes(owner) || folders.contains(&*composed(owner))).collect())
 }
 
 /// The first asset or submodule that is not checked out, among those that are `wanted`.

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use super::checkout::without_those_not_checked_out;
+use super::checkout::{sidecars_of_absent, without_those_not_checked_out};
 use super::view::Snapshot;
 use crate::catalog::{FlawedLink, Outcome, Reader};
 use crate::import::Findings;
@@ -27,6 +27,10 @@ fn with_derived(snapshot: &Snapshot, mut stored: Vec<Problem>, only: Option<&Rec
     let lacks_sidecar = |problem: &Problem| problem.code == ProblemCode::MissingSidecar;
     if stored.iter().any(lacks_sidecar) && !snapshot.engine.has_ids(&*snapshot.files) {
         stored.retain(|problem| !lacks_sidecar(problem));
+    }
+    if stored.iter().any(|problem| problem.code == ProblemCode::OrphanSidecar) {
+        let needed: HashSet<_> = sidecars_of_absent(snapshot)?.into_values().collect();
+        stored.retain(|problem| problem.code != ProblemCode::OrphanSidecar || !needed.contains(&problem.path));
     }
     let only_id = only.map(|asset| asset.id);
     let links = catalog.flawed_links(only_id)?;

@@ -131,6 +131,27 @@ fn what_a_sparse_checkout_leaves_out_may_use_what_is_here() {
 }
 
 #[test]
+fn the_sidecar_of_what_is_not_checked_out_is_no_orphan() {
+    let project = TestProject::with(["Assets/in/a.txt", "Assets/in/b.txt", "Assets/in/gone.txt"]).synced();
+    project.remove("Assets/in/gone.txt");
+    project.commit().git(&["sparse-checkout", "set", "--no-cone", "/*", "!/Assets/in/b.txt"]);
+    let orphans = project.db().check().unwrap().into_iter().map(|problem| problem.path);
+    assert_eq!(Vec::from_iter(orphans), ["Assets/in/gone.txt.gmeta"]);
+    project.cli(&["fix", "--orphans"]).assert().success();
+    assert!(project.exists("Assets/in/b.txt.gmeta") && !project.exists("Assets/in/gone.txt.gmeta"));
+
+    // A cone leaves out a folder, and keeps the files beside it.
+    let project = TestProject::unity();
+    for (number, path) in ["Assets/In", "Assets/In/a.txt", "Assets/Out", "Assets/Out/b.txt"].iter().enumerate() {
+        project.write(&format!("{path}.meta"), format!("fileFormatVersion: 2\nguid: {:032x}\n", number + 0xa1));
+    }
+    project.write("Assets/In/a.txt", "a").write("Assets/Out/b.txt", "b");
+    project.commit().git(&["sparse-checkout", "set", "Assets/In", "ProjectSettings"]);
+    project.cli(&["--write", "fix", "--orphans"]).assert().success();
+    assert!(project.exists("Assets/Out.meta") && !project.exists("Assets/Out"));
+}
+
+#[test]
 fn a_pack_from_a_sparse_checkout_says_what_it_lacks() {
     let project = sparse(&[("hit.ogg", "sound")]);
     let output = project.outside("pack");

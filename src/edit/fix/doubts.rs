@@ -53,7 +53,7 @@ fn hand_over(fixer: &mut Fixer, doubt: &Doubtful) -> Result<Result<Vec<FileChang
             (Some(old), Some(FileChange::Write(draft)))
         }
         Rival::Orphan(old) => {
-            let orphans = fixer.catalog.orphans()?;
+            let orphans = fixer.orphans()?;
             let format = orphans.iter().find(|orphan| orphan.path == *old).map_or(SidecarFormat::Yaml, |it| it.format);
             let path = format.path_for(old);
             let bytes = fixer.planner.files.read(path.as_str(), SidecarFormat::MAX_SIZE).ok();

@@ -11,8 +11,9 @@ use crate::edit::plan::FileChange;
 use crate::edit::planner::Planner;
 use crate::edit::select::{assets_of, select};
 use crate::import::MAX_WHOLE_FILE;
-use crate::model::record::{Identity, Record};
+use crate::model::record::{Identity, Orphan, Record};
 use crate::model::{AssetPath, AssetRef, Error, Guid, Problem, ProblemCode, Result, Severity};
+use crate::snapshot::checkout::sidecars_of_absent;
 
 pub(super) struct Fixer<'a> {
     pub planner: &'a Planner<'a>,
@@ -31,6 +32,8 @@ pub(super) struct Fixer<'a> {
     pub moved: HashMap<String, AssetPath>,
     pub repairs: Vec<(Step, FileChange)>,
     pub undecided: Vec<Problem>,
+    /// The files and folders that are not checked out, although their sidecars are.
+    absent: HashSet<String>,
 }
 
 impl<'a> Fixer<'a> {
@@ -54,7 +57,19 @@ impl<'a> Fixer<'a> {
             moved: HashMap::new(),
             repairs: Vec::new(),
             undecided: Vec::new(),
+            absent: sidecars_of_absent(planner.snapshot)?.into_keys().collect(),
         })
+    }
+
+    /// The readable sidecars whose files are really gone.
+    pub fn orphans(&self) -> Result<Vec<Orphan>> {
+        Ok(self.catalog.orphans()?.into_iter().filter(|orphan| !self.absent.contains(orphan.path.as_str())).collect())
+    }
+
+    /// Every sidecar whose file is really gone: that file's path, and its own.
+    pub fn orphan_files(&self) -> Result<Vec<(String, String)>> {
+        let all = self.catalog.problem_files(ProblemCode::OrphanSidecar)?;
+        Ok(all.into_iter().filter(|(owner, _)| !self.absent.contains(owner)).collect())
     }
 
     pub fn root(&self) -> &'a Path {

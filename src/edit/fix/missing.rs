@@ -15,7 +15,7 @@ use crate::model::{AssetPath, ProblemCode, Result, SidecarFormat, fold};
 pub(super) fn restore_missing(fixer: &mut Fixer, removes_orphans: bool) -> Result<()> {
     let root = fixer.root();
     let deleted = LazyCell::new(|| Versions::deleted(root));
-    let orphans = fixer.catalog.orphans()?;
+    let orphans = fixer.orphans()?;
     let mut by_name = BTreeMap::<_, (Vec<_>, Vec<_>)>::new();
     // The orphans that a file is about to get, or may yet.
     let mut wanted = fixer.doubted.clone();
@@ -51,7 +51,7 @@ pub(super) fn restore_missing(fixer: &mut Fixer, removes_orphans: bool) -> Resul
     if removes_orphans {
         let spared: HashSet<_> =
             orphans.iter().filter(|orphan| wanted.contains(&orphan.guid)).map(|orphan| orphan.path.as_str()).collect();
-        let all = fixer.catalog.problem_files(ProblemCode::OrphanSidecar)?.into_iter();
+        let all = fixer.orphan_files()?.into_iter();
         let unwanted = all.filter(|(owner, _)| !spared.contains(owner.as_str()));
         for path in unwanted.map(|(_, path)| AssetPath::trusted(path)) {
             fixer

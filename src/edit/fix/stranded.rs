@@ -18,7 +18,7 @@ use crate::snapshot::stranded::stranded_sidecars;
 pub(super) fn reunite_stranded(fixer: &mut Fixer, removes_orphans: bool) -> Result<()> {
     let (planner, root) = (fixer.planner, fixer.root());
     let mut orphans = Vec::new();
-    for orphan in fixer.catalog.orphans()? {
+    for orphan in fixer.orphans()? {
         if fixer.is_free(orphan.guid)? && !planner.exists(&orphan.path) {
             orphans.push(orphan);
         }
@@ -53,7 +53,7 @@ pub(super) fn reunite_stranded(fixer: &mut Fixer, removes_orphans: bool) -> Resu
 
     if removes_orphans {
         let claimed: HashSet<_> = claims.keys().map(|path| path.as_str()).collect();
-        for (owner, path) in fixer.catalog.problem_files(ProblemCode::OrphanSidecar)? {
+        for (owner, path) in fixer.orphan_files()? {
             if !claimed.contains(owner.as_str()) && !planner.exists(&owner) {
                 let path = AssetPath::trusted(path);
                 let step = Step::new(StepKind::Removed, &path).detailed("it has no file");
