@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 use r2d2_sqlite::SqliteConnectionManager;
 use rusqlite::config::DbConfig;
-use rusqlite::{Connection, OpenFlags};
+use rusqlite::{Connection, ErrorCode, OpenFlags};
 
 use crate::model::{Error, Result, is_disk_full};
 
@@ -83,6 +83,18 @@ impl Connections {
             }
         };
         Ok(MutexGuard::map(held, |held| held.insert(writer)))
+    }
+
+    /// Whether another thread or process is in the middle of a write.
+    pub fn is_being_written(&self) -> bool {
+        if self.writer.is_locked() {
+            return true;
+        }
+        let Ok(writer) = self.writer() else { return false };
+        let _ = writer.busy_timeout(Duration::ZERO);
+        let probe = writer.execute_batch("BEGIN IMMEDIATE; ROLLBACK");
+        let _ = writer.busy_timeout(PATIENCE);
+        probe.is_err_and(|error| error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy))
     }
 
     /// SQLite starts its log afresh only when it finds no reader in it, which in a busy service is never.

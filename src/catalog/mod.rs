@@ -107,6 +107,11 @@ impl Catalog {
         self.transact(ending, change).map_err(|error| connections::naming_full_disk(self.connections.file(), error))
     }
 
+    /// Whether a [`write`](Self::write) would have to wait.
+    pub fn is_being_written(&self) -> bool {
+        self.connections.is_being_written()
+    }
+
     fn transact<T>(&self, ending: Ending, change: impl FnOnce(&Writer) -> Result<T>) -> Result<T> {
         let mut connection = self.connections.writer()?;
         let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;

@@ -99,6 +99,15 @@ impl Context {
     /// Opens the project for a query: after a diff pass, unless `--cached` was given.
     pub fn fresh(&self) -> Result<AssetDb> {
         let db = self.open()?;
+        self.refreshed(if self.cached { db } else { db.for_queries()? })
+    }
+
+    /// As [`fresh`](Self::fresh), for a command that may go on to cook.
+    pub fn fresh_for_cooking(&self) -> Result<AssetDb> {
+        self.refreshed(self.open()?)
+    }
+
+    fn refreshed(&self, db: AssetDb) -> Result<AssetDb> {
         if !self.cached {
             let report = db.refresh()?;
             report.notes.iter().for_each(|note| self.out.warn(note));

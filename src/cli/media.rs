@@ -56,7 +56,7 @@ impl Extract {
                 extract_packed(&packs, &self.asset, variant, &to)?
             }
             None => {
-                let db = context.fresh()?;
+                let db = context.fresh_for_cooking()?;
                 db.extract(&context.asset(&db, &self.asset)?, variant, &to)?
             }
         };
@@ -83,7 +83,7 @@ pub(super) struct Thumbnail {
 
 impl Thumbnail {
     fn run(self, context: &Context) -> Result<Exit> {
-        let (db, out) = (context.fresh()?, &context.out);
+        let (db, out) = (context.fresh_for_cooking()?, &context.out);
         let (assets, mut exit) = context.assets(&db, &self.assets)?;
         let mut listed = Vec::new();
         for asset in assets {

@@ -118,7 +118,7 @@ impl Command {
                 Ok(print_status(context, context.open_with(Storage::DiskIfPresent)?.status(&options)?))
             }
             Self::Reimport { assets, import } => {
-                let db = context.fresh()?;
+                let db = context.fresh_for_cooking()?;
                 let (folders, files): (Vec<_>, _) = assets.into_iter().partition(|name| context.is_folder(&db, name));
                 let (mut assets, lookups) = context.assets(&db, &files)?;
                 for folder in folders {

@@ -20,6 +20,17 @@ impl AssetDb {
         sync::refresh(&self.workspace)
     }
 
+    /// A handle whose [`refresh`](Self::refresh) does not wait for a suspended watcher.
+    ///
+    /// That is this one, unless a watcher has stopped in the middle of a write. Then it has a private
+    /// copy of the catalog, and is only for queries.
+    ///
+    /// # Errors
+    /// As [`open`](Self::open).
+    pub fn for_queries(&self) -> Result<Self> {
+        Ok(sync::copy_if_stuck(&self.workspace)?.map_or_else(|| self.clone(), Self::new))
+    }
+
     /// Finds what changed, writes the sidecars that are missing, and cooks what is stale.
     ///
     /// A bad file is no error: it is one of the report's problems, and the others go on.

@@ -65,7 +65,10 @@ impl Tool {
         let (paging, own) = arguments.into_iter().partition(|(name, _)| Paging::NAMES.contains(&name.as_str()));
         let paging: Paging = parse(paging)?;
         let mut warnings = Vec::new();
-        if self.effect == Effect::Query {
+        let is_query = self.effect == Effect::Query;
+        let db = if is_query { project.db.for_queries()? } else { project.db.clone() };
+        let project = &Project::new(db, project.sync.clone());
+        if is_query {
             let report = project.db.refresh()?;
             let unread = report.problems.into_iter().filter(|problem| problem.code == ProblemCode::Unreadable);
             warnings.extend(unread.map(|problem| json!(wire::Problem::from(problem))));

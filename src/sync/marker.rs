@@ -44,15 +44,25 @@ pub(super) fn changed_paths(workspace: &Workspace, _lock: &TreeLock) -> Option<V
     if !workspace.library.is_on_disk() || !is_locked(&folder) {
         return None;
     }
+    match ask(&folder)? {
+        Answer::Changed { setup, paths } if setup == workspace.reload_setup().ok()?.fingerprint => Some(paths),
+        _ => None,
+    }
+}
+
+/// Whether a watcher has stopped answering in the middle of a write, as when it is suspended.
+pub(super) fn is_stuck(workspace: &Workspace) -> bool {
+    let (folder, library) = (folder_of(workspace), &workspace.library);
+    library.is_on_disk() && folder.exists() && library.is_busy() && ask(&folder).is_none() && library.is_busy()
+}
+
+fn ask(folder: &Path) -> Option<Answer> {
     let path = folder.join(Guid::random().to_string());
     let answer = read_answer(File::options().read(true).write(true).create_new(true).open(&path).ok()?);
     if answer.is_none() {
         let _ = fs::remove_file(path);
     }
-    match answer? {
-        Answer::Changed { setup, paths } if setup == workspace.reload_setup().ok()?.fingerprint => Some(paths),
-        _ => None,
-    }
+    answer
 }
 
 /// A watcher that was killed leaves its folder, but not its lock.

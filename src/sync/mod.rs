@@ -51,6 +51,16 @@ fn sync_once(workspace: &Workspace, options: &SyncOptions) -> Result<Report> {
     with_problems(workspace, report)
 }
 
+/// A private copy of the catalog, if a stuck watcher keeps the real one from being brought up to date.
+pub(crate) fn copy_if_stuck(workspace: &Workspace) -> Result<Option<Workspace>> {
+    if !marker::is_stuck(workspace) {
+        return Ok(None);
+    }
+    let copy = workspace.scratch()?;
+    copy.library.start_from_copy();
+    Ok(Some(copy))
+}
+
 /// A pass that writes only in the library. The report's problems are the files that could not be read.
 pub(crate) fn refresh(workspace: &Workspace) -> Result<Report> {
     let mut report = passes::refresh(workspace)?;

@@ -2,7 +2,7 @@
 //!
 //! Anyone may delete or damage the folder at any time, so each pass checks it before it starts.
 
-use std::fs::{self, File};
+use std::fs::{self, File, TryLockError};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -71,6 +71,12 @@ impl Library {
         let lock = TreeLock { _file: file, _turn: turn };
         self.reopen_if_replaced(&lock)?;
         Ok(lock)
+    }
+
+    /// Whether a pass would have to wait for someone else.
+    pub fn is_busy(&self) -> bool {
+        let is_locked = |file: File| matches!(file.try_lock(), Err(TryLockError::WouldBlock));
+        File::open(self.folder.join(LOCK)).is_ok_and(is_locked) || self.catalog().is_being_written()
     }
 
     pub fn open(

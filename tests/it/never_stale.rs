@@ -104,7 +104,7 @@ impl Watch {
         assert!(Command::new("kill").args([name, &self.0.id().to_string()]).status().unwrap().success());
     }
 
-    /// Between two passes: one that is stopped inside a pass holds up all others, as any process would.
+    /// Between two passes.
     fn suspend(&self, project: &TestProject) {
         let is_stopped = |task: std::io::Result<fs::DirEntry>| {
             fs::read_to_string(task.unwrap().path().join("status")).unwrap_or_default().contains("(stopped)")
@@ -185,6 +185,28 @@ fn a_watcher_that_is_suspended_overflowed_or_killed_is_not_relied_on() {
 
     drop(watch);
     assert_eq!(write_and_query(&project, 200, 3), 200);
+}
+
+#[test]
+fn a_watcher_that_is_suspended_in_the_middle_of_a_write_holds_up_no_query() {
+    let project = TestProject::with(["Assets/a.txt"]);
+    let watch = Watch::start(&project, &["--no-import"]);
+    await_query_without_walk(project.db());
+    watch.suspend(&project);
+    let finds = |path: &str| {
+        project.write(path, "new");
+        project.cli(&["info", path]).timeout(PATIENCE).assert().success();
+    };
+
+    // The test holds what the watcher would: the lock of a pass, then that of a commit.
+    let lock = File::open(project.path("Library/AssetDB.lock")).unwrap();
+    lock.lock().unwrap();
+    finds("Assets/b.txt");
+    lock.unlock().unwrap();
+
+    let catalog = rusqlite::Connection::open(project.path("Library/AssetDB.sqlite")).unwrap();
+    catalog.execute_batch("BEGIN IMMEDIATE").unwrap();
+    finds("Assets/c.txt");
 }
 
 #[test]
