@@ -221,8 +221,10 @@ test("a filter that names nothing is pointed out, with results or without", asyn
 });
 
 test("nothing waits on the first pass, so the list fills as soon as it ends", async (t) => {
-  const { page, save } = await openProject(t, browser, GAME);
-  await says(page, "4 assets");
+  const { page: first, service, newTab, save } = await openProject(t, browser, GAME);
+  await says(first, "4 assets");
+  await first.close();
+  const page = await newTab();
   let isIndexing = true;
   const asked = [];
   await page.route(
@@ -233,7 +235,7 @@ test("nothing waits on the first pass, so the list fills as soon as it ends", as
     const empty = { name: "game", kind: "native", indexed: false, seq: 0, types: [], labels: [], problems: [] };
     return isIndexing ? route.fulfill({ json: empty }) : route.fallback();
   });
-  await page.reload();
+  await page.goto(service.link);
   await page.getByText("Reading the project for the first time").waitFor();
   await page.getByText("Live").waitFor();
   // Each would wait for the pass, and the page would then rest in proportion.
