@@ -92,8 +92,8 @@ pub use model::{
 };
 #[cfg(feature = "catalog")]
 pub use {
-    analysis::dupes::{Duplicate, Usage},
     analysis::browse::{BrowseOptions, Folder, Neighbor, Neighbors, Order, Page, SizeKind, SizeNode, Totals},
+    analysis::dupes::{Duplicate, Usage},
     analysis::info::Info,
     analysis::search::{Matches, Search, SearchWarning},
     analysis::shipped::{Holder, Shared, Shipped},

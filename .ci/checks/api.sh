@@ -1,4 +1,24 @@
 # shellcheck shell=bash
 # A program written against a release still compiles.
 first_release=f366f20
-cargo semver-checks --baseline-rev "$first_release" --release-type minor --default-features
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+CARGO_TARGET_DIR=$(realpath "${CARGO_TARGET_DIR:-target}")
+export CARGO_TARGET_DIR
+
+# Left to itself, cargo-semver-checks compiles every dependency twice more. Only rustdoc is given
+# the switch for unstable options, since build scripts that see it run again.
+printf '#!/bin/sh\nRUSTC_BOOTSTRAP=1 exec rustdoc "$@"\n' >"$work/rustdoc"
+chmod +x "$work/rustdoc"
+describe() {
+    RUSTDOC="$work/rustdoc" cargo rustdoc --locked --quiet --lib --manifest-path "$1/Cargo.toml" -- \
+        -Z unstable-options --output-format json --document-private-items --document-hidden-items --cap-lints allow
+    mv "$CARGO_TARGET_DIR/doc/assetdb.json" "$2"
+}
+
+mkdir "$work/release"
+git archive "$first_release" | tar -x -C "$work/release"
+describe "$work/release" "$work/release.json"
+describe . "$work/current.json"
+cargo semver-checks --baseline-rustdoc "$work/release.json" --current-rustdoc "$work/current.json" --release-type minor

@@ -82,7 +82,8 @@ impl AssetDb {
         browse::config_error(&*self.workspace.files())
     }
 
-    /// A number that changes with the problems that no event announces, such as a damaged sidecar. It is cheap to poll.
+    /// A number that changes whenever the problems may have, even if no event says so, as for a damaged sidecar. It is
+    /// cheap to poll.
     ///
     /// # Errors
     /// If the catalog cannot be read.
