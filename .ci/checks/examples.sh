@@ -4,9 +4,9 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 cargo run --locked --quiet --example game
-mkdir "$work/Assets"
-echo 'Guard: Halt!' >"$work/Assets/gate.dialogue"
-cargo run --locked --quiet --example custom_handler -- -C "$work" sync | grep '1 imported'
+mkdir -p "$work/talk/Assets"
+echo 'Guard: Halt!' >"$work/talk/Assets/gate.dialogue"
+cargo run --locked --quiet --example custom_handler -- -C "$work/talk" sync | grep '1 imported'
 
 # The manual's first example is this file, and it runs on a project that was never indexed.
 diff <(tail -n +3 examples/first_steps.rs) <(awk '/^```$/ && inside {exit} inside; /^```rust/ {inside = 1}' docs/embedding.md)
