@@ -144,6 +144,8 @@ pub(crate) enum Fact {
     Registry,
     /// One bit for each kind of uncooked source that the user has been told of.
     HintedKinds,
+    /// How many rows have left the text index since it was last compacted.
+    TextIndexRemovals,
 }
 
 impl Fact {
@@ -155,6 +157,7 @@ impl Fact {
             Self::ImportsStamp => "imports_stamp",
             Self::Registry => "registry",
             Self::HintedKinds => "hinted_kinds",
+            Self::TextIndexRemovals => "text_index_removals",
         }
     }
 }

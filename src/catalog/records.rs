@@ -2,9 +2,11 @@
 
 use rusqlite::{Row, params};
 
-use super::{Reader, Writer, columns, path_key};
+use super::{Fact, Reader, Writer, columns, path_key};
 use crate::model::record::{Identity, Record};
 use crate::model::{AssetId, AssetPath, Guid, Result, SubAsset, fold};
+
+const FEWEST_REMOVALS_TO_COMPACT: i64 = 1024;
 
 macro_rules! select_records {
     ($rest:literal) => {
@@ -187,6 +189,7 @@ impl Writer<'_> {
 
     pub(super) fn update_text_index(&self) -> Result<()> {
         let TextIndexChanges { mut removed, mut added } = self.text_index.take();
+        let removals = removed.len() as i64;
         removed.sort_unstable_by_key(|(id, _)| *id);
         for (id, [name, folder, tags]) in removed {
             self.run(
@@ -203,6 +206,18 @@ impl Writer<'_> {
                 [json_ids(&added)],
             )?;
         }
-        Ok(())
+        if removals > 0 { self.compact_text_index_if_due(removals) } else { Ok(()) }
+    }
+
+    /// FTS5 keeps a removed row, and a note of its removal, until both are merged into its oldest
+    /// segment. Left alone, that happens ever more rarely.
+    fn compact_text_index_if_due(&self, new_removals: i64) -> Result<()> {
+        let removals = self.fact(Fact::TextIndexRemovals)?.unwrap_or(0) + new_removals;
+        let assets = self.fact(Fact::AssetCount)?.unwrap_or(0);
+        if removals < (assets / 4).max(FEWEST_REMOVALS_TO_COMPACT) {
+            return self.set_fact(Fact::TextIndexRemovals, removals);
+        }
+        self.run("INSERT INTO assets_fts (assets_fts) VALUES ('optimize')", [])?;
+        self.set_fact(Fact::TextIndexRemovals, 0)
     }
 }

@@ -252,3 +252,20 @@ mod process {
         assert_eq!(attributes(), before);
     }
 }
+
+#[test]
+fn the_text_index_gives_back_the_room_of_what_was_deleted() {
+    let project = TestProject::with(["Assets/kept.txt"]);
+    for number in 0..1100 {
+        project.write(&format!("Assets/many/item_{number}.txt"), number.to_string());
+    }
+    let index_size = || {
+        project.db().refresh().unwrap();
+        let catalog = rusqlite::Connection::open(project.path("Library/AssetDB.sqlite")).unwrap();
+        catalog.query_row("SELECT sum(length(block)) FROM assets_fts_data", [], |row| row.get::<_, i64>(0)).unwrap()
+    };
+    let full = index_size();
+    project.rename("Assets/many", "Elsewhere");
+    assert!(index_size() < full / 10);
+    assert_eq!(project.db().search("kept", 10).unwrap().len(), 1);
+}
