@@ -22,7 +22,7 @@ const TRANSFERS: usize = 8;
 const BATCH: usize = 256;
 /// How long to wait for more results before committing a batch, while there is a backlog. Each
 /// commit empties every reader's page cache.
-const BATCH_DELAY: Duration = Duration::from_millis(25);
+const BATCH_DELAY: Duration = Duration::from_millis(100);
 /// Progress is reported at least this often.
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
 

@@ -74,7 +74,8 @@ impl Server {
         let address = listener.local_addr().map_err(unusable())?;
         let url = format!("http://{}", reachable(address));
 
-        let workers = thread::available_parallelism().map_or(1, usize::from).min(MAX_ASYNC_THREADS);
+        // Busy clients must leave cores to the cooks.
+        let workers = thread::available_parallelism().map_or(1, usize::from).div_ceil(2).min(MAX_ASYNC_THREADS);
         let runtime = tokio::runtime::Builder::new_multi_thread()
             .worker_threads(workers)
             .enable_all()
