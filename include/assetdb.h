@@ -45,7 +45,7 @@ typedef enum assetdb_status {
     ASSETDB_STATUS_MAX_ENUM = 0x7FFFFFFF
 } assetdb_status;
 
-/* The release, such as "0.1.0". Never freed. */
+/* The release, such as "0.2.0". Never freed. */
 const char *assetdb_version(void);
 
 /* The message of this thread's last failed call, or "". Valid until the next call fails on it. */
