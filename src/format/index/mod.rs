@@ -1,4 +1,4 @@
-//! The pack format: `index.bin`, and the header of `data.pack`. `docs/pack-format.md` has the layout.
+//! The pack format: `index.bin`, and the header of `data.pack`. `docs/formats.md` has the layout.
 //!
 //! The index is a hash table whose buckets each carry a checksum. Opening reads only the header,
 //! and a look-up verifies the one bucket that it reads, so damage is never mistaken for absence.

@@ -68,7 +68,7 @@ fn any_changed_byte_is_noticed_and_never_looks_like_an_absent_asset() {
     }
 }
 
-/// As another tool's faulty writer might make it. The layout is that of `docs/pack-format.md`.
+/// As another tool's faulty writer might make it. The layout is that of `docs/formats.md`.
 #[test]
 fn nonsense_under_a_valid_checksum_never_panics_or_gives_other_bytes() {
     for compression in [Compression::None, Compression::Lz4, Compression::Zstd] {
