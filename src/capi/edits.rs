@@ -5,7 +5,7 @@ use super::problems::Problem;
 use super::project::{Project, db};
 use super::status::{Out, Status, produce};
 use super::values::{Argument, Array, Items, Text, known_flags};
-use crate::{EditOptions, Edited, Error, Result};
+use crate::{EditOptions, Edited, Result};
 
 const EDIT_DRY_RUN: u32 = 1;
 const EDIT_FORCE: u32 = 2;
@@ -46,10 +46,6 @@ impl From<Edited> for Edit {
 fn options(flags: u32) -> Result<EditOptions> {
     let flags = known_flags(flags, EDIT_DRY_RUN | EDIT_FORCE | EDIT_DIFF)?;
     let has = |flag: u32| flags & flag != 0;
-    // Whoever asks for a diff expects a preview, so the edit must not be made in its place.
-    if has(EDIT_DIFF) && !has(EDIT_DRY_RUN) {
-        return Err(Error::invalid("ASSETDB_EDIT_DIFF is for a preview; add ASSETDB_EDIT_DRY_RUN, or leave it out"));
-    }
     Ok(EditOptions::new().blockers(true).dry_run(has(EDIT_DRY_RUN)).force(has(EDIT_FORCE)).diff(has(EDIT_DIFF)))
 }
 

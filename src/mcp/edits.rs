@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::paging::{Answer, Paging};
 use super::tool::{Arguments, Effect, Names, Project, Tool};
-use crate::{EditOptions, Edited, Error, FixOptions, Result, SidecarEdit, Value, wire};
+use crate::{EditOptions, Edited, FixOptions, Result, SidecarEdit, Value, wire};
 
 pub(super) fn tools() -> Vec<Tool> {
     vec![
@@ -31,14 +31,6 @@ struct Mode {
 }
 
 impl Mode {
-    /// Whoever asks for a diff expects a preview, so the edit must not be made in its place.
-    fn new(dry_run: bool, diff: bool) -> Result<Self> {
-        if diff && !dry_run {
-            return Err(Error::invalid("`diff` is for a preview; add `dry_run`, or leave it out"));
-        }
-        Ok(Self { dry_run, diff })
-    }
-
     fn options(self) -> EditOptions {
         EditOptions::new().blockers(true).dry_run(self.dry_run).diff(self.diff)
     }
@@ -77,7 +69,7 @@ struct Move {
 
 impl Arguments for Move {
     fn run(self, project: &Project, _: &Paging) -> Result<Answer> {
-        let mode = Mode::new(self.dry_run, self.diff)?;
+        let mode = Mode { dry_run: self.dry_run, diff: self.diff };
         let options = mode.options().force(self.force);
         Ok(mode.answer(project.db.mv_with(&project.assets(&self.asset)?, project.name(&self.to), &options)?))
     }
@@ -105,7 +97,7 @@ struct Duplicate {
 
 impl Arguments for Duplicate {
     fn run(self, project: &Project, _: &Paging) -> Result<Answer> {
-        let mode = Mode::new(self.dry_run, self.diff)?;
+        let mode = Mode { dry_run: self.dry_run, diff: self.diff };
         let options = mode.options().force(self.force);
         Ok(mode.answer(project.db.cp_with(&project.assets(&self.asset)?, project.name(&self.to), &options)?))
     }
@@ -131,7 +123,7 @@ struct Remove {
 
 impl Arguments for Remove {
     fn run(self, project: &Project, _: &Paging) -> Result<Answer> {
-        let mode = Mode::new(self.dry_run, self.diff)?;
+        let mode = Mode { dry_run: self.dry_run, diff: self.diff };
         Ok(mode.answer(project.db.rm_with(&project.assets(&self.asset)?, &mode.options().force(self.force))?))
     }
 }
@@ -158,7 +150,7 @@ struct Replace {
 
 impl Arguments for Replace {
     fn run(self, project: &Project, _: &Paging) -> Result<Answer> {
-        let mode = Mode::new(self.dry_run, self.diff)?;
+        let mode = Mode { dry_run: self.dry_run, diff: self.diff };
         let options = mode.options().force(self.force);
         Ok(mode.answer(project.db.replace(project.name(&self.asset), project.name(&self.to), &options)?))
     }
@@ -182,7 +174,7 @@ struct MergeDupes {
 
 impl Arguments for MergeDupes {
     fn run(self, project: &Project, _: &Paging) -> Result<Answer> {
-        let mode = Mode::new(self.dry_run, self.diff)?;
+        let mode = Mode { dry_run: self.dry_run, diff: self.diff };
         Ok(mode.answer(project.db.merge_dupes(&mode.options().force(self.force))?))
     }
 }
@@ -208,7 +200,7 @@ struct Label {
 
 impl Arguments for Label {
     fn run(self, project: &Project, _: &Paging) -> Result<Answer> {
-        let mode = Mode::new(self.dry_run, self.diff)?;
+        let mode = Mode { dry_run: self.dry_run, diff: self.diff };
         let edit = self.add.iter().fold(SidecarEdit::new(), SidecarEdit::add_label);
         let edit = self.remove.iter().fold(edit, SidecarEdit::remove_label);
         Ok(mode.answer(project.db.edit(&project.assets(&self.asset)?, &edit, &mode.options())?))
@@ -236,7 +228,7 @@ struct Set {
 
 impl Arguments for Set {
     fn run(self, project: &Project, _: &Paging) -> Result<Answer> {
-        let mode = Mode::new(self.dry_run, self.diff)?;
+        let mode = Mode { dry_run: self.dry_run, diff: self.diff };
         let mut edit = self.variant.iter().fold(SidecarEdit::new(), |edit, variant| edit.variant(variant));
         for (name, value) in self.settings {
             edit = if value.is_null() { edit.unset(&name) } else { edit.set(&name, value) };
@@ -266,7 +258,7 @@ struct Fix {
 
 impl Arguments for Fix {
     fn run(self, project: &Project, _: &Paging) -> Result<Answer> {
-        let mode = Mode::new(self.dry_run, self.diff)?;
+        let mode = Mode { dry_run: self.dry_run, diff: self.diff };
         let options = FixOptions::new().orphans(self.orphans).dry_run(self.dry_run).diff(self.diff);
         let options = self.keep.iter().fold(options, |options, path| options.keep(project.name(path)));
         Ok(mode.answer(project.db.fix(&options)?))

@@ -29,6 +29,7 @@ fn run_within(
     scope: Option<Vec<String>>,
     make_plan: impl Fn(&Snapshot) -> Result<Plan>,
 ) -> Result<Edited> {
+    require_dry_run_for_diff(options.dry_run, options.diff)?;
     let lock = begin(workspace, options.dry_run, scope)?;
     let mut plan = plan_with(workspace, &make_plan)?;
     let mut checkout = Checkout::prepare(workspace, &mut plan)?;
@@ -51,6 +52,14 @@ fn plan_with(workspace: &Workspace, make_plan: impl FnOnce(&Snapshot) -> Result<
     let mut plan = snapshot::read(workspace, make_plan)?;
     plan.edited.problems.extend(plan.edited.steps.first().and_then(|step| open_in_editor(workspace, &step.path)));
     Ok(plan)
+}
+
+/// Whoever asks for a diff expects a preview, so the edit must not be made in its place.
+fn require_dry_run_for_diff(is_dry_run: bool, wants_diff: bool) -> Result<()> {
+    if wants_diff && !is_dry_run {
+        return Err(Error::invalid("a diff is for a preview; ask for a dry run too, or for no diff"));
+    }
+    Ok(())
 }
 
 fn add_diff(workspace: &Workspace, plan: &mut Plan) -> Result<()> {
@@ -249,10 +258,11 @@ pub(crate) fn edit_sidecar(workspace: &Workspace, asset: AssetRef, change: &Side
 
 /// Unlike other edits it plans before any waiting GUID is saved, since it may know a better one.
 pub(crate) fn fix(workspace: &Workspace, options: &FixOptions) -> Result<Edited> {
+    require_dry_run_for_diff(options.dry_run, options.diff)?;
     let lock = begin(workspace, options.dry_run, None)?;
     let mut plan = plan_with(workspace, |snapshot| edit::plan_fix(snapshot, options))?;
     let checkout = Checkout::prepare(workspace, &mut plan)?;
-    if options.dry_run && options.diff {
+    if options.diff {
         add_diff(workspace, &mut plan)?;
     }
     if options.dry_run || plan.edited.steps.is_empty() {

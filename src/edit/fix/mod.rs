@@ -38,7 +38,7 @@ impl FixOptions {
         Self { dry_run, ..self }
     }
 
-    /// In a dry run, fills in [`Edited::diff`].
+    /// Fills in [`Edited::diff`]. Without a dry run, the edit is [`Invalid`](crate::Error::Invalid).
     pub fn diff(self, diff: bool) -> Self {
         Self { diff, ..self }
     }

@@ -54,11 +54,6 @@ fn options() -> EditOptions {
     EditOptions::new().blockers(true)
 }
 
-/// Asking for a diff is a dry run too.
-fn options_with_diff(dry_run: bool, diff: bool) -> EditOptions {
-    options().dry_run(dry_run || diff).diff(diff)
-}
-
 fn references(assets: &[String]) -> Result<Vec<AssetRef<'_>>> {
     if assets.is_empty() {
         return Err(Error::invalid("`assets` is empty; name at least one by path or GUID"));
@@ -121,7 +116,7 @@ pub(super) struct TransferRequest {
     force: bool,
     #[serde(default)]
     dry_run: bool,
-    /// Change nothing, and give the changes as a unified diff.
+    /// Only with `dry_run`: give the changes as a unified diff.
     #[serde(default)]
     diff: bool,
 }
@@ -129,14 +124,14 @@ pub(super) struct TransferRequest {
 /// Move files or folders, with their sidecars
 #[utoipa::path(post, path = "/mv", request_body = TransferRequest, responses((status = OK, description = "What was done", body = Edited)))]
 pub(super) async fn mv(State(service): State<Service>, Json(request): Json<TransferRequest>) -> Answer<Json<Edited>> {
-    let options = options_with_diff(request.dry_run, request.diff).force(request.force);
+    let options = options().force(request.force).dry_run(request.dry_run).diff(request.diff);
     apply(service, move |db| db.mv_with(&references(&request.assets)?, &request.to, &options)).await
 }
 
 /// Copy files or folders, under new GUIDs
 #[utoipa::path(post, path = "/cp", request_body = TransferRequest, responses((status = OK, description = "What was done", body = Edited)))]
 pub(super) async fn cp(State(service): State<Service>, Json(request): Json<TransferRequest>) -> Answer<Json<Edited>> {
-    let options = options_with_diff(request.dry_run, request.diff).force(request.force);
+    let options = options().force(request.force).dry_run(request.dry_run).diff(request.diff);
     apply(service, move |db| db.cp_with(&references(&request.assets)?, &request.to, &options)).await
 }
 
@@ -171,7 +166,7 @@ pub(super) struct ReplaceRequest {
     force: bool,
     #[serde(default)]
     dry_run: bool,
-    /// Change nothing, and give the changes as a unified diff.
+    /// Only with `dry_run`: give the changes as a unified diff.
     #[serde(default)]
     diff: bool,
 }
@@ -182,7 +177,7 @@ pub(super) async fn replace(
     State(service): State<Service>,
     Json(request): Json<ReplaceRequest>,
 ) -> Answer<Json<Edited>> {
-    let options = options_with_diff(request.dry_run, request.diff).force(request.force);
+    let options = options().force(request.force).dry_run(request.dry_run).diff(request.diff);
     apply(service, move |db| db.replace(&request.from, &request.to, &options)).await
 }
 

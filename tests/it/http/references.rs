@@ -43,6 +43,7 @@ fn replace_changes_only_the_guid_and_a_dry_run_nothing() {
 
     assert_eq!(replace(json!({ "from": STEEL, "to": "Assets/level.scene" })).failure(), "409 refused");
     assert_eq!(replace(json!({ "from": STEEL, "to": "Assets/none.png" })).failure(), "404 not-found");
+    assert_eq!(replace(json!({ "from": STEEL, "to": rust, "diff": true })).failure(), "400 invalid");
     let planned = replace(json!({ "from": STEEL, "to": rust, "dry_run": true, "diff": true })).json();
     assert!(planned["diff"].as_str().unwrap().contains(&format!("+\"albedo\": \"{rust}\"")));
     assert_eq!(project.text("Assets/Hero/sword.mat"), before);
