@@ -25,6 +25,7 @@ mod info;
 mod init;
 mod interrupt;
 mod lookups;
+mod man;
 #[cfg(feature = "mcp")]
 mod mcp;
 mod media;
@@ -115,6 +116,9 @@ enum Command {
     Ship(ship::Command),
     /// Print a completion script for a shell
     Completions(completions::Completions),
+    /// Write the man pages
+    #[command(hide = true)]
+    Man(man::Man),
 }
 
 impl Command {
@@ -138,6 +142,7 @@ impl Command {
             Self::Media(command) => command.run(context),
             Self::Ship(command) => command.run(context),
             Self::Completions(command) => Ok(command.run(context)),
+            Self::Man(command) => command.run(context),
         }
     }
 }
