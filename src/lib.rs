@@ -9,6 +9,8 @@
 //! | Build the command line with your own handlers | `cli::run` |
 //!
 //! One bad file is never an [`Error`]: it is a [`Problem`], and the other assets go on.
+//!
+//! Items that are hidden from this documentation serve assetdb's own front ends, and may change in any release.
 
 // Code that only some features use is judged by the full build, rather than gated item by item.
 #![cfg_attr(not(feature = "default"), allow(dead_code, unused_imports))]
@@ -92,11 +94,11 @@ pub use model::{
 };
 #[cfg(feature = "catalog")]
 pub use {
-    analysis::browse::{BrowseOptions, Folder, Neighbor, Neighbors, Order, Page, SizeKind, SizeNode, Totals},
-    analysis::dupes::{Duplicate, Usage},
+    analysis::browse::{BrowseOptions, BrowseOrder, Folder, Neighbor, Neighbors, Page, SizeKind, SizeNode, Totals},
+    analysis::dupes::{AssetUsage, Duplicate},
     analysis::info::Info,
-    analysis::search::{Matches, Search, SearchWarning},
-    analysis::shipped::{Holder, Shared, Shipped},
+    analysis::search::{Search, SearchResults, SearchWarning},
+    analysis::shipped::{SharedAsset, Shipped, ShippedGroup},
     analysis::sites::{Site, Sites},
     analysis::size::{Branch, Size},
     analysis::unused::{SetApart, Unused, UnusedOptions},
@@ -109,7 +111,7 @@ pub use {
     ship::extract::{Extracted, extract_packed},
     ship::loose::LooseSource,
     ship::options::PackOptions,
-    ship::pack::{PackReport, Packed},
+    ship::pack::{PackOutcome, PackReport},
     ship::payload::Payload,
     ship::write::PackSize,
     sync::watch::{Notice, WatchOptions, Watcher},

@@ -10,7 +10,7 @@ use crate::snapshot::{Snapshot, users};
 
 named_enum! {
     /// Whether the game needs an asset, as [`unused`](crate::AssetDb::unused) sees it.
-    pub enum Usage {
+    pub enum AssetUsage {
         /// A root reaches it.
         Used = "used",
         /// No root reaches it, but it is set apart, only probably unused, or in doubt.
@@ -29,7 +29,7 @@ pub struct Duplicate {
     /// The file. A Git LFS pointer has the size of its file.
     pub asset: Asset,
     /// Whether the game needs it.
-    pub usage: Usage,
+    pub usage: AssetUsage,
     /// How many assets refer to it directly.
     pub users: u64,
 }
@@ -56,8 +56,8 @@ pub(crate) fn dupes_with_usage(snapshot: &Snapshot) -> Result<Vec<Vec<Duplicate>
     let unreached = unreached(snapshot)?;
     let describe = |asset: Asset| {
         let usage = match &unreached {
-            Some(unreached) => unreached.get(&asset.path).copied().unwrap_or(Usage::Used),
-            None => Usage::Unknown,
+            Some(unreached) => unreached.get(&asset.path).copied().unwrap_or(AssetUsage::Used),
+            None => AssetUsage::Unknown,
         };
         let users = users::neighbors(snapshot, snapshot.resolve(asset.guid.into())?, Direction::Users)?;
         Ok(Duplicate { asset, usage, users: users.len() as u64 })
@@ -66,15 +66,15 @@ pub(crate) fn dupes_with_usage(snapshot: &Snapshot) -> Result<Vec<Vec<Duplicate>
 }
 
 /// The files that no root reaches; `None` if the roots are not known.
-fn unreached(snapshot: &Snapshot) -> Result<Option<HashMap<AssetPath, Usage>>> {
+fn unreached(snapshot: &Snapshot) -> Result<Option<HashMap<AssetPath, AssetUsage>>> {
     let answer = match unused(snapshot, &[], &UnusedOptions::new()) {
         Ok(answer) if !answer.lacks_roots => answer,
         // An entry of `roots` that names nothing is no reason to hide the duplicates.
         Ok(_) | Err(Error::Config { .. }) => return Ok(None),
         Err(error) => return Err(error),
     };
-    let mut usages: HashMap<_, _> = answer.unused.into_iter().map(|asset| (asset.path, Usage::Unused)).collect();
+    let mut usages: HashMap<_, _> = answer.unused.into_iter().map(|asset| (asset.path, AssetUsage::Unused)).collect();
     let less_certain = answer.set_apart.into_iter().chain(answer.probably_unused).map(|entry| entry.asset.path);
-    usages.extend(less_certain.chain(answer.in_doubt).map(|path| (path, Usage::Maybe)));
+    usages.extend(less_certain.chain(answer.in_doubt).map(|path| (path, AssetUsage::Maybe)));
     Ok(Some(usages))
 }

@@ -1,6 +1,6 @@
 //! The `[[policies]]` of `Assets.toml`: forbidden searches, and budgets for what an asset pulls in.
 
-use super::search::{Doubt, Matches, Search};
+use super::search::{Doubt, Search, SearchResults};
 use super::size::Scale;
 use crate::config::Policy;
 use crate::model::listing::CONFIG_FILE;
@@ -20,7 +20,7 @@ pub(super) fn problems(snapshot: &Snapshot) -> Result<Vec<Problem>> {
         let cannot_run = |cause: &str| {
             in_config(ProblemCode::Policy, format!("the policy `{name}` cannot be checked: {cause}")).about(name)
         };
-        let Matches { assets, warnings } = match search(snapshot, policy) {
+        let SearchResults { assets, warnings } = match search(snapshot, policy) {
             Ok(matches) => matches,
             Err(error @ (Error::Invalid(_) | Error::NotFound { .. } | Error::Config { .. })) => {
                 problems.push(cannot_run(&error.to_string()));
@@ -54,7 +54,7 @@ pub(super) fn problems(snapshot: &Snapshot) -> Result<Vec<Problem>> {
     Ok(problems)
 }
 
-fn search(snapshot: &Snapshot, policy: &Policy) -> Result<Matches> {
+fn search(snapshot: &Snapshot, policy: &Policy) -> Result<SearchResults> {
     let search = Search::parse(&policy.search)?;
     if search.asks_for_status() {
         return Err(Error::invalid("`check` cooks nothing, so it knows no asset's status; leave that filter out"));

@@ -24,11 +24,11 @@ pub struct Shipped {
     /// The bytes that further copies in bundles add to `total`.
     pub duplicated: u64,
     /// The roots of the game itself, the heaviest first.
-    pub roots: Vec<Holder>,
+    pub roots: Vec<ShippedGroup>,
     /// Unity's Addressables groups and asset bundles, the heaviest first.
-    pub bundles: Vec<Holder>,
+    pub bundles: Vec<ShippedGroup>,
     /// The files that several roots or bundles hold: those that waste most first, then the largest.
-    pub shared: Vec<Shared>,
+    pub shared: Vec<SharedAsset>,
     /// Why the figures may be too low.
     pub incomplete: Vec<Problem>,
 }
@@ -36,7 +36,7 @@ pub struct Shipped {
 /// A root or a bundle, with all that it pulls in.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
-pub struct Holder {
+pub struct ShippedGroup {
     /// A root's path, or a bundle's name.
     pub name: String,
     /// Its bytes.
@@ -50,7 +50,7 @@ pub struct Holder {
 /// A file that several roots or bundles hold.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
-pub struct Shared {
+pub struct SharedAsset {
     /// The file.
     pub asset: Asset,
     /// How many hold it.
@@ -61,7 +61,7 @@ pub struct Shared {
     pub copies: u64,
 }
 
-impl Shared {
+impl SharedAsset {
     /// The bytes of all its copies but one.
     pub fn wasted(&self) -> u64 {
         self.asset.size.saturating_mul(self.copies - 1)
@@ -95,7 +95,7 @@ pub(crate) fn shipped(snapshot: &Snapshot) -> Result<Shipped> {
     let mut holders = Vec::new();
     for (position, (name, starts)) in of_bundles.chain(of_roots).enumerate() {
         let is_bundle = position < bundles.len();
-        let mut holder = Holder { name, total: 0, exclusive: 0, assets: 0 };
+        let mut holder = ShippedGroup { name, total: 0, exclusive: 0, assets: 0 };
         for node in walker.walk(starts, is_bundle).into_iter().map(|id| graph.node(id)).filter(is_packed) {
             // A bundle holds no code: it names scripts that are built into the game.
             if is_bundle && node.asset_type == AssetType::Script {
@@ -124,7 +124,7 @@ pub(crate) fn shipped(snapshot: &Snapshot) -> Result<Shipped> {
             holders[only].exclusive += node.size;
         } else if let Some(mut asset) = catalog.asset(node.id)? {
             asset.size = node.size;
-            shared.push(Shared {
+            shared.push(SharedAsset {
                 asset,
                 holders: holding.bundles + holding.roots,
                 held_by: holding.first.iter().map(|&position| holders[position].name.clone()).collect(),
@@ -148,7 +148,7 @@ pub(crate) fn shipped(snapshot: &Snapshot) -> Result<Shipped> {
     Ok(Shipped {
         total: held.iter().map(|node| node.size).sum(),
         assets: held.len() as u64,
-        duplicated: shared.iter().map(Shared::wasted).fold(0, u64::saturating_add),
+        duplicated: shared.iter().map(SharedAsset::wasted).fold(0, u64::saturating_add),
         roots: heaviest_first(roots),
         bundles: heaviest_first(holders),
         shared,
@@ -156,7 +156,7 @@ pub(crate) fn shipped(snapshot: &Snapshot) -> Result<Shipped> {
     })
 }
 
-fn heaviest_first(mut holders: Vec<Holder>) -> Vec<Holder> {
+fn heaviest_first(mut holders: Vec<ShippedGroup>) -> Vec<ShippedGroup> {
     holders.retain(|holder| holder.assets > 0);
     holders.sort_by_key(|holder| Reverse(holder.total));
     holders

@@ -3,7 +3,7 @@
 use super::project::{Project, db};
 use super::status::{Out, Status, deliver, guard, produce};
 use super::values::{Argument, Array, Text, known_flags};
-use crate::{Error, Matches, wire};
+use crate::{Error, SearchResults, wire};
 
 pub(super) const RECURSIVE: u32 = 1;
 
@@ -48,8 +48,8 @@ impl From<Vec<crate::Asset>> for List {
     }
 }
 
-impl From<Matches> for List {
-    fn from(matches: Matches) -> Self {
+impl From<SearchResults> for List {
+    fn from(matches: SearchResults) -> Self {
         let warnings = Array::of_text(matches.warnings.into_iter().map(|warning| warning.message));
         Self { assets: Array::of(matches.assets), warnings }
     }

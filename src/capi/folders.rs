@@ -4,7 +4,7 @@ use super::assets::{Asset, RECURSIVE};
 use super::project::{Project, db};
 use super::status::{Out, Status, produce};
 use super::values::{Argument, Array, Text, known_flags};
-use crate::{BrowseOptions, Error, Order};
+use crate::{BrowseOptions, BrowseOrder, Error};
 
 const BY_NAME: u32 = 2;
 const BY_TYPE: u32 = 4;
@@ -48,10 +48,10 @@ extern "C" fn assetdb_list_folder(
 ) -> Status {
     produce(out, || {
         let order = match known_flags(flags, RECURSIVE | BY_NAME | BY_TYPE | BY_SIZE)? & !RECURSIVE {
-            0 => Order::Path,
-            BY_NAME => Order::Name,
-            BY_TYPE => Order::Type,
-            BY_SIZE => Order::Size,
+            0 => BrowseOrder::Path,
+            BY_NAME => BrowseOrder::Name,
+            BY_TYPE => BrowseOrder::Type,
+            BY_SIZE => BrowseOrder::Size,
             _ => return Err(Error::invalid("`flags` names several orders; choose one")),
         };
         let range = offset..offset.saturating_add(limit);

@@ -2,7 +2,7 @@
 
 use super::human::grouped;
 use super::{Context, Exit};
-use crate::{AssetDb, Error, Matches, Result, Search};
+use crate::{AssetDb, Error, Result, Search, SearchResults};
 
 /// How many matches a terminal shows when no limit is given. A script always gets them all.
 const SCREENFUL: usize = 50;
@@ -65,7 +65,7 @@ impl Command {
                 let query = more.iter().fold(query, |query, term| query + " " + term);
                 let cut = (limit.is_none() && out.is_terminal()).then_some(SCREENFUL);
                 let search = Search::parse(&query)?.with_names(|name| from_project_root(context, &db, name))?;
-                let Matches { assets: found, warnings } =
+                let SearchResults { assets: found, warnings } =
                     db.run_search(&search, 0, limit.or(cut).unwrap_or(usize::MAX))?;
                 let total = if cut == Some(found.len()) { db.count_matches(&search)? } else { found.len() };
                 let shown = found.len();

@@ -14,7 +14,7 @@ use super::{Context, Exit};
 use crate::model::{Error, Result};
 use crate::runtime::{Compression, Pack};
 use crate::wire::ship as wire;
-use crate::{AssetDb, PackOptions, PackReport, PackSize, Packed};
+use crate::{AssetDb, PackOptions, PackOutcome, PackReport, PackSize};
 
 /// Sizes are added up to folders of this depth, such as `Assets/Props`. The JSON has every folder.
 const FOLDER_DEPTH: usize = 2;
@@ -94,13 +94,13 @@ impl Packing {
         let (db, out) = (context.open()?, &context.out);
         let outcome = db.try_pack(context.file(&self.output), &self.options(context, &db))?;
         let exit = out.remarks(match &outcome {
-            Packed::Written(report) => &report.cooking,
-            Packed::Refused(refusal) => refusal,
+            PackOutcome::Written(report) => &report.cooking,
+            PackOutcome::Refused(refusal) => refusal,
         });
         match outcome {
-            Packed::Written(report) if out.is_json() => out.json(&wire::Packed::from(report)),
-            Packed::Written(report) => print_sizes(context, &self.output, &report),
-            Packed::Refused(refusal) => {
+            PackOutcome::Written(report) if out.is_json() => out.json(&wire::Packed::from(report)),
+            PackOutcome::Written(report) => print_sizes(context, &self.output, &report),
+            PackOutcome::Refused(refusal) => {
                 out.error(format!(
                     "nothing was packed, because of {}\nRepair those assets, leave them out with --exclude, or pass --allow-missing.",
                     counted(refusal.problems.len() as u64, "problem")

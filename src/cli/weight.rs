@@ -4,7 +4,7 @@ use super::Context;
 use super::human::{bytes, counted, grouped};
 use super::output::Output;
 use crate::model::{Asset, Result};
-use crate::{Duplicate, Holder, Shared, Usage, wire};
+use crate::{AssetUsage, Duplicate, SharedAsset, ShippedGroup, wire};
 
 /// How many holders of a shared file are spelled out. `--json` has more.
 const HOLDERS_SHOWN: usize = 3;
@@ -36,12 +36,12 @@ pub(super) fn shipped(context: &Context, limit: usize) -> Result<()> {
         let files = counted(duplicated.len() as u64, "asset");
         out.captioned("duplicated  ", format!("{} more, in copies of {files}", bytes(shipped.duplicated)));
     }
-    let row = |holder: &Holder| [bytes(holder.total), bytes(holder.exclusive), holder.name.clone()];
+    let row = |holder: &ShippedGroup| [bytes(holder.total), bytes(holder.exclusive), holder.name.clone()];
     table(out, ["total", "only here", "root"], &shipped.roots, limit, row);
     table(out, ["total", "only here", "bundle"], &shipped.bundles, limit, row);
-    let row = |file: &Shared| [bytes(file.wasted()), grouped(file.copies), with_holders(file)];
+    let row = |file: &SharedAsset| [bytes(file.wasted()), grouped(file.copies), with_holders(file)];
     table(out, ["wasted", "copies", "duplicated"], &duplicated, limit, row);
-    let row = |file: &Shared| [bytes(file.asset.size), grouped(file.holders), file.asset.path.to_string()];
+    let row = |file: &SharedAsset| [bytes(file.asset.size), grouped(file.holders), file.asset.path.to_string()];
     table(out, ["size", "roots", "shared, and stored once"], &stored_once, limit, row);
 
     if let Some((first, others)) = shipped.incomplete.split_first() {
@@ -53,7 +53,7 @@ pub(super) fn shipped(context: &Context, limit: usize) -> Result<()> {
     Ok(())
 }
 
-fn with_holders(file: &Shared) -> String {
+fn with_holders(file: &SharedAsset) -> String {
     let named = &file.held_by[..file.held_by.len().min(HOLDERS_SHOWN)];
     let rest = file.holders - named.len() as u64;
     let more = if rest > 0 { format!(" and {} more", grouped(rest)) } else { String::new() };
@@ -97,7 +97,7 @@ pub(super) fn dupes(context: &Context, with_sizes: bool) -> Result<()> {
 }
 
 fn caption(copy: &Duplicate) -> String {
-    let usage = if copy.usage == Usage::Unknown { "" } else { copy.usage.as_str() };
+    let usage = if copy.usage == AssetUsage::Unknown { "" } else { copy.usage.as_str() };
     format!("  {usage:<8}{:>10}  ", counted(copy.users, "user"))
 }
 

@@ -17,9 +17,9 @@ impl AssetDb {
     /// # let db = assetdb::AssetDb::open(folder.path())?;
     /// # db.create("Assets/Notes/long.txt", b"a long note")?;
     /// # db.create("Assets/short.txt", b"short")?;
-    /// use assetdb::{BrowseOptions, Order};
+    /// use assetdb::{BrowseOptions, BrowseOrder};
     ///
-    /// let largest = db.browse("Assets", &BrowseOptions::new().recursive(true).order(Order::Size).range(0..1))?;
+    /// let largest = db.browse("Assets", &BrowseOptions::new().recursive(true).order(BrowseOrder::Size).range(0..1))?;
     /// assert_eq!((largest.assets[0].path.as_str(), largest.total), ("Assets/Notes/long.txt", 2));
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
@@ -42,6 +42,7 @@ impl AssetDb {
     ///
     /// # Errors
     /// As [`browse`](Self::browse).
+    #[doc(hidden)]
     pub fn folder_sizes(&self, folder: &str) -> Result<SizeNode> {
         self.snapshot(|snapshot| snapshot.folder_sizes(folder))
     }
@@ -72,12 +73,14 @@ impl AssetDb {
     ///
     /// # Errors
     /// [`NotIndexed`](crate::Error::NotIndexed).
+    #[doc(hidden)]
     pub fn hubs(&self, range: Range<usize>) -> Result<Page> {
         let (assets, total) = self.read(|snapshot| browse::hubs(snapshot, range))?;
         Ok(Page { assets, total })
     }
 
     /// What is wrong with `Assets.toml`, if anything. Until it is fixed, answers are as of the last pass.
+    #[doc(hidden)]
     pub fn config_fault(&self) -> Option<String> {
         browse::config_error(&*self.workspace.files())
     }
@@ -87,6 +90,7 @@ impl AssetDb {
     ///
     /// # Errors
     /// If the catalog cannot be read.
+    #[doc(hidden)]
     pub fn problems_mark(&self) -> Result<u64> {
         browse::problems_mark(&self.workspace)
     }
@@ -95,6 +99,7 @@ impl AssetDb {
     ///
     /// # Errors
     /// [`Refused`](crate::Error::Refused), or [`Io`](crate::Error::Io) if the file is gone.
+    #[doc(hidden)]
     pub fn require_inside(&self, asset: &Asset) -> Result<()> {
         browse::require_inside(&*self.workspace.files(), asset)
     }
@@ -103,6 +108,7 @@ impl AssetDb {
     ///
     /// # Errors
     /// As [`require_inside`](Self::require_inside).
+    #[doc(hidden)]
     pub fn open_source(&self, asset: &Asset) -> Result<File> {
         browse::open_source(&self.workspace, asset)
     }

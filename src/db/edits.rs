@@ -188,6 +188,7 @@ impl AssetDb {
     ///
     /// # Errors
     /// As [`add_labels`](Self::add_labels).
+    #[doc(hidden)]
     pub fn edit_one<'a>(&self, asset: impl Into<AssetRef<'a>>, edit: &SidecarEdit) -> Result<Asset> {
         edits::edit_sidecar(&self.workspace, asset.into(), edit)
     }
@@ -196,6 +197,7 @@ impl AssetDb {
     ///
     /// # Errors
     /// [`Error::Refused`].
+    #[doc(hidden)]
     pub fn require_editable(&self) -> Result<()> {
         edits::require_permission(&self.workspace)
     }

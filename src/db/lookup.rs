@@ -2,7 +2,7 @@
 
 use super::AssetDb;
 use crate::analysis::info::{self, Info};
-use crate::analysis::search::{Matches, Search};
+use crate::analysis::search::{Search, SearchResults};
 use crate::model::{Asset, AssetPath, AssetRef, Event, Guid, Result, stored_variant};
 use crate::snapshot::{lookup, variants};
 
@@ -34,6 +34,7 @@ impl AssetDb {
     ///
     /// # Errors
     /// If the catalog cannot be read.
+    #[doc(hidden)]
     pub fn exact_asset(&self, text: &str) -> Result<Option<Asset>> {
         lookup::exact_asset(&self.workspace, text)
     }
@@ -133,7 +134,7 @@ impl AssetDb {
     }
 
     /// Like [`search_page`](Self::search_page), with a warning for each filter that names nothing in the project.
-    pub fn search_with_warnings(&self, query: &str, offset: usize, limit: usize) -> Result<Matches> {
+    pub fn search_with_warnings(&self, query: &str, offset: usize, limit: usize) -> Result<SearchResults> {
         self.run_search(&Search::parse(query)?, offset, limit)
     }
 
@@ -143,11 +144,13 @@ impl AssetDb {
     }
 
     /// As [`search_with_warnings`](Self::search_with_warnings), for a query that is parsed already.
-    pub fn run_search(&self, search: &Search, offset: usize, limit: usize) -> Result<Matches> {
+    #[doc(hidden)]
+    pub fn run_search(&self, search: &Search, offset: usize, limit: usize) -> Result<SearchResults> {
         self.read(|snapshot| search.page(snapshot, offset, limit))
     }
 
     /// As [`search_count`](Self::search_count), for a query that is parsed already.
+    #[doc(hidden)]
     pub fn count_matches(&self, search: &Search) -> Result<usize> {
         self.read(|snapshot| search.count(snapshot))
     }

@@ -53,11 +53,13 @@ impl OpenOptions {
 
     /// Steers the waits for another process's sync or edit: `cancel` ends them, and `announce` gets
     /// a message for the user once one has lasted a second.
+    #[doc(hidden)]
     pub fn lock_wait(self, cancel: Cancel, announce: fn(&str)) -> Self {
         Self(workspace::Options { lock_wait: LockWait { cancel, announce: Some(announce) }, ..self.0 })
     }
 
     /// Opens a library that cannot be written too, for a caller that will only ask the stored catalog.
+    #[doc(hidden)]
     pub fn allow_read_only(self, allows_read_only: bool) -> Self {
         Self(workspace::Options { allows_read_only, ..self.0 })
     }
@@ -102,6 +104,7 @@ impl AssetDb {
     }
 
     /// What to tell the user after [`init`](Self::init) in `folder`. It changes nothing.
+    #[doc(hidden)]
     pub fn git_advice(folder: impl AsRef<Path>) -> GitAdvice {
         git_advice(folder.as_ref())
     }

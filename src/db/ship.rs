@@ -9,7 +9,7 @@ use crate::model::{Asset, AssetRef, Result, SyncOptions, stored_variant};
 use crate::ship::extract::{self, Extracted};
 use crate::ship::loose::LooseSource;
 use crate::ship::options::PackOptions;
-use crate::ship::pack::{self, PackReport, Packed};
+use crate::ship::pack::{self, PackOutcome, PackReport};
 use crate::ship::payload::{self, Payload};
 
 impl AssetDb {
@@ -51,6 +51,7 @@ impl AssetDb {
     }
 
     /// The thumbnail that was last drawn of `asset`, which may be out of date. It draws none.
+    #[doc(hidden)]
     pub fn cached_thumbnail(&self, asset: &Asset) -> Option<PathBuf> {
         Some(self.workspace.artifacts.thumbnail_path(asset.guid)).filter(|file| file.exists())
     }
@@ -94,7 +95,7 @@ impl AssetDb {
     ///
     /// # Errors
     /// The others of [`pack`](Self::pack).
-    pub fn try_pack(&self, dir: impl AsRef<Path>, options: &PackOptions) -> Result<Packed> {
+    pub fn try_pack(&self, dir: impl AsRef<Path>, options: &PackOptions) -> Result<PackOutcome> {
         pack::pack(&self.workspace, dir.as_ref(), options)
     }
 }

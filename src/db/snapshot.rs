@@ -10,7 +10,7 @@ use crate::analysis::browse::{
 use crate::analysis::dupes::{self, Duplicate};
 use crate::analysis::graph;
 use crate::analysis::info::{self, Info};
-use crate::analysis::search::{Matches, Search};
+use crate::analysis::search::{Search, SearchResults};
 use crate::analysis::shipped::{self, Shipped};
 use crate::analysis::sites::{self, Sites};
 use crate::analysis::size::{self, Size};
@@ -80,7 +80,7 @@ impl Snapshot<'_> {
     }
 
     /// See [`AssetDb::search_with_warnings`].
-    pub fn search_with_warnings(&self, query: &str, offset: usize, limit: usize) -> Result<Matches> {
+    pub fn search_with_warnings(&self, query: &str, offset: usize, limit: usize) -> Result<SearchResults> {
         Search::parse(query)?.page(self.state, offset, limit)
     }
 
@@ -100,6 +100,7 @@ impl Snapshot<'_> {
     }
 
     /// See [`AssetDb::folder_sizes`].
+    #[doc(hidden)]
     pub fn folder_sizes(&self, folder: &str) -> Result<SizeNode> {
         browse::sizes(self.state, &*self.inventory()?, folder)
     }

@@ -27,6 +27,7 @@ impl AssetDb {
     ///
     /// # Errors
     /// As [`open`](Self::open).
+    #[doc(hidden)]
     pub fn for_queries(&self) -> Result<Self> {
         Ok(sync::copy_if_stuck(&self.workspace)?.map_or_else(|| self.clone(), Self::new))
     }

@@ -9,6 +9,7 @@ use crate::{registry, sidecar};
 
 /// How [`merge_files`] ended.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[doc(hidden)]
 pub enum MergeOutcome {
     /// The file has the changes of both sides.
     Clean,
@@ -21,6 +22,7 @@ pub enum MergeOutcome {
 ///
 /// # Errors
 /// If a file cannot be read or written, or git cannot be run.
+#[doc(hidden)]
 pub fn merge_files(base: &Path, ours: &Path, theirs: &Path, name: Option<&str>) -> Result<MergeOutcome> {
     let read = |path: &Path| fs::read(path).map_err(Error::io("read", path));
     let base_bytes = read(base)?;

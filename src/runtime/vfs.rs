@@ -193,7 +193,7 @@ impl Entry {
     ///
     /// # Errors
     /// [`Error::Invalid`], naming those that it has.
-    pub fn required_variant(&self, name: Option<&str>) -> Result<&Variant> {
+    pub(crate) fn required_variant(&self, name: Option<&str>) -> Result<&Variant> {
         self.variant(name).ok_or_else(|| lacks_variant(self, name.unwrap_or(Variant::DEFAULT)))
     }
 }

@@ -45,14 +45,14 @@ pub struct PackReport {
 
 /// The outcome of [`AssetDb::try_pack`](crate::AssetDb::try_pack).
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
-pub enum Packed {
+pub enum PackOutcome {
     /// The pack is in its folder.
     Written(PackReport),
     /// Nothing was written, because of the report's problems.
     Refused(Report),
 }
 
-impl Packed {
+impl PackOutcome {
     /// With a refusal as an error that names each cause.
     pub(crate) fn into_result(self) -> Result<PackReport> {
         match self {
@@ -67,7 +67,7 @@ impl Packed {
     }
 }
 
-pub(crate) fn pack(workspace: &Workspace, dir: &Path, options: &PackOptions) -> Result<Packed> {
+pub(crate) fn pack(workspace: &Workspace, dir: &Path, options: &PackOptions) -> Result<PackOutcome> {
     let alignment = options.checked_alignment()?;
     check_destination(workspace, dir, &options.bases)?;
     let base = Base::open(&options.bases)?;
@@ -77,7 +77,7 @@ pub(crate) fn pack(workspace: &Workspace, dir: &Path, options: &PackOptions) -> 
     let severity = if options.allow_missing { Severity::Warning } else { Severity::Error };
     cooking.problems = selection.obstacles.into_iter().map(|problem| problem.with_severity(severity)).collect();
     if cooking.has_errors() {
-        return Ok(Packed::Refused(cooking));
+        return Ok(PackOutcome::Refused(cooking));
     }
     cooking.problems.extend(selection.warnings);
 
@@ -101,7 +101,7 @@ pub(crate) fn pack(workspace: &Workspace, dir: &Path, options: &PackOptions) -> 
         *by_folder.entry(entry.path.folder().to_owned()).or_default() += *size;
     }
     let header = writer.finish(written.into_iter().map(|(entry, _)| entry).collect(), &removed, base.id)?;
-    Ok(Packed::Written(PackReport {
+    Ok(PackOutcome::Written(PackReport {
         id: header.id,
         base: header.base,
         assets: header.assets.into(),

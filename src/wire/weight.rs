@@ -67,8 +67,8 @@ pub(crate) struct Holder {
     pub assets: u64,
 }
 
-impl From<crate::Holder> for Holder {
-    fn from(crate::Holder { name, total, exclusive, assets }: crate::Holder) -> Self {
+impl From<crate::ShippedGroup> for Holder {
+    fn from(crate::ShippedGroup { name, total, exclusive, assets }: crate::ShippedGroup) -> Self {
         Self { name, total, exclusive, assets }
     }
 }
@@ -88,8 +88,8 @@ pub(crate) struct Shared {
     pub wasted: u64,
 }
 
-impl From<crate::Shared> for Shared {
-    fn from(file: crate::Shared) -> Self {
+impl From<crate::SharedAsset> for Shared {
+    fn from(file: crate::SharedAsset) -> Self {
         let wasted = file.wasted();
         Self { asset: file.asset.into(), holders: file.holders, held_by: file.held_by, copies: file.copies, wasted }
     }

@@ -17,6 +17,7 @@ and add these lines to .gitattributes:
 /// What a person who has just made a project should know about git.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct GitAdvice {
     /// A warning, if git checked out any source with other line ends than the repository has.
     pub line_ends: Option<String>,

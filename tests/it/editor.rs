@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use assetdb::runtime::{Pack, Vfs};
 use assetdb::{
-    Asset, BlockerKind, BrowseOptions, EditOptions, Edited, Error, Event, EventKind, Order, PackOptions, SyncOptions,
+    Asset, BlockerKind, BrowseOptions, BrowseOrder, EditOptions, Edited, Error, Event, EventKind, PackOptions,
+    SyncOptions,
 };
 use serde_json::json;
 
@@ -38,9 +39,9 @@ fn a_folder_is_listed_by_itself_or_with_all_below_it() {
     project.write("Assets/Sub2/z.txt", "1234").sync();
     let db = project.db();
 
-    let own = db.browse("Assets/", &BrowseOptions::new().order(Order::Name)).unwrap();
+    let own = db.browse("Assets/", &BrowseOptions::new().order(BrowseOrder::Name)).unwrap();
     assert_eq!((paths(&own.assets), own.total), (vec!["Assets/b.txt", "Assets/C.txt"], 2));
-    let page = db.browse("", &BrowseOptions::new().recursive(true).order(Order::Size).range(1..3)).unwrap();
+    let page = db.browse("", &BrowseOptions::new().recursive(true).order(BrowseOrder::Size).range(1..3)).unwrap();
     assert_eq!((paths(&page.assets), page.total), (vec!["Assets/Sub/Deep/a.txt", "Assets/b.txt"], 4));
     let folders = db.folders("Assets").unwrap();
     let folders: Vec<_> = folders.iter().map(|found| (found.path.as_str(), found.size, found.has_folders)).collect();

@@ -15,7 +15,7 @@ use crate::model::{AssetType, fold};
 /// The order of a list of assets. Ties go as in [`Natural`](Self::Natural).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Order {
+pub enum BrowseOrder {
     /// By the bytes of the path.
     #[default]
     Path,
@@ -48,7 +48,7 @@ pub struct Folder {
 pub(crate) struct Inventory {
     assets: Vec<Brief>,
     labels: Vec<(String, usize)>,
-    /// By [`Order`]: positions in `assets`, sorted on first use.
+    /// By [`BrowseOrder`]: positions in `assets`, sorted on first use.
     orders: [OnceLock<Vec<usize>>; 6],
 }
 
@@ -80,24 +80,24 @@ impl Inventory {
     }
 
     /// All assets below `folder`. It knows of no search, so every asset is an equally good match.
-    pub fn listed(&self, folder: &str, order: Order) -> impl Iterator<Item = &Brief> {
+    pub fn listed(&self, folder: &str, order: BrowseOrder) -> impl Iterator<Item = &Brief> {
         let wanted = below(&self.assets, folder);
         self.sorted(order).iter().filter(move |at| wanted.contains(at)).map(|&at| &self.assets[at])
     }
 
-    fn sorted(&self, order: Order) -> &[usize] {
+    fn sorted(&self, order: BrowseOrder) -> &[usize] {
         self.orders[order as usize].get_or_init(|| {
             let mut positions: Vec<usize> = match order {
-                Order::Path | Order::Natural => (0..self.assets.len()).collect(),
-                _ => self.sorted(Order::Natural).to_vec(),
+                BrowseOrder::Path | BrowseOrder::Natural => (0..self.assets.len()).collect(),
+                _ => self.sorted(BrowseOrder::Natural).to_vec(),
             };
             let name = |at: usize| self.assets[at].path.rsplit('/').next().unwrap_or_default();
             match order {
-                Order::Path => {}
-                Order::Natural => positions.sort_by_cached_key(|&at| natural_key(&self.assets[at].path)),
-                Order::Name | Order::BestMatch => positions.sort_by_cached_key(|&at| natural_key(name(at))),
-                Order::Type => positions.sort_by_key(|&at| self.assets[at].asset_type),
-                Order::Size => positions.sort_by_key(|&at| Reverse(self.assets[at].size)),
+                BrowseOrder::Path => {}
+                BrowseOrder::Natural => positions.sort_by_cached_key(|&at| natural_key(&self.assets[at].path)),
+                BrowseOrder::Name | BrowseOrder::BestMatch => positions.sort_by_cached_key(|&at| natural_key(name(at))),
+                BrowseOrder::Type => positions.sort_by_key(|&at| self.assets[at].asset_type),
+                BrowseOrder::Size => positions.sort_by_key(|&at| Reverse(self.assets[at].size)),
             }
             positions
         })

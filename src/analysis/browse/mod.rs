@@ -11,7 +11,7 @@ use std::ops::Range;
 use std::sync::{Arc, Weak};
 
 pub(crate) use inventory::Inventory;
-pub use inventory::{Folder, Order};
+pub use inventory::{BrowseOrder, Folder};
 pub use neighbors::{Neighbor, Neighbors};
 pub(crate) use neighbors::{hubs, neighbors};
 use parking_lot::Mutex;
@@ -32,14 +32,20 @@ use crate::workspace::{MAX_CONFIG, Workspace};
 pub struct BrowseOptions {
     recursive: bool,
     search: String,
-    order: Order,
+    order: BrowseOrder,
     until: Option<Guid>,
     range: Range<usize>,
 }
 
 impl Default for BrowseOptions {
     fn default() -> Self {
-        Self { recursive: false, search: String::new(), order: Order::default(), until: None, range: 0..usize::MAX }
+        Self {
+            recursive: false,
+            search: String::new(),
+            order: BrowseOrder::default(),
+            until: None,
+            range: 0..usize::MAX,
+        }
     }
 }
 
@@ -61,12 +67,13 @@ impl BrowseOptions {
 
     /// Ends the sorted list with this asset, so that its length says where to scroll to. The list
     /// is empty if the asset is not in it.
+    #[doc(hidden)]
     pub fn until(self, last: Guid) -> Self {
         Self { until: Some(last), ..self }
     }
 
     /// Sorts them this way.
-    pub fn order(self, order: Order) -> Self {
+    pub fn order(self, order: BrowseOrder) -> Self {
         Self { order, ..self }
     }
 
@@ -144,7 +151,7 @@ pub(crate) fn page(snapshot: &Snapshot, inventory: &Inventory, folder: &str, opt
     if !options.search.is_empty() {
         let ranks = Search::parse(&options.search)?.ranks(snapshot)?;
         listed.retain(|asset| ranks.contains_key(&asset.id));
-        if options.order == Order::BestMatch {
+        if options.order == BrowseOrder::BestMatch {
             listed.sort_by_cached_key(|asset| ranks[&asset.id]);
         }
     }

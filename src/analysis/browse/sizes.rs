@@ -14,6 +14,7 @@ const MAX_DEPTH: usize = 12;
 /// One tile of a treemap, with those inside it.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct SizeNode {
     /// What it stands for.
     pub kind: SizeKind,
@@ -32,6 +33,7 @@ pub struct SizeNode {
 /// What a [`SizeNode`] stands for.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
+#[doc(hidden)]
 pub enum SizeKind {
     /// A folder.
     Folder,

@@ -17,7 +17,7 @@ use crate::snapshot::Snapshot;
 /// One page of a search.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
-pub struct Matches {
+pub struct SearchResults {
     /// Best first.
     pub assets: Vec<Asset>,
     /// Why the answer may not be to the question that was meant.
@@ -26,6 +26,7 @@ pub struct Matches {
 
 /// A query that is ready for [`AssetDb::run_search`](crate::AssetDb::run_search).
 #[derive(Clone, Debug)]
+#[doc(hidden)]
 pub struct Search(Query);
 
 impl Search {
@@ -56,7 +57,7 @@ impl Search {
         terms.any(|term| matches!(term.test, Test::Member(Relation::Is(_))))
     }
 
-    pub(crate) fn page(&self, snapshot: &Snapshot, offset: usize, limit: usize) -> Result<Matches> {
+    pub(crate) fn page(&self, snapshot: &Snapshot, offset: usize, limit: usize) -> Result<SearchResults> {
         let mut resolver = Resolver::new(snapshot);
         let query = self.0.clone().resolve(|relation| resolver.resolve(relation))?;
         let assets = snapshot.catalog.search(&query, offset, limit)?;
@@ -67,7 +68,7 @@ impl Search {
                 warnings.extend(warnings::about_test(snapshot, &term.test)?);
             }
         }
-        Ok(Matches { assets, warnings })
+        Ok(SearchResults { assets, warnings })
     }
 
     /// Every match, with its rank. The lowest is the best.

@@ -14,7 +14,7 @@ use crate::http::service::{Lane, Service};
 use crate::model::{DEFAULT_VARIANT, Direction};
 use crate::wire::analysis::{AssetWithSites, Reach};
 use crate::wire::{self, Asset, Info, KnownSetting};
-use crate::{Matches, SearchWarning};
+use crate::{SearchResults, SearchWarning};
 
 /// One asset
 #[utoipa::path(get, path = "/assets/{guid}", responses((status = OK, description = "The asset", body = Asset)))]
@@ -122,7 +122,8 @@ pub(super) async fn search(
     let page = service.run(Lane::Search, move |db| {
         let range = paging.range();
         // One more than is wanted shows whether there is a next page.
-        let Matches { assets: mut found, warnings } = db.search_with_warnings(&q, range.start, range.len() + 1)?;
+        let SearchResults { assets: mut found, warnings } =
+            db.search_with_warnings(&q, range.start, range.len() + 1)?;
         let has_more = found.len() > range.len();
         found.truncate(range.len());
         let is_last = !has_more && (range.start == 0 || !found.is_empty());

@@ -11,7 +11,7 @@ use crate::http::error::Answer;
 use crate::http::paging::{Page, Paging};
 use crate::http::service::{Lane, Service};
 use crate::wire::{self, Asset, tally};
-use crate::{AssetDb, BrowseOptions, Order, SizeKind, Totals};
+use crate::{AssetDb, BrowseOptions, BrowseOrder, SizeKind, Totals};
 
 /// The sidebar has no room for more, and the others can still be searched for.
 const MAX_LABELS: usize = 200;
@@ -126,12 +126,12 @@ pub(super) struct Listing {
 impl Listing {
     fn options(&self) -> BrowseOptions {
         let order = match self.sort {
-            None if !self.q.is_empty() => Order::BestMatch,
-            None | Some(Sort::Path) => Order::Path,
-            Some(Sort::Name) => Order::Name,
-            Some(Sort::Type) => Order::Type,
-            Some(Sort::Size) => Order::Size,
-            Some(Sort::Natural) => Order::Natural,
+            None if !self.q.is_empty() => BrowseOrder::BestMatch,
+            None | Some(Sort::Path) => BrowseOrder::Path,
+            Some(Sort::Name) => BrowseOrder::Name,
+            Some(Sort::Type) => BrowseOrder::Type,
+            Some(Sort::Size) => BrowseOrder::Size,
+            Some(Sort::Natural) => BrowseOrder::Natural,
         };
         BrowseOptions::new().recursive(true).search(&self.q).order(order)
     }

@@ -1,11 +1,11 @@
 //! `size` with no asset, and which duplicates are used.
 
-use assetdb::{Holder, Usage};
+use assetdb::{AssetUsage, ShippedGroup};
 
 use crate::engines::fixtures::{guid, meta, paths, pointer, scene, using, yaml};
 use crate::support::TestProject;
 
-fn rows(holders: &[Holder]) -> Vec<(&str, u64, u64)> {
+fn rows(holders: &[ShippedGroup]) -> Vec<(&str, u64, u64)> {
     holders.iter().map(|holder| (holder.name.as_str(), holder.total, holder.exclusive)).collect()
 }
 
@@ -81,10 +81,10 @@ fn dupes_says_which_copies_are_used() {
         let groups = project.fresh().dupes_with_usage().unwrap();
         Vec::from_iter(groups[0].iter().map(|copy| (copy.usage, copy.users)))
     };
-    assert_eq!(usages(), [(Usage::Unknown, 1), (Usage::Unknown, 0), (Usage::Unknown, 0)]);
+    assert_eq!(usages(), [(AssetUsage::Unknown, 1), (AssetUsage::Unknown, 0), (AssetUsage::Unknown, 0)]);
     project.write("Assets.toml", "roots = [\"Assets/main.yaml\"]\nkeep = [\"b.bin\"]\n");
 
-    assert_eq!(usages(), [(Usage::Used, 1), (Usage::Maybe, 0), (Usage::Unused, 0)]);
+    assert_eq!(usages(), [(AssetUsage::Used, 1), (AssetUsage::Maybe, 0), (AssetUsage::Unused, 0)]);
     assert_eq!(project.json(&["dupes"])[0][2]["usage"], "unused");
     project.cli(&["dupes"]).assert().stdout("Assets/a.bin\nAssets/b.bin\nAssets/c.bin\n");
     let table = String::from_utf8(project.cli(&["dupes", "--sizes"]).output().unwrap().stdout).unwrap();
