@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # A program written against a release still compiles.
-first_release=f366f20
+# Each release keeps the API of those before it, so only the latest need be compared.
+last_release=f366f20
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -18,7 +19,7 @@ describe() {
 }
 
 mkdir "$work/release"
-git archive "$first_release" | tar -x -C "$work/release"
+git archive "$last_release" | tar -x -C "$work/release"
 describe "$work/release" "$work/release.json"
 describe . "$work/current.json"
 cargo semver-checks --baseline-rustdoc "$work/release.json" --current-rustdoc "$work/current.json" --release-type minor
