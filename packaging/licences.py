@@ -102,7 +102,7 @@ def texts_of(crate: Crate) -> Iterator[tuple[str, str]]:
     has_own_text = any(is_licence(path) and len(path.parts) == 1 for path in paths)
     names = standard_names(crate.licence)
     if names is None and not has_own_text:
-        raise NoTextError(f"{crate.name} has no text for `{crate.licence}`; add a standard one to packaging/licences.py")
+        raise NoTextError(f"{crate.name} has no text for `{crate.licence}`; add one to STANDARD_TEXTS")
     # Where several licences apply, the crate's files may be for its bundled code alone.
     if names and (not has_own_text or len(names) > 1):
         for name in names:
