@@ -154,11 +154,23 @@ impl Output {
     pub fn complain(&self, problems: &[Problem]) {
         let (errors, warnings): (Vec<_>, Vec<_>) = problems.iter().partition(|each| each.severity == Severity::Error);
         let shown = warnings.len().min(if self.stderr_terminal { WARNINGS_ON_SCREEN } else { WARNINGS_IN_A_LOG });
-        warnings[..shown].iter().for_each(|problem| self.warn(describe(problem)));
+        self.say_problems(&warnings[..shown]);
         if shown < warnings.len() {
             self.note(format!("and {}; `--json` lists all", counted((warnings.len() - shown) as u64, "more warning")));
         }
-        errors.iter().for_each(|problem| self.error(describe(problem)));
+        self.say_problems(&errors);
+    }
+
+    /// In one write, since a `sync` with nothing else to do may have hundreds.
+    fn say_problems(&self, problems: &[&Problem]) {
+        let mut text = String::new();
+        for problem in problems {
+            let (style, word) = marking(problem.severity);
+            text += &message(self.on_stderr(style), word, &describe(problem));
+        }
+        if !text.is_empty() {
+            self.write_to_stderr(&text);
+        }
     }
 
     /// Says something on stderr.
@@ -215,12 +227,19 @@ impl Output {
         if self.stdout_colour { style } else { Style::new() }
     }
 
+    fn on_stderr(&self, style: Style) -> Style {
+        if self.stderr_terminal { style } else { Style::new() }
+    }
+
     fn say(&self, style: Style, word: &str, text: &str) {
+        self.write_to_stderr(&message(self.on_stderr(style), word, text));
+    }
+
+    fn write_to_stderr(&self, text: &str) {
         // Where both streams go to one place, they must arrive in the order they were written.
         self.flush();
-        let style = if self.stderr_terminal { style } else { Style::new() };
         // With stderr closed, there is nowhere left to say so.
-        self.without_bar(|| drop(anstream::stderr().write_all(message(style, word, text).as_bytes())));
+        self.without_bar(|| drop(anstream::stderr().write_all(text.as_bytes())));
     }
 
     fn without_bar(&self, print: impl FnOnce()) {

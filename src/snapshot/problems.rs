@@ -42,7 +42,9 @@ fn with_derived(snapshot: &Snapshot, mut stored: Vec<Problem>, only: Option<&Rec
     problems.extend(duplicates.filter(|problem| only.is_none_or(|asset| asset.path == problem.path.as_str())));
 
     // A source that could not be scanned fails to cook for the same reason.
-    let mut reported: HashSet<_> = stored.iter().map(|problem| (problem.path.clone(), problem.code)).collect();
+    let of_scans =
+        stored.iter().filter(|problem| matches!(problem.code, ProblemCode::ImportFailed | ProblemCode::Unsupported));
+    let mut reported: HashSet<_> = of_scans.map(|problem| (problem.path.clone(), problem.code)).collect();
     for (path, variant, outcome, message) in catalog.import_failures(only_id)? {
         let problem = import_problem(&path, &variant, outcome, &message);
         if reported.insert((problem.path.clone(), problem.code)) {
@@ -56,7 +58,8 @@ fn with_derived(snapshot: &Snapshot, mut stored: Vec<Problem>, only: Option<&Rec
         }
     }
     problems.extend(stored);
-    problems.sort_unstable();
+    // They are mostly in order already, and only this sort makes use of long runs.
+    problems.sort();
     problems.dedup();
     Ok(problems)
 }

@@ -116,7 +116,7 @@ pub(crate) fn ensure_guid(workspace: &Workspace, path: &AssetPath) -> Result<Gui
 fn with_problems(workspace: &Workspace, mut report: Report) -> Result<Report> {
     report.problems.extend(snapshot::read(workspace, problems::problems)?);
     report.problems.extend(snapshot::read(workspace, doubts::problems)?);
-    report.problems.sort_unstable();
+    report.problems.sort();
     report.problems.dedup();
     Ok(report)
 }

@@ -88,23 +88,21 @@ struct OutsideTheDiff {
 
 fn outside_the_diff(checkout: &Path) -> Result<OutsideTheDiff> {
     // Only `--killed` lists a folder that has taken the place of a tracked file.
-    let listed = git::run(checkout, &["ls-files", "-z", "-v", "--stage", "--others", "--killed", "--directory"], &[])?;
+    let list = ["ls-files", "-z", "-v", "--stage", "--others", "--killed", "--directory"];
     let mut found = OutsideTheDiff::default();
     let mut untracked = Vec::new();
     let after_tab = |fields: &[u8]| fields.splitn(2, |&byte| byte == b'\t').nth(1).map(path_from);
-    for entry in listed.split(|&byte| byte == 0) {
-        match entry {
-            [b'?' | b'K', b' ', path @ ..] => untracked.push(path_from(path)),
-            [b'S' | b'a'..=b'z', b' ', fields @ ..] => found.not_compared.extend(after_tab(fields)),
-            [_, b' ', fields @ ..] if fields.starts_with(git::LINK_MODE.as_bytes()) => {
-                found.not_compared.extend(after_tab(fields));
-            }
-            [_, b' ', fields @ ..] if fields.starts_with(git::SUBMODULE_MODE.as_bytes()) => {
-                found.repositories.extend(after_tab(fields));
-            }
-            _ => {}
+    git::for_each_entry(checkout, &list, |entry| match entry {
+        [b'?' | b'K', b' ', path @ ..] => untracked.push(path_from(path)),
+        [b'S' | b'a'..=b'z', b' ', fields @ ..] => found.not_compared.extend(after_tab(fields)),
+        [_, b' ', fields @ ..] if fields.starts_with(git::LINK_MODE.as_bytes()) => {
+            found.not_compared.extend(after_tab(fields));
         }
-    }
+        [_, b' ', fields @ ..] if fields.starts_with(git::SUBMODULE_MODE.as_bytes()) => {
+            found.repositories.extend(after_tab(fields));
+        }
+        _ => {}
+    })?;
     if !untracked.is_empty() {
         let pathspecs = git::pathspecs(untracked.iter().map(String::as_str));
         let mut arguments = vec!["ls-files", "-z", "--others", "--exclude-standard", "--"];

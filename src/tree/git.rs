@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
-use std::io::Write;
+use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
+use std::process::{Child, Command, Output, Stdio};
 use std::time::{Duration, Instant};
 
 use unicode_normalization::UnicodeNormalization;
@@ -227,6 +227,22 @@ pub(crate) fn run(root: &Path, arguments: &[&str], input: &[u8]) -> Result<Vec<u
     printed(arguments, output(root, arguments, input)?)
 }
 
+/// As [`run`], for a long listing with `-z`. Each entry is visited as it arrives, and none is kept.
+pub(super) fn for_each_entry(root: &Path, arguments: &[&str], mut visit: impl FnMut(&[u8])) -> Result<()> {
+    let mut child = spawn(root, arguments)?;
+    let stdout = child.stdout.take();
+    let (read, output) = std::thread::scope(|scope| {
+        let waiting = scope.spawn(|| child.wait_with_output());
+        let mut entries = stdout.into_iter().flat_map(|stdout| BufReader::with_capacity(1 << 16, stdout).split(0));
+        let read = entries.try_for_each(|entry| entry.map(|entry| visit(&entry)));
+        // If reading failed, git must not wait for it to go on.
+        drop(entries);
+        (read, waiting.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    });
+    printed(arguments, read.and(output).map_err(not_started)?)?;
+    Ok(())
+}
+
 /// As [`run`], for a command whose exit code 1 means that there is no such thing. Any other failure is git's own.
 pub(crate) fn look_up(root: &Path, arguments: &[&str]) -> Result<Option<String>> {
     let output = output(root, arguments, &[])?;
@@ -253,10 +269,13 @@ pub(crate) fn merge_lines(base: &Path, ours: &Path, theirs: &Path) -> Result<Mer
     Ok(MergedLines { bytes: printed(&arguments, output)?, is_clean: true })
 }
 
-fn output(root: &Path, arguments: &[&str], input: &[u8]) -> Result<Output> {
+fn spawn(root: &Path, arguments: &[&str]) -> Result<Child> {
     let piped = Stdio::piped;
-    let mut child =
-        command(root).args(arguments).stdin(piped()).stdout(piped()).stderr(piped()).spawn().map_err(not_started)?;
+    command(root).args(arguments).stdin(piped()).stdout(piped()).stderr(piped()).spawn().map_err(not_started)
+}
+
+fn output(root: &Path, arguments: &[&str], input: &[u8]) -> Result<Output> {
+    let mut child = spawn(root, arguments)?;
     let stdin = child.stdin.take();
     let output = std::thread::scope(|scope| {
         scope.spawn(|| stdin.map(|mut stdin| stdin.write_all(input)));
