@@ -11,7 +11,8 @@ pub(super) fn run(context: &Context) -> Result<Exit> {
         out.note("this folder is a project already");
     } else {
         written.iter().for_each(|path| out.captioned("wrote ", path));
-        out.note("next: add your files, run `assetdb sync`, and commit each file with its sidecar");
+        out.note("next: check the folders that Assets.toml names; queries such as `assetdb unused` need no more");
+        out.note("`assetdb sync` cooks, and gives each file a sidecar to commit with it");
     }
     advise_on_git(context);
     Ok(Exit::Done)

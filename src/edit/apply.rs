@@ -42,7 +42,7 @@ pub(crate) fn apply(workspace: &Workspace, lock: &TreeLock, plan: Plan, checkout
             })?;
         }
         Action::Each(changes) => make_each(workspace, vcs, &changes, &mut edited),
-        Action::Refuse(reason) => return Err(Error::Refused(reason)),
+        Action::Refuse(_, reason) => return Err(Error::Refused(reason)),
     }
     Ok(edited)
 }

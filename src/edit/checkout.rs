@@ -140,7 +140,7 @@ fn affected_by(snapshot: &Snapshot, plan: &mut Plan, moves_each_file: bool) -> R
                 files.note_change(planner, &step.path, change);
             }
         }
-        Action::Refuse(_) => return Ok(files),
+        Action::Refuse(..) => return Ok(files),
     }
     // The registry lists each source's path and content, and the closing pass keeps it current.
     let is_source = |path: &AssetPath| planner.setup.layout.owner_of(path.as_str()).is_none();

@@ -21,7 +21,7 @@ const PATIENCE: Duration = Duration::from_secs(5);
 pub(crate) fn diff(snapshot: &Snapshot, plan: &Plan) -> Result<String> {
     let mut diff = Diff { snapshot, text: String::new() };
     match &plan.action {
-        Action::Move(journal) | Action::Merge(journal, _) => {
+        Action::Move(journal) | Action::Merge(journal, _) | Action::Refuse(journal, _) => {
             for patch in &journal.patches {
                 diff.add_patch(&path_before(journal, patch.path.as_str()), patch)?;
             }
@@ -48,7 +48,7 @@ pub(crate) fn diff(snapshot: &Snapshot, plan: &Plan) -> Result<String> {
                 }
             }
         }
-        Action::Remove(_) | Action::Refuse(_) => {}
+        Action::Remove(_) => {}
     }
     Ok(diff.text)
 }

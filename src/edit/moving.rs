@@ -72,10 +72,10 @@ pub(crate) fn plan_move(snapshot: &Snapshot, from: &[AssetRef], to: &str, force:
     let edited = Edited { steps: folders.chain(renames).chain(repairs).collect(), problems, ..Edited::default() };
     let unsaved = assets_of(&sources).find(|asset| matches!(asset.identity, Identity::Unsaved | Identity::Withheld));
     let action = match unsaved {
-        Some(asset) => Action::Refuse(format!(
-            "the GUID of {} is not in a sidecar yet, so it could be lost; run `assetdb fix` first",
-            asset.path
-        )),
+        Some(asset) => Action::Refuse(
+            journal,
+            format!("the GUID of {} is not in a sidecar yet, so it could be lost; run `assetdb fix` first", asset.path),
+        ),
         None => Action::Move(journal),
     };
     Ok(Plan { edited, assets: assets_of(&sources).map(|asset| asset.guid).collect(), action })

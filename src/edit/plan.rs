@@ -62,8 +62,8 @@ pub(super) enum Action {
     Merge(Journal, Removal),
     /// One for each step. Each is whole by itself, and one that fails stops no other.
     Each(Vec<FileChange>),
-    /// The plan can be shown, but not applied, for this reason.
-    Refuse(String),
+    /// The move can be shown, but not made, for this reason.
+    Refuse(Journal, String),
 }
 
 #[derive(Default)]

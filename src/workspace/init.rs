@@ -64,13 +64,14 @@ fn starter(root: &Path) -> String {
         text += "\n# Read for the assets that they name. They get no sidecars, and are never packed.\n";
         text += &format!("code_directories = {}\n", list(&code));
     }
-    text + STARTER
+    let source = sources.first().map_or("Assets", String::as_str);
+    text + &STARTER.replace("Assets/", &format!("{source}/"))
 }
 
 fn refuse_nesting(folder: &Path) -> Result<()> {
     let Ok((root, engine)) = locate(folder) else { return Ok(()) };
     let cause = if !engine.writes_sidecars() {
-        format!("{} is a {} project, which is indexed as it is", root.display(), engine.kind())
+        format!("{} is a {} project, which is indexed as it is", root.display(), engine.name())
     } else if source_directories(&root)?.iter().any(|source| folder.starts_with(root.join(source))) {
         format!("this folder is among the assets of the project at {}", root.display())
     } else {
