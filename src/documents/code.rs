@@ -25,7 +25,7 @@ impl Comments {
         match extension {
             "gd" | "py" | "rb" | "sh" | "ps1" | "nim" | "rpy" | "jl" | "coffee" | "janet" => Self::Hash,
             "lua" | "luau" | "moon" | "tl" | "hs" => Self::Dashes,
-            "fnl" | "lisp" | "scm" | "clj" | "rkt" => Self::Semicolons,
+            "fnl" | "lisp" | "scm" | "clj" | "rkt" | "gdextension" => Self::Semicolons,
             _ => Self::Slashes,
         }
     }
@@ -97,7 +97,7 @@ impl<'a> Iterator for Lexer<'a> {
                 | ([b';', ..], Comments::Semicolons)
                 | ([b'/', b'/', ..], Comments::Slashes)
                 | ([b'-', b'-', ..], Comments::Dashes) => {
-                    self.at = start + memchr::memchr(b'\n', rest).unwrap_or(rest.len());
+                    self.at = start + memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
                 }
                 // In a regular expression, such as `/a\/*/`.
                 ([b'\\', b'/', ..], _) => self.at += 1,

@@ -39,7 +39,18 @@ pub(super) fn parts(text: &[u8], syntax: Syntax) -> Vec<Part> {
 
 /// `text` with spaces in place of its comments. No byte changes place, and no line.
 pub(crate) fn without_comments(text: &[u8], extension: &str) -> Vec<u8> {
-    let parts = parts(text, Syntax::of(extension, text));
+    let mut parts = parts(text, Syntax::of(extension, text));
+    for at in 1..text.len() {
+        if parts[at] == Part::Comment && parts[at - 1] != Part::Comment {
+            // A lexer knows a comment only at the last byte of the mark that opens it.
+            let start = match text[..=at] {
+                [.., b'-', b'-', b' '] => at - 2,
+                [.., b'-', b'-'] | [.., b'/', b'/' | b'*'] | [.., b'#', b' '] => at - 1,
+                _ => at,
+            };
+            parts[start..at].fill(Part::Comment);
+        }
+    }
     let visible = |(&byte, part)| if part == Part::Comment && !matches!(byte, b'\n' | b'\r') { b' ' } else { byte };
     text.iter().zip(parts).map(visible).collect()
 }

@@ -13,6 +13,8 @@ use crate::model::text::decode_fragment;
 const DEEPEST: usize = 64;
 /// A longer word is text, not a key.
 const LONGEST_KEY: usize = 128;
+/// What text copied from a web page often has after a key.
+const NO_BREAK_SPACE: &[u8] = "\u{a0}".as_bytes();
 
 /// One string, or one run of text without quotes.
 pub(crate) struct Value<'a> {
@@ -46,13 +48,15 @@ pub(crate) fn key_paths(text: &[u8], extension: &str, offsets: &[usize]) -> Vec<
 /// Shows `visit` each value of `text`, in order.
 pub(crate) fn each_value(text: &[u8], extension: &str, visit: impl FnMut(Value<'_>)) {
     let syntax = Syntax::of(extension, text);
-    let mut walker = Walker { text, parts: parts(text, syntax), keys: Vec::new(), depth: 0, visit };
+    let mut walker =
+        Walker { text, parts: parts(text, syntax), is_code: syntax.is_code(), keys: Vec::new(), depth: 0, visit };
     if syntax == Syntax::Xml { walker.walk_xml() } else { walker.walk_keyed() }
 }
 
 struct Walker<'a, V> {
     text: &'a [u8],
     parts: Vec<Part>,
+    is_code: bool,
     keys: Vec<Key>,
     depth: usize,
     visit: V,
@@ -97,6 +101,7 @@ impl<V: FnMut(Value<'_>)> Walker<'_, V> {
             match (self.text[at], self.parts[at]) {
                 (b'\n' | b'\r', _) => line_start = at + 1,
                 (_, Part::Comment | Part::Delimiter) | (b' ' | b'\t' | b':' | b'=', Part::Plain) => {}
+                (_, Part::Plain) if self.text[at..].starts_with(NO_BREAK_SPACE) => at += NO_BREAK_SPACE.len() - 1,
                 (b'-', Part::Plain) if self.text.get(at + 1).is_none_or(u8::is_ascii_whitespace) => {}
                 (b'[', Part::Plain) if at == line_start && depth == 0 && self.section_end(at).is_some() => {
                     let end = self.section_end(at).unwrap_or(at);
@@ -139,6 +144,10 @@ impl<V: FnMut(Value<'_>)> Walker<'_, V> {
             self.enter(start..head_end, column);
             return head_end;
         } else {
+            if self.is_code && depth == 0 {
+                // A statement ends the assignment before it, unless it is indented further.
+                self.leave_while(|key| key.column >= column);
+            }
             self.value(start..end, if is_quoted { Escaping::Json } else { Escaping::Unquoted });
         }
         end
@@ -154,6 +163,7 @@ impl<V: FnMut(Value<'_>)> Walker<'_, V> {
             let ends = match text[at] {
                 _ if self.parts[at] != Part::Plain => true,
                 b'\n' | b'\r' | b'=' => true,
+                b':' if text[at + 1..].starts_with(NO_BREAK_SPACE) => true,
                 // Not the colon of `res://` or `asset:1f`.
                 b':' => text.get(at + 1).is_none_or(|next| next.is_ascii_whitespace() || b"\"[{(".contains(next)),
                 b'[' | b'(' if is_block_value && text[at - 1] == b' ' => {

@@ -68,8 +68,10 @@ fn matches(matcher: &Matcher, text: &[u8], extension: &str) -> Vec<(Range<usize>
             let visible = without_comments(text, extension);
             for name in pattern.captures_iter(&visible).filter_map(|captures| captures.get(1)) {
                 let is_quoted = matches!(text[..name.start()].last(), Some(b'"' | b'\''));
-                if !name.is_empty() {
-                    found.push((name.range(), if is_quoted { Escaping::Json } else { Escaping::Unquoted }));
+                // A pattern that runs to the end of a line also takes the spaces there, and a blanked comment.
+                let range = name.start()..name.start() + name.as_bytes().trim_ascii_end().len();
+                if !range.is_empty() {
+                    found.push((range, if is_quoted { Escaping::Json } else { Escaping::Unquoted }));
                 }
             }
         }

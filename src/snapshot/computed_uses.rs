@@ -12,7 +12,7 @@ use crate::catalog::analysis::Node;
 use crate::documents::code::MAX_SOURCE;
 use crate::documents::{asset_type, is_prose_format};
 use crate::model::record::Record;
-use crate::model::{AssetPath, AssetType, Result, Scan, text};
+use crate::model::{AssetPath, AssetType, Reference, Result, Scan, text};
 
 /// The largest data file that is read. Each edit reads them all, and larger ones are mostly binary.
 const MAX_DATA: u32 = 4 << 20;
@@ -44,7 +44,7 @@ pub(crate) fn of_nodes(snapshot: &Snapshot, nodes: &[Node]) -> Result<Vec<(Asset
         let mut targets = Vec::new();
         for reference in Scan::decode(&record.scan).references.into_iter().filter(|each| !each.written.is_empty()) {
             if let Some(id) = target_of(snapshot, &reference, script.folder())? {
-                targets.extend(snapshot.catalog.asset(id)?.map(|target| (target.path, reference.written)));
+                targets.extend(snapshot.catalog.asset(id)?.map(|target| (target.path, reference)));
             }
         }
         references.insert(script, targets);
@@ -56,11 +56,16 @@ pub(crate) fn of_nodes(snapshot: &Snapshot, nodes: &[Node]) -> Result<Vec<(Asset
     let is_in_same_source = |target: &AssetPath, id| source_of[&id].is_none_or(|source| target.is_under(source));
     found.retain(|(script, found)| {
         let text = found.text.replace("\\\\", "\\");
-        !references.get(script).into_iter().flatten().any(|(target, written): &(AssetPath, String)| {
-            text.contains(written) && (!is_script(script) || is_in_same_source(target, found.id))
+        !references.get(script).into_iter().flatten().any(|(target, reference): &(AssetPath, Reference)| {
+            is_written_as(reference, &text) && (!is_script(script) || is_in_same_source(target, found.id))
         })
     });
     Ok(found)
+}
+
+/// A detected path has several possible starts, and `written` is only the longest, such as a whole row of a table.
+fn is_written_as(reference: &Reference, text: &str) -> bool {
+    text.contains(&reference.written) || reference.is_detected && reference.paths.iter().any(|path| path.text() == text)
 }
 
 /// The files whose values the game's own code may make paths of. In Unity and Godot, `unused` speaks for those.

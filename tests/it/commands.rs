@@ -208,6 +208,18 @@ fn a_file_that_the_depfile_lists_is_an_input() {
 }
 
 #[test]
+fn a_depfile_may_have_any_line_ends() {
+    for end in ["\r\n", "\r"] {
+        let studio = Studio::allowed(r#"cat "$1"; cp list "$2""#, "command = ['tools/cook', '{input}', '{depfile}']");
+        studio.write("list", "out: \\\n tools/palette\n\ntools/palette:\n".replace('\n', end));
+        studio.write("tools/palette", "green");
+        assert_eq!(studio.counts(), [1, 0]);
+        studio.write("tools/palette", "blue");
+        assert_eq!(studio.counts(), [1, 0], "{end:?}");
+    }
+}
+
+#[test]
 fn a_failure_shows_what_the_program_said_and_is_not_tried_again() {
     let studio = Studio::allowed("echo >> runs; echo 'a.lvl:3: no exit' >&2; exit 4", TO_FILE);
 

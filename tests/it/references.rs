@@ -5,6 +5,7 @@ mod detection;
 mod histories;
 mod rewriting;
 mod rules;
+mod saved_by_people;
 mod sites;
 mod unused;
 

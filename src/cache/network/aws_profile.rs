@@ -56,14 +56,14 @@ pub(crate) fn parse(bytes: &[u8], is_wanted: impl Fn(&str) -> bool) -> Section {
     let mut is_inside = false;
     // The name and indentation of the setting without a value that the next lines may belong to.
     let mut parent: Option<(String, usize)> = None;
-    for line in text::decode(bytes).lines() {
+    for line in text::decode(bytes).split(['\n', '\r']) {
         let indentation = line.len() - line.trim_start().len();
         let line = without_comment(line).trim();
         if let Some(heading) = line.strip_prefix('[') {
             is_inside = heading.split_once(']').is_some_and(|(heading, _)| is_wanted(heading.trim()));
             parent = None;
         } else if is_inside && let Some((name, value)) = line.split_once('=') {
-            let (name, value) = (name.trim().to_ascii_lowercase(), value.trim().to_owned());
+            let (name, value) = (name.trim().to_ascii_lowercase(), value.trim().trim_matches(['"', '\'']).to_owned());
             match &parent {
                 Some((group, depth)) if indentation > *depth => {
                     if group == "s3" {

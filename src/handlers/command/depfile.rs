@@ -19,7 +19,8 @@ pub(super) fn read(depfile: &str, root: &Path) -> Result<Option<BTreeSet<String>
 }
 
 pub(super) fn names(text: &str) -> Vec<String> {
-    text.replace("\\\r\n", " ").replace("\\\n", " ").lines().flat_map(prerequisites).collect()
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    text.replace("\\\n", " ").lines().flat_map(prerequisites).collect()
 }
 
 /// The names after the colon, or all of them if there is none.

@@ -28,6 +28,15 @@ fn s3_keys_come_from_the_environment_then_from_the_credentials_file() {
 }
 
 #[test]
+fn a_credentials_file_may_have_quotes_and_any_line_ends() {
+    let (server, project) = (MockServer::healthy(), game());
+    project.write("credentials", "[default]\raws_access_key_id = \"EVERYDAY\"\raws_secret_access_key = 'a'\r");
+    sync(&project, &bucket_on(&server), &[]).assert_quiet((COOKED, 0));
+    let target = server.requests().pop().unwrap().target;
+    assert!(target.contains("Credential=EVERYDAY"), "{target}");
+}
+
+#[test]
 fn without_keys_requests_are_anonymous_and_no_metadata_service_is_asked() {
     let (store, metadata) = (MockServer::start(|_, _| Reply::Status(403, "")), MockServer::healthy());
     let url = metadata.url();
