@@ -24,6 +24,7 @@ mod imports;
 mod layering;
 mod library;
 mod long_running;
+mod manual;
 mod models;
 mod never_stale;
 mod packs;
