@@ -2,7 +2,10 @@
 
 use std::io::Cursor;
 
+use image::codecs::png::PngEncoder;
 use image::{ImageFormat, ImageReader, Limits, RgbaImage};
+
+use crate::import::SourceReader;
 
 const MAX_SIDE: u32 = 8192;
 
@@ -19,9 +22,10 @@ pub(super) fn media_type(bytes: &[u8]) -> Option<&'static str> {
 
 /// `None` if the image is damaged, in an unknown format, or more than 8,192 pixels on a side.
 pub(super) fn decode(bytes: &[u8]) -> Option<RgbaImage> {
+    // Textures are read through this type too, so the decoders are compiled only once.
+    let source: &mut dyn SourceReader = &mut Cursor::new(bytes);
     // TGA is the one format with no signature.
-    let mut reader =
-        ImageReader::with_format(Cursor::new(bytes), image::guess_format(bytes).unwrap_or(ImageFormat::Tga));
+    let mut reader = ImageReader::with_format(source, image::guess_format(bytes).unwrap_or(ImageFormat::Tga));
     let mut limits = Limits::default();
     (limits.max_image_width, limits.max_image_height) = (Some(MAX_SIDE), Some(MAX_SIDE));
     reader.limits(limits);
@@ -29,7 +33,7 @@ pub(super) fn decode(bytes: &[u8]) -> Option<RgbaImage> {
 }
 
 pub(super) fn encode_png(image: &RgbaImage) -> Option<Vec<u8>> {
-    let mut png = Cursor::new(Vec::new());
-    image.write_to(&mut png, ImageFormat::Png).ok()?;
-    Some(png.into_inner())
+    let mut png = Vec::new();
+    image.write_with_encoder(PngEncoder::new(&mut png)).ok()?;
+    Some(png)
 }
