@@ -82,6 +82,7 @@ struct LastError {
 }
 
 thread_local! {
+    #[cfg_attr(windows, allow(clippy::missing_const_for_thread_local, reason = "with MinGW it overlooks the `const`"))]
     static LAST_ERROR: RefCell<Option<LastError>> = const { RefCell::new(None) };
 }
 

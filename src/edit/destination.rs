@@ -86,7 +86,14 @@ pub(super) fn require_catalogued(planner: &Planner, path: &AssetPath, is_folder:
         } else if layout.hides(planner.files, parent(step), name, is_folder || !is_last) {
             Some(format!("it is hidden, named like a temporary file, or listed in {IGNORE_FILE}"))
         } else if !is_last && planner.exists(step) {
-            Some("it is not a folder that is catalogued".to_owned())
+            // On a volume that ignores case, what exists may be spelled otherwise.
+            let is_listed = names_in(planner, parent(step)).values().flatten().any(|other| other == name);
+            let cause = if is_listed {
+                "it is not a folder that is catalogued"
+            } else {
+                "it differs from a neighbour only by case or Unicode form"
+            };
+            Some(cause.to_owned())
         } else if planner.require_unreserved(&AssetPath::trusted(step)).is_err() {
             Some("the engine keeps its own files there".to_owned())
         } else {

@@ -263,7 +263,7 @@ impl Pair {
     fn is_half_renamed(&self) -> bool {
         let identity = |path: &Path| {
             let found = path.symlink_metadata().ok().filter(fs::Metadata::is_file)?;
-            Some((os::metadata(&found).id, found.modified().ok(), found.len()))
+            Some((os::stat(path).ok()?.id, found.modified().ok(), found.len()))
         };
         identity(&self.from).is_some_and(|from| Some(from) == identity(&self.to))
     }
@@ -287,10 +287,14 @@ fn carry(file: &Pair, sidecars: &[Pair]) -> io::Result<()> {
         (false, true) => {}
         (true, true) if file.is_half_renamed() => write::remove(&file.from)?,
         (true, true) => return Err(ErrorKind::AlreadyExists.into()),
-        (false, false) => return Err(ErrorKind::NotFound.into()),
+        (false, false) => write::finish_respelling(&file.to)?,
     }
     sidecars.iter().try_for_each(|sidecar| match sidecar.presence() {
         (true, false) => write::rename(&sidecar.from, &sidecar.to),
+        (false, false) => match write::finish_respelling(&sidecar.to) {
+            Err(error) if is_absent(&error) => Ok(()),
+            outcome => outcome,
+        },
         _ => sidecar.drop_copy(),
     })
 }
@@ -310,5 +314,26 @@ pub(super) fn patch_file(root: &Path, patch: &Patch) -> io::Result<bool> {
         }
         Err(error) if !is_absent(&error) => Err(error),
         _ => Ok(false),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_change_of_case_that_was_killed_between_its_two_renames_is_finished() {
+        for left in [["A.txt.assetdb-rename", "a.txt.gmeta"], ["A.txt", "A.txt.gmeta.assetdb-rename"]] {
+            let folder = tempfile::tempdir().unwrap();
+            let path = |name: &str| folder.path().join(name);
+            left.iter().for_each(|name| fs::write(path(name), "").unwrap());
+            let pair = |from: &str, to: &str| Pair { from: path(from), to: path(to) };
+
+            carry(&pair("a.txt", "A.txt"), &[pair("a.txt.gmeta", "A.txt.gmeta")]).unwrap();
+
+            let mut names = Vec::from_iter(folder.path().read_dir().unwrap().map(|entry| entry.unwrap().file_name()));
+            names.sort();
+            assert_eq!(names, ["A.txt", "A.txt.gmeta"]);
+        }
     }
 }

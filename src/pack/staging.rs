@@ -2,13 +2,16 @@
 //!
 //! The new index is first put beside the old as `index.bin.next`. Renaming `data.pack` is then the
 //! one step that switches packs, since a reader takes whichever index matches the data.
+//!
+//! Windows may refuse to replace a file that a game has mapped, but lets it be renamed. The old data
+//! then makes way first, to `data.pack.replaced`, where a reader still finds it.
 
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::format::index::{DATA_FILE, INDEX_FILE, NEXT_INDEX_FILE};
+use crate::format::index::{DATA_FILE, INDEX_FILE, NEXT_INDEX_FILE, OLD_DATA_FILE};
 use crate::model::{Error, Guid, Result};
 use crate::runtime::Pack;
 use crate::tree::{os, write};
@@ -36,10 +39,10 @@ impl Staging {
                 let _ = fs::remove_file(file.path());
             }
         }
-        let temporary = dir.join(format!(".{}.{TEMPORARY_EXTENSION}", Guid::random()));
-        let staging = Self { dir: dir.to_owned(), temporary, lock };
-        if Pack::open_with(dir, NEXT_INDEX_FILE).is_ok() {
-            staging.rename(&dir.join(NEXT_INDEX_FILE), INDEX_FILE)?;
+        let staging = Self { dir: dir.to_owned(), temporary: temporary_in(dir), lock };
+        staging.settle_old_data()?;
+        if Pack::open_with(dir, NEXT_INDEX_FILE, DATA_FILE).is_ok() {
+            staging.switch_index()?;
         }
         Ok(staging)
     }
@@ -55,25 +58,60 @@ impl Staging {
 
     /// Makes the finished data and its index the folder's pack.
     pub fn commit(self, data: File, index: &[u8]) -> Result<()> {
-        data.sync_all().map_err(Error::io("write", self.data_path()))?;
+        os::flush(&data).map_err(Error::io("write", self.data_path()))?;
         drop(data);
         let next = self.dir.join(NEXT_INDEX_FILE);
         let switched = File::create(&next)
-            .and_then(|mut file| file.write_all(index).and_then(|()| file.sync_all()))
+            .and_then(|mut file| file.write_all(index).and_then(|()| os::flush(&file)))
             .map_err(Error::io("write", &next))
-            .and_then(|()| self.rename(&self.temporary, DATA_FILE));
+            .and_then(|()| self.replace(&self.temporary, &self.data_path(), &self.dir.join(OLD_DATA_FILE)));
         if switched.is_err() {
             let _ = fs::remove_file(&next);
         }
-        switched.and_then(|()| self.rename(&next, INDEX_FILE))
+        let settled = self.settle_old_data();
+        switched.and(settled).and_then(|()| self.switch_index())
     }
 
-    /// Syncs the folder first, so that a power cut cannot keep this step and lose the one before.
-    fn rename(&self, from: &Path, name: &str) -> Result<()> {
-        let _ = self.lock.as_ref().map(File::sync_all);
-        let to = self.dir.join(name);
-        write::rename_over(from, &to).map_err(Error::io("replace", &to))
+    fn switch_index(&self) -> Result<()> {
+        let aside = temporary_in(&self.dir);
+        let switched = self.replace(&self.dir.join(NEXT_INDEX_FILE), &self.dir.join(INDEX_FILE), &aside);
+        let _ = fs::remove_file(aside);
+        switched
     }
+
+    /// Renames `from` over `to`. If that is in use, it is renamed to `aside` first.
+    fn replace(&self, from: &Path, to: &Path, aside: &Path) -> Result<()> {
+        // So that a power cut cannot keep this step and lose the one before.
+        let _ = self.lock.as_ref().map(os::flush);
+        let replaced = match fs::rename(from, to) {
+            Err(error) if os::is_locked(&error) => {
+                let made_way = if to.is_file() { write::rename_over(to, aside) } else { Ok(()) };
+                made_way.and_then(|()| write::rename_over(from, to))
+            }
+            outcome => outcome,
+        };
+        replaced.map_err(Error::io("replace", to))
+    }
+
+    /// Puts back data that made way for nothing, and discards data that was replaced.
+    fn settle_old_data(&self) -> Result<()> {
+        let old = self.dir.join(OLD_DATA_FILE);
+        if !old.exists() {
+            return Ok(());
+        }
+        if !self.data_path().exists() {
+            return write::rename(&old, &self.data_path()).map_err(Error::io("rename", &old));
+        }
+        // While a game has it mapped it may be impossible to remove. Under this name, a later writer will.
+        let discarded = temporary_in(&self.dir);
+        write::rename(&old, &discarded).map_err(Error::io("rename", &old))?;
+        let _ = fs::remove_file(discarded);
+        Ok(())
+    }
+}
+
+fn temporary_in(dir: &Path) -> PathBuf {
+    dir.join(format!(".{}.{TEMPORARY_EXTENSION}", Guid::random()))
 }
 
 impl Drop for Staging {

@@ -8,7 +8,7 @@ use memmap2::{Mmap, MmapOptions};
 
 use super::{AssetSource, Bytes, Compression, Entry, PackId, Record, Source, Variant};
 use crate::format::index::{
-    Checksum, DATA_FILE, DataHeader, Flaw, Header, INDEX_FILE, NEXT_INDEX_FILE, Table, VERSION, path_key,
+    Checksum, DATA_FILE, DataHeader, Flaw, Header, INDEX_FILE, NEXT_INDEX_FILE, OLD_DATA_FILE, Table, VERSION, path_key,
 };
 use crate::model::{AssetPath, Error, Guid, Hash, Result};
 
@@ -34,15 +34,16 @@ impl Pack {
     /// belong together, and [`Error::TooNew`] if a later release wrote them.
     pub fn open(dir: impl AsRef<Path>) -> Result<Self> {
         let dir = dir.as_ref();
-        // A writer may be between its two renames, or may finish them while we look.
-        Self::open_with(dir, INDEX_FILE)
-            .or_else(|_| Self::open_with(dir, NEXT_INDEX_FILE))
-            .or_else(|_| Self::open_with(dir, INDEX_FILE))
+        // A writer may be between its renames, or may go on with them while we look.
+        Self::open_with(dir, INDEX_FILE, DATA_FILE)
+            .or_else(|_| Self::open_with(dir, INDEX_FILE, OLD_DATA_FILE))
+            .or_else(|_| Self::open_with(dir, NEXT_INDEX_FILE, DATA_FILE))
+            .or_else(|_| Self::open_with(dir, INDEX_FILE, DATA_FILE))
     }
 
-    pub(crate) fn open_with(dir: &Path, index_name: &str) -> Result<Self> {
+    pub(crate) fn open_with(dir: &Path, index_name: &str, data_name: &str) -> Result<Self> {
         let (header, index) = map(&dir.join(index_name), Header::parse)?;
-        let (data_header, data) = map(&dir.join(DATA_FILE), DataHeader::parse)?;
+        let (data_header, data) = map(&dir.join(data_name), DataHeader::parse)?;
         if data_header != (DataHeader { id: header.id, size: header.data_size }) {
             let message = format!(
                 "{INDEX_FILE} is from pack {} but {DATA_FILE} is from pack {}; copy both files from one build",

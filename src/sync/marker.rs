@@ -134,5 +134,5 @@ fn ids(folder: &Path) -> Option<[u64; 2]> {
 }
 
 fn id(path: &Path) -> Option<u64> {
-    path.metadata().ok().map(|found| os::metadata(&found).id)
+    os::stat(path).ok().map(|found| found.id)
 }

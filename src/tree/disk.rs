@@ -17,7 +17,7 @@ impl Files for Disk {
     }
 
     fn stat(&self, path: &str) -> io::Result<Metadata> {
-        self.root.join(path).metadata().map(|found| os::metadata(&found))
+        os::stat(&self.root.join(path))
     }
 
     fn open(&self, path: &str) -> io::Result<Content> {

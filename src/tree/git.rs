@@ -82,7 +82,7 @@ impl Git {
 
     pub fn activity(&self) -> Activity {
         let exists = |name: &str| self.directories().any(|directory| directory.join(name).exists());
-        let stamp = |directory: &PathBuf| directory.join("index").metadata().map_or(0, |it| os::metadata(&it).stamp.0);
+        let stamp = |directory: &PathBuf| os::stat(&directory.join("index")).map_or(0, |index| index.stamp.0);
         Activity {
             locked: exists("index.lock"),
             rebasing: exists("rebase-merge") || exists("rebase-apply"),

@@ -82,6 +82,12 @@ pub(crate) trait Folder: Sync {
 
     /// Does not follow a link.
     fn stat(&self, name: &str) -> io::Result<Metadata>;
+
+    /// What came with the name, on a system where [`stat`](Self::stat) is costly. It may lag behind
+    /// the file, so it only serves to confirm a stamp that `stat` gave.
+    fn listed(&self, _name: &str) -> Option<Metadata> {
+        None
+    }
 }
 
 pub(crate) enum Content {

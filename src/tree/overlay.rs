@@ -153,4 +153,9 @@ impl Folder for Mixed<'_> {
             _ => self.in_git.stat(name),
         }
     }
+
+    fn listed(&self, name: &str) -> Option<Metadata> {
+        let listed = self.on_disk.as_ref()?.listed(name)?;
+        if self.is_from_git(name) { None } else { Some(listed) }
+    }
 }

@@ -1,8 +1,9 @@
-//! Starting a program that a project names. No shell is involved.
+//! Starting a program that a project names. No shell is involved, unless it is a Windows batch file.
 
 use std::path::Path;
 use std::process::{Command, Stdio};
 
+use super::os;
 use crate::model::AssetPath;
 
 /// What many programs take for an option, or for a file of further arguments.
@@ -10,8 +11,8 @@ pub(crate) const OPTION_STARTS: [char; 3] = ['-', '+', '@'];
 
 /// `program`, to run in `root` with no input. A name with a slash is a path from there.
 pub(crate) fn command_in(root: &Path, program: &str) -> Command {
-    let mut command =
-        if program.contains(['/', '\\']) { Command::new(root.join(program)) } else { Command::new(program) };
+    let program = if program.contains(['/', '\\']) { root.join(program) } else { program.into() };
+    let mut command = Command::new(os::find_program(&program));
     // Some programs, such as Blender and p4, believe `PWD` rather than ask where they are.
     command.current_dir(root).env("PWD", root).stdin(Stdio::null());
     command

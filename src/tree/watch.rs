@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use notify::event::{AccessKind, AccessMode};
+use notify::event::{AccessKind, AccessMode, ModifyKind};
 use notify::{EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
 /// Past this many dirty paths, one full pass is cheaper than remembering them.
@@ -107,6 +107,10 @@ fn report(event: notify::Result<notify::Event>, listener: &dyn Fn(Notification))
             event.paths.into_iter().map(Notification::Closed).for_each(listener);
         }
         Ok(event) if matches!(event.kind, EventKind::Access(_)) => {}
+        // Windows says this of a folder whenever one of its entries changes, and reports that entry too.
+        Ok(event) if event.kind == EventKind::Modify(ModifyKind::Any) => {
+            event.paths.into_iter().filter(|path| !path.is_dir()).map(Notification::Changed).for_each(listener);
+        }
         Ok(event) => event.paths.into_iter().map(Notification::Changed).for_each(listener),
         Err(error) if matches!(error.kind, notify::ErrorKind::MaxFilesWatch) => listener(Notification::Exhausted),
         Err(error) if error.paths.is_empty() => listener(Notification::Overflowed),

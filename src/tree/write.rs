@@ -111,7 +111,7 @@ fn folder_of(path: &Path) -> &Path {
 /// Creates `path`, durably. Fails with [`io::ErrorKind::AlreadyExists`] rather than overwrite.
 pub(crate) fn create(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let (temporary, file) = Temporary::holding(folder_of(path), bytes)?;
-    file.sync_data().map_err(name_full_disk)?;
+    os::flush(&file).map_err(name_full_disk)?;
     rename_while_locked(file, || temporary.become_new(path))
 }
 
@@ -161,7 +161,7 @@ fn replacement(path: &Path, bytes: &[u8]) -> io::Result<(Temporary, File)> {
         os::copy_attributes(path, &file);
         file.set_permissions(permissions)?;
     }
-    file.sync_data().map_err(name_full_disk)?;
+    os::flush(&file).map_err(name_full_disk)?;
     Ok((temporary, file))
 }
 
@@ -183,16 +183,32 @@ fn copy_with(from: &Path, to: &Path, keeps: fn(&fs::Permissions) -> bool) -> io:
     if keeps(&permissions) {
         file.set_permissions(permissions)?;
     }
-    file.sync_data().map_err(name_full_disk)?;
+    os::flush(&file).map_err(name_full_disk)?;
     rename_while_locked(file, || temporary.become_new(to))
 }
 
 /// Renames a file or folder. Fails with [`io::ErrorKind::AlreadyExists`] rather than overwrite.
 pub(crate) fn rename(from: &Path, to: &Path) -> io::Result<()> {
     match os::rename_new(from, to) {
-        Err(error) if error.kind() == io::ErrorKind::AlreadyExists && is_respelling(from, to) => rename_over(from, to),
-        outcome => outcome,
+        Err(error) if error.kind() == io::ErrorKind::AlreadyExists && is_respelling(from, to) => rename_over(from, to)?,
+        outcome => outcome?,
     }
+    // Some systems find the same file under both names, do nothing, and call that success.
+    if is_respelling(from, to) {
+        os::rename_new(to, &halfway_to(to))?;
+        finish_respelling(to)?;
+    }
+    Ok(())
+}
+
+/// Not a [`Temporary`]'s name, since a file that is left under one of those gets removed.
+fn halfway_to(path: &Path) -> PathBuf {
+    path.with_added_extension("assetdb-rename")
+}
+
+/// Takes the second step of a [`rename`] that changes only case. Fails if the first was not taken.
+pub(crate) fn finish_respelling(to: &Path) -> io::Result<()> {
+    os::rename_new(&halfway_to(to), to)
 }
 
 /// Renames a file, over `to` if that exists.

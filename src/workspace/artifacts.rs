@@ -70,7 +70,7 @@ impl Artifacts {
     }
 
     fn stamp(&self) -> i64 {
-        self.folder().metadata().map_or(0, |found| os::metadata(&found).stamp.0 as i64)
+        os::stat(&self.folder()).map_or(0, |found| found.stamp.0 as i64)
     }
 
     /// Whether anyone else has changed the folder.

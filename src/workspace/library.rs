@@ -214,7 +214,7 @@ impl Library {
 }
 
 fn file_id(file: &Path) -> Option<u64> {
-    file.metadata().ok().map(|found| os::metadata(&found).id)
+    os::stat(file).ok().map(|found| found.id)
 }
 
 fn migrated(opened: Result<Opened>) -> Result<Opened> {

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::path::Path;
-use std::process::{Child, ExitStatus};
+use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
@@ -12,6 +12,7 @@ use super::{Workspace, trust};
 use crate::config::vcs::{Piece, VcsAction, VcsCommands, pieces};
 use crate::model::text::decode_fragment;
 use crate::model::{AssetPath, Error, Result};
+use crate::tree::os::{Group, Running};
 use crate::tree::program::{command_in, path_argument};
 use crate::tree::write;
 
@@ -62,7 +63,7 @@ impl<'a> Vcs<'a> {
         let mut command = command_in(self.root, program);
         command.args(&arguments).stdout(printed.try_clone()?).stderr(printed.try_clone()?);
         let _turn = self.turn.lock();
-        let mut child = command.spawn().map_err(|error| {
+        let mut child = Running::start(&mut command, Group::Ours).map_err(|error| {
             io::Error::other(format!("cannot start `{program}`: {error}; install it, or correct [vcs] in Assets.toml"))
         })?;
         let limit = self.table.timeout;
@@ -109,7 +110,7 @@ fn for_perforce(path: &AssetPath) -> io::Result<String> {
 }
 
 /// `None` if it had to be stopped.
-fn wait(child: &mut Child, limit: Duration) -> io::Result<Option<ExitStatus>> {
+fn wait(child: &mut Running, limit: Duration) -> io::Result<Option<ExitStatus>> {
     let started = Instant::now();
     while started.elapsed() < limit {
         if let Some(status) = child.try_wait()? {
@@ -118,7 +119,6 @@ fn wait(child: &mut Child, limit: Duration) -> io::Result<Option<ExitStatus>> {
         std::thread::sleep((started.elapsed() / 16).clamp(Duration::from_micros(200), LONGEST_PAUSE));
     }
     child.kill()?;
-    child.wait()?;
     Ok(None)
 }
 

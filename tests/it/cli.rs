@@ -316,8 +316,8 @@ fn export_is_sorted_and_holds_no_history() {
     assert_eq!(run(&project, &["export"]).json(), export);
 }
 
-#[cfg(unix)]
 #[test]
+#[cfg_attr(windows, ignore = "Windows cannot hold this name")]
 fn hostile_names_stay_text_in_lists_graphs_and_spreadsheets() {
     let project = game();
     let name = "Assets/a\"]; evil -> [x,y.scene";

@@ -1,13 +1,12 @@
 //! Handlers that run a program named in `Assets.toml`, and the user's say over them.
-#![cfg(unix)]
+//!
+//! The program is a shell script. On Windows a batch file hands it to the `sh` that comes with git.
 
 mod chains;
 mod edges;
 mod recipes;
 
-use std::fs;
 use std::ops::Deref;
-use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 
 use crate::cooking::run;
@@ -29,9 +28,16 @@ impl Studio {
     fn new(script: &str, table: &str) -> Self {
         let studio = Self(TestProject::new());
         studio.write("tools/cook", format!("#!/bin/sh\n{script}\n"));
-        fs::set_permissions(studio.path("tools/cook"), fs::Permissions::from_mode(0o755)).unwrap();
+        studio.make_runnable();
         studio.configure(table).write("Assets/a.lvl", "cave");
         studio
+    }
+
+    fn make_runnable(&self) {
+        #[cfg(unix)]
+        std::fs::set_permissions(self.path("tools/cook"), std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+        #[cfg(windows)]
+        self.write("tools/cook.cmd", "@sh tools/cook %*\r\n");
     }
 
     fn allowed(script: &str, table: &str) -> Self {
@@ -77,7 +83,7 @@ impl Studio {
 
     fn allowed_clone(&self) -> Self {
         let clone = Self(self.fresh_clone());
-        fs::set_permissions(clone.path("tools/cook"), fs::Permissions::from_mode(0o755)).unwrap();
+        clone.make_runnable();
         clone.json(&["allow"]);
         clone
     }
@@ -130,9 +136,10 @@ fn permission_covers_neither_other_arguments_nor_another_folder() {
 #[test]
 fn each_system_runs_its_own_program_and_permission_is_for_that_one() {
     let here = std::env::consts::OS;
-    let table = |windows: &str, mine: &str| {
+    let other = if cfg!(windows) { "linux" } else { "windows" };
+    let table = |theirs: &str, mine: &str| {
         format!(
-            "command.windows = ['{windows}']\ncommand.default = ['false']\ncommand.{here} = ['tools/cook', '{mine}']"
+            "command.{other} = ['{theirs}']\ncommand.default = ['false']\ncommand.{here} = ['tools/cook', '{mine}']"
         )
     };
     let studio = Studio::allowed(r#"printf "$1""#, &table("a.exe", "mine"));
@@ -142,12 +149,12 @@ fn each_system_runs_its_own_program_and_permission_is_for_that_one() {
     assert_eq!(studio.configure(&table("b.exe", "mine")).complaints(), "[]");
     assert!(studio.configure(&table("b.exe", "theirs")).complaints().contains("not allowed"));
 
-    studio.configure("command.windows = ['a.exe']\ncommand.default = ['tools/cook', 'other']");
+    studio.configure(&format!("command.{other} = ['a.exe']\ncommand.default = ['tools/cook', 'other']"));
     assert!(studio.complaints().contains("not allowed"));
     studio.json(&["allow"]);
     assert_eq!(studio.payload("Assets/a.lvl"), "other");
 
-    assert!(studio.configure("command.windows = ['a.exe']").complaints().contains("names no program"));
+    assert!(studio.configure(&format!("command.{other} = ['a.exe']")).complaints().contains("names no program"));
     studio.configure("command.windos = ['a.exe']").cli(&["sync"]).assert().code(2);
 }
 
@@ -174,6 +181,7 @@ fn names_and_settings_reach_the_program_as_they_are() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "there `printenv` spells the path its own way")]
 fn a_program_that_believes_pwd_is_told_the_project_root() {
     let studio = Studio::allowed("", "command = ['printenv', 'PWD']");
 
@@ -234,9 +242,9 @@ fn a_program_that_writes_nothing_or_is_missing_says_so() {
     assert!(Studio::allowed("true", TO_FILE).complaints().contains("wrote no file"));
 
     let studio = Studio::allowed(SHOUT, TO_FILE);
-    studio.rename("tools/cook", "tools/later");
+    studio.rename("tools", "later");
     assert!(studio.complaints().contains("cannot start `tools/cook`"));
-    studio.rename("tools/later", "tools/cook");
+    studio.rename("later", "tools");
     assert_eq!(studio.counts(), [1, 0]);
 }
 

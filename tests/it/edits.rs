@@ -6,7 +6,7 @@ use assetdb::{
 };
 use serde_json::json;
 
-use crate::support::{TestProject, codes, png};
+use crate::support::{TestProject, codes, png, symlink};
 
 const GUID: &str = "0906f4eb-c3f0-431b-bcea-132c88ab0c3f";
 const OBJ: &str = "mtllib crate.mtl\r\nv 0 0 0\r\nv 1 0 0\r\nv 0 1 0\r\nusemtl wood\r\nf 1 2 3\r\n";
@@ -308,6 +308,9 @@ fn a_rename_that_changes_only_case_repairs_the_references() {
     project.db().mv("Assets/Textures/wood.png", "Assets/Textures/Wood.png").unwrap();
     project.db().mv("Assets/Textures", "Assets/textures").unwrap();
     assert!(project.text("Assets/Maps/wood.tsx").contains("../textures/Wood.png"));
+    let on_disk =
+        Vec::from_iter(project.snapshot().into_keys().filter(|path| path.to_lowercase().contains("wood.png")));
+    assert_eq!(on_disk, ["Assets/textures/Wood.png", "Assets/textures/Wood.png.gmeta"]);
     assert_sound(&project);
 }
 
@@ -560,11 +563,11 @@ fn no_series_of_moves_and_copies_breaks_a_reference() {
 }
 
 #[test]
-#[cfg(unix)]
+#[cfg_attr(windows, ignore = "Windows lets only some users make symbolic links")]
 fn rm_takes_a_link_and_never_what_it_leads_to() {
     let project = TestProject::with(["shared/a.txt", "other/b.txt", "Assets/x/c.txt"]);
-    std::os::unix::fs::symlink("../shared", project.path("Assets/s")).unwrap();
-    std::os::unix::fs::symlink("../../other", project.path("Assets/x/o")).unwrap();
+    symlink("../shared", project.path("Assets/s"));
+    symlink("../../other", project.path("Assets/x/o"));
     project.write("Assets.toml", "follow_links = true\n").sync();
     assert!(refusal(project.db().mv("Assets/x", "Assets/deeper/x")).contains("relative link"));
 

@@ -2,7 +2,7 @@
 
 use ddsfile::Dds;
 
-use crate::support::{TestProject, png};
+use crate::support::{TestProject, png, symlink};
 
 fn project() -> TestProject {
     let project = TestProject::new();
@@ -77,9 +77,8 @@ fn no_source_and_no_sidecar_is_ever_overwritten() {
     std::fs::hard_link(project.path("Assets/a.png"), project.outside("hard")).unwrap();
     let mut targets =
         vec!["Assets/a.png", "Assets/a.txt.gmeta", "Assets/a.txt.meta", "Assets/not yet seen.txt", "Assets.toml"];
-    #[cfg(unix)]
-    {
-        std::os::unix::fs::symlink(project.path("Assets/a.png"), project.outside("soft")).unwrap();
+    if cfg!(unix) {
+        symlink(project.path("Assets/a.png"), project.outside("soft"));
         targets.push("../soft");
     }
     let before = project.snapshot();

@@ -1,6 +1,7 @@
 //! What survives when the process dies, the disk fails, or another process works alongside.
+//!
+//! The saboteur needs Linux's seccomp.
 
-#[cfg(unix)]
 mod crashes;
 #[cfg(target_os = "linux")]
 mod engine_edits;

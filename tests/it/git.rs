@@ -241,7 +241,7 @@ fn init_notices_converted_line_ends_and_offers_the_merge_driver() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
+#[cfg_attr(target_os = "macos", ignore = "the volume takes both forms for one name")]
 fn a_tracked_sidecar_is_known_in_either_unicode_form() {
     let project = TestProject::with(["Assets/orc/a.txt"]).synced();
     project.copy_dir("Assets/orc", "Assets/caf\u{e9}").commit().rename("Assets/caf\u{e9}", "Assets/cafe\u{301}");
@@ -249,11 +249,10 @@ fn a_tracked_sidecar_is_known_in_either_unicode_form() {
 }
 
 #[test]
-#[cfg(unix)]
 fn fix_asks_git_no_more_often_for_many_damaged_sidecars_than_for_one() {
     let git_commands = |count: usize| {
         let paths = Vec::from_iter((0..count).map(|number| format!("Assets/{number}.txt")));
-        let project = TestProject::with(paths.iter().map(String::as_str)).synced();
+        let project = TestProject::with(paths.iter().map(String::as_str)).synced().closed();
         let good = project.commit().snapshot();
         paths.iter().for_each(|path| _ = project.write(&format!("{path}.gmeta"), ""));
         project.commit().remove("Library");

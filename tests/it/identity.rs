@@ -241,7 +241,7 @@ fn a_rename_of_letter_case_alone_is_a_move() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
+#[cfg_attr(not(target_os = "linux"), ignore = "the volume ignores case")]
 fn names_that_differ_only_by_case_are_both_catalogued_and_reported() {
     let project = TestProject::with(["Assets/a.txt", "Assets/A.txt"]);
     assert_eq!(codes(&project.sync().problems), ["name-collision", "name-collision"]);

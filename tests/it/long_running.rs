@@ -73,8 +73,8 @@ fn a_watcher_without_sidecars_leaves_them_to_a_sync() {
     assert!(project.text("Assets/b.png.gmeta").contains(&imported.guid.unwrap().to_string()));
 }
 
-#[cfg(unix)]
 #[test]
+#[cfg_attr(windows, ignore = "Windows lets no one move or delete an open catalog")]
 fn a_project_that_is_moved_or_deleted_stops_its_watcher_and_is_not_made_again() {
     let polling = WatchOptions::new().poll(Duration::from_millis(200));
     for (options, is_deleted) in [(WatchOptions::new(), false), (WatchOptions::new(), true), (polling, false)] {
@@ -146,8 +146,8 @@ fn old_tombstones_go_unless_something_names_them() {
     assert_eq!(catalog.query_row(strays, [], |row| row.get::<_, i64>(0)).unwrap(), 0);
 }
 
-#[cfg(unix)]
 #[test]
+#[cfg_attr(windows, ignore = "Windows cannot hold this name")]
 fn the_finders_icon_file_is_no_asset_and_no_problem() {
     let report = TestProject::with(["Assets/a.txt", "Assets/Icon\r"]).sync();
     assert_eq!((report.assets, report.problems), (1, Vec::new()));

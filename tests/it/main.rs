@@ -42,6 +42,7 @@ mod team_cache;
 mod textures;
 mod thumbnails;
 mod variants;
-#[cfg(unix)]
 mod vcs;
 mod watching;
+#[cfg(windows)]
+mod windows;

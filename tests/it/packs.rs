@@ -12,7 +12,7 @@ use assetdb::runtime::{AssetSource, Compression, Pack, Variant, Vfs};
 use assetdb::{AssetType, Cancel, Error, OpenOptions, PackOptions, PathHint, PayloadType, ProblemCode, SyncOptions};
 use game::*;
 
-use crate::support::{TestProject, png};
+use crate::support::{TestProject, png, symlink};
 
 fn place(variant: &Variant) -> (u64, u64) {
     let AssetSource::Packed { offset, size } = variant.source else { panic!("{variant:?} is not packed") };
@@ -196,7 +196,8 @@ fn a_source_too_large_to_hold_is_streamed_whole() {
 }
 
 #[test]
-#[cfg(all(unix, target_pointer_width = "64"))]
+#[cfg(target_pointer_width = "64")]
+#[cfg_attr(windows, ignore = "NTFS would write out the 6 GiB of holes")]
 fn the_last_entry_of_a_pack_past_4_gib_loads() {
     let project = game();
     // The gaps are holes in the file, so this writes only a few pages.
@@ -335,9 +336,8 @@ fn an_asset_whose_identity_or_content_is_in_doubt_is_refused() {
 fn a_pack_is_never_written_among_the_sources() {
     let project = game();
     let mut places = vec!["Assets", "Assets/new/pack", "build/../Assets/pack"];
-    #[cfg(unix)]
-    {
-        std::os::unix::fs::symlink(project.path("Assets/Art"), project.path("shortcut")).unwrap();
+    if cfg!(unix) {
+        symlink(project.path("Assets/Art"), project.path("shortcut"));
         places.push("shortcut/pack");
     }
     for place in places {

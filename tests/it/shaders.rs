@@ -512,7 +512,7 @@ fn a_pragma_that_would_be_lost_is_never_ignored() {
 }
 
 #[test]
-#[cfg(unix)]
+#[cfg_attr(windows, ignore = "on Windows glslang runs inside the process")]
 fn a_typo_that_crashes_glslang_fails_alone() {
     let project = gallery();
     let typo = "float4 main() : SV_Target { const float weights[, = {1, 2}; return weights[0]; }";

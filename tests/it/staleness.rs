@@ -4,7 +4,7 @@ use std::fs;
 
 use assetdb::{AssetDb, ChangeKind, Error, Status, SyncOptions};
 
-use crate::support::{Probe, TestProject, codes, cooked_text, png, sync_until_nothing_is_read};
+use crate::support::{Probe, TestProject, codes, cooked_text, png, symlink, sync_until_nothing_is_read};
 
 fn reason(db: &AssetDb, path: &str) -> String {
     db.info(path).unwrap().import_reason.unwrap()
@@ -85,12 +85,12 @@ fn an_input_found_in_another_folder_brings_that_folders_references() {
 }
 
 #[test]
-#[cfg(unix)]
+#[cfg_attr(windows, ignore = "Windows lets only some users make symbolic links")]
 fn a_cook_cannot_read_outside_the_project() {
     let (project, probe) = (TestProject::new(), Probe::default());
     let secret = project.outside("secret.txt");
     fs::write(&secret, "secret").unwrap();
-    std::os::unix::fs::symlink(&secret, project.path("Assets/link.txt")).unwrap();
+    symlink(&secret, project.path("Assets/link.txt"));
     let db = probe.open(
         project.write("Assets/a.probe", format!("read ../../secret.txt\nread {}\nread link.txt", secret.display())),
     );
@@ -241,6 +241,7 @@ fn deleted_or_damaged_artifacts_are_rebuilt() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows lets no one move or delete an open catalog")]
 fn a_library_deleted_under_an_open_project_is_rebuilt() {
     let project = TestProject::with(["Assets/a.png"]).synced();
     assert_eq!(project.remove("Library").sync().imported, 1);

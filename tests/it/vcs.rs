@@ -2,23 +2,20 @@
 //!
 //! A script stands in for the client. The binary never runs as root, who may write anything.
 
-use std::os::unix::fs::MetadataExt;
-use std::os::unix::process::CommandExt;
 use std::process::Command;
 
 use crate::support::TestProject;
-
-const NOBODY: u32 = 65534;
 
 /// Like `p4`, it moves only what is checked out, deletes only what is not, and does both itself.
 /// It fails for a command that is a line of `locked`, and runs `hook` after one that succeeds.
 const CLIENT: &str = r#"
 if grep -qxF "$*" locked; then echo "$2 - exclusive file already opened" >&2; exit 1; fi
+writable() { ls -l "$1" | grep -q '^-.w'; }
 case $1 in
     edit) chmod u+w "$2" ;;
-    add) test -w "$2" ;;
-    move) test -w "$2" && test ! -e "$3" && mv "$2" "$3" ;;
-    delete) test ! -w "$2" && rm -f "$2" ;;
+    add) writable "$2" ;;
+    move) writable "$2" && test ! -e "$3" && mv "$2" "$3" ;;
+    delete) ! writable "$2" && rm -f "$2" ;;
 esac || exit 3
 echo "$*" >> ../log/calls
 . ./hook
@@ -42,8 +39,32 @@ impl std::ops::Deref for Depot {
     }
 }
 
-fn succeed(command: &mut Command) {
-    assert!(command.status().unwrap().success(), "{command:?}");
+/// The binary, for a user whom a read-only file keeps out.
+#[cfg(unix)]
+fn unprivileged(project: &TestProject) -> Command {
+    use std::os::unix::fs::MetadataExt;
+    use std::os::unix::process::CommandExt;
+    const NOBODY: u32 = 65534;
+    let succeed = |command: &mut Command| assert!(command.status().unwrap().success(), "{command:?}");
+
+    // Another user may not be able to reach the build folder.
+    let program = project.outside("assetdb");
+    if !program.exists() && std::fs::hard_link(env!("CARGO_BIN_EXE_assetdb"), &program).is_err() {
+        succeed(Command::new("cp").arg(env!("CARGO_BIN_EXE_assetdb")).arg(&program));
+    }
+    let mut command = Command::new(program);
+    if project.outside("").metadata().unwrap().uid() == 0 {
+        succeed(Command::new("chmod").arg("a+rx").arg(project.outside("")));
+        let folders = ["game", "log", "config"].map(|name| project.outside(name));
+        succeed(Command::new("chown").args(["-R", &format!("{NOBODY}:{NOBODY}")]).args(folders));
+        command.uid(NOBODY).gid(NOBODY);
+    }
+    command
+}
+
+#[cfg(windows)]
+fn unprivileged(_project: &TestProject) -> Command {
+    Command::new(env!("CARGO_BIN_EXE_assetdb"))
 }
 
 impl Depot {
@@ -55,11 +76,6 @@ impl Depot {
         for folder in ["log", "config"] {
             std::fs::create_dir(project.outside(folder)).unwrap();
         }
-        // Another user may not be able to reach the build folder.
-        succeed(Command::new("chmod").arg("a+rx").arg(project.outside("")));
-        if std::fs::hard_link(env!("CARGO_BIN_EXE_assetdb"), project.outside("assetdb")).is_err() {
-            succeed(Command::new("cp").arg(env!("CARGO_BIN_EXE_assetdb")).arg(project.outside("assetdb")));
-        }
         let depot = Self { project };
         depot.run(&["sync", "--no-import"], 0);
         depot.run(&["allow"], 0);
@@ -68,19 +84,19 @@ impl Depot {
     }
 
     fn submit(&self) {
-        let arguments = ["Assets", "-type", "f", "-exec", "chmod", "a-w", "{}", "+"];
-        succeed(Command::new("find").current_dir(self.root()).args(arguments));
+        self.snapshot().keys().filter(|path| path.starts_with("Assets/")).for_each(|path| self.protect(path));
+    }
+
+    fn protect(&self, path: &str) {
+        let mut permissions = self.path(path).metadata().unwrap().permissions();
+        permissions.set_readonly(true);
+        std::fs::set_permissions(self.path(path), permissions).unwrap();
     }
 
     /// What the binary prints. It must exit with `code`.
     #[track_caller]
     fn run(&self, arguments: &[&str], code: i32) -> String {
-        let mut command = Command::new(self.outside("assetdb"));
-        if self.outside("").metadata().unwrap().uid() == 0 {
-            let folders = ["game", "log", "config"].map(|name| self.outside(name));
-            succeed(Command::new("chown").args(["-R", &format!("{NOBODY}:{NOBODY}")]).args(folders));
-            command.uid(NOBODY).gid(NOBODY);
-        }
+        let mut command = unprivileged(self);
         command.env_remove("ASSETDB_CACHE").env_remove("ASSETDB_ALLOW_COMMANDS");
         command.env("ASSETDB_CONFIG_DIR", self.outside("config")).env("TMPDIR", self.outside("log"));
         let output = command.current_dir(self.root()).args(arguments).output().unwrap();
@@ -146,7 +162,7 @@ fn each_kind_of_edit_tells_version_control() {
     assert_eq!(depot.calls(), ["add AssetRegistry.ron"]);
 
     depot.submit();
-    succeed(Command::new("chmod").arg("a-w").arg(depot.path("AssetRegistry.ron")));
+    depot.protect("AssetRegistry.ron");
     depot.run(&["rm", "Assets/spare.txt"], 0);
     assert_eq!(depot.calls(), ["edit AssetRegistry.ron", "delete spare.txt", "delete spare.txt.gmeta"]);
     assert_eq!(depot.run(&["check"], 0).matches("Assets/").count(), 0);
@@ -223,6 +239,7 @@ fn a_command_that_is_missing_hangs_or_does_nothing_is_named() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "there a script cannot kill its caller by a signal")]
 fn a_move_that_is_killed_between_a_file_and_its_sidecar_is_finished() {
     let depot = Depot::new(COMMANDS);
     let sidecar = depot.text("Assets/Art/wood.png.gmeta");

@@ -148,6 +148,7 @@ fn what_another_process_does_arrives_as_events() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows lets no one move or delete an open catalog")]
 fn a_library_deleted_under_a_watcher_is_rebuilt() {
     let project = TestProject::with(["Assets/a.png"]);
     let live = watch(project.db());
@@ -165,6 +166,7 @@ fn a_library_deleted_under_a_watcher_is_rebuilt() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows lets no one move or delete an open catalog")]
 fn a_catalog_that_another_process_rebuilt_gives_a_reset() {
     let project = TestProject::with(["Assets/a.txt"]).synced();
     let seq = project.db().last_seq().unwrap();

@@ -23,6 +23,8 @@ pub(crate) const INDEX_FILE: &str = "index.bin";
 pub(crate) const DATA_FILE: &str = "data.pack";
 /// Where a new index waits while `data.pack` is replaced, so that the pair is whole at every moment.
 pub(crate) const NEXT_INDEX_FILE: &str = "index.bin.next";
+/// Where the old data is for a moment, if it must make way for the new.
+pub(crate) const OLD_DATA_FILE: &str = "data.pack.replaced";
 /// The largest payload that may be compressed, which bounds what an index can make a reader allocate.
 pub(crate) const MAX_COMPRESSED_PAYLOAD: u64 = 1 << 30;
 

@@ -2,13 +2,13 @@
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::process::{Child, ExitStatus};
+use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 
 use super::files::{Files, MAX_OUTPUT};
 use crate::import::{CookContext, ImportError};
 use crate::model::text::decode_fragment;
-use crate::tree::os;
+use crate::tree::os::{self, Group, Running};
 use crate::tree::program::command_in;
 
 /// How much of what a failed program printed is shown.
@@ -28,7 +28,7 @@ pub(super) fn run(
     // Files, unlike pipes, need no reader and cannot be held open by something that it left running.
     let streams = [File::create(&files.stdout)?, File::create(&files.stderr)?];
     command.args(arguments).stdout(streams[0].try_clone()?).stderr(streams[1].try_clone()?);
-    let mut child = os::lead_group(&mut command).spawn().map_err(|error| {
+    let mut child = Running::start(&mut command, Group::Own).map_err(|error| {
         ImportError::Transient(format!(
             "cannot start `{program}`: {error}\nInstall it, or correct its name in Assets.toml."
         ))
@@ -36,7 +36,7 @@ pub(super) fn run(
 
     let status = wait(&mut child, &streams, limit, context).inspect_err(|_| {
         // The error in hand says more than a failure to end a process that may have just ended.
-        let _ = os::kill_group(&mut child).and_then(|()| child.wait());
+        let _ = child.kill();
     })?;
     if status.success() {
         return Ok(());
@@ -48,12 +48,11 @@ pub(super) fn run(
         lines.join("\n")
     );
     // Whoever killed it from outside says nothing about the source.
-    let was_killed = status.code().is_none() && !os::crashed(status);
-    Err(if was_killed { ImportError::Transient(message) } else { ImportError::Failed(message) })
+    Err(if os::was_stopped(status) { ImportError::Transient(message) } else { ImportError::Failed(message) })
 }
 
 fn wait(
-    child: &mut Child,
+    child: &mut Running,
     streams: &[File],
     limit: Duration,
     context: &CookContext<'_>,

@@ -1,30 +1,46 @@
 //! Everything that differs between operating systems, with a portable path beside it.
 //!
-//! Linux and macOS take the fast path. Everything else takes the portable one, as do they when
+//! Linux, macOS and Windows take a fast path. Everything else takes the portable one, as do they when
 //! `ASSETDB_PORTABLE_IO` is set, which is how it is tested.
 
+#[cfg(windows)]
+mod job;
 mod portable;
+mod process;
 #[cfg(any(target_os = "linux", target_os = "macos"))]
 mod unix;
+#[cfg(windows)]
+mod windows;
 
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, ExitStatus};
+use std::sync::LazyLock;
 
-pub(crate) use portable::{metadata, retry_while_locked};
+pub(crate) use portable::{is_locked, retry_while_locked};
+pub(crate) use process::{Group, Running, crashed, find_program, programs_in, was_stopped};
 
-use super::Folder;
+#[cfg(not(any(target_os = "linux", target_os = "macos", windows)))]
+use portable as fast;
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+use unix as fast;
+#[cfg(windows)]
+use windows as fast;
+
+use super::{Folder, Metadata};
+
+static IS_PORTABLE: LazyLock<bool> = LazyLock::new(|| std::env::var_os("ASSETDB_PORTABLE_IO").is_some());
 
 /// Calls the function of that name in the module for this system.
 macro_rules! dispatch {
-    ($function:ident($($argument:expr),*)) => {{
-        #[cfg(any(target_os = "linux", target_os = "macos"))]
-        if unix::is_enabled() {
-            return unix::$function($($argument),*);
-        }
-        portable::$function($($argument),*)
-    }};
+    ($function:ident($($argument:expr),*)) => {
+        if *IS_PORTABLE { portable::$function($($argument),*) } else { fast::$function($($argument),*) }
+    };
+}
+
+/// Follows links.
+pub(crate) fn stat(path: &Path) -> io::Result<Metadata> {
+    dispatch!(stat(path))
 }
 
 pub(super) fn open_folder(path: &Path) -> io::Result<Box<dyn Folder>> {
@@ -39,6 +55,14 @@ pub(crate) fn open_file(path: &Path) -> io::Result<File> {
 /// Renames a file or folder, failing with [`io::ErrorKind::AlreadyExists`] rather than overwrite.
 pub(super) fn rename_new(from: &Path, to: &Path) -> io::Result<()> {
     dispatch!(rename_new(from, to))
+}
+
+/// Makes what was written to `file` durable.
+pub(crate) fn flush(file: &File) -> io::Result<()> {
+    #[cfg(any(target_os = "linux", target_os = "macos"))]
+    return unix::flush(file);
+    #[cfg(not(any(target_os = "linux", target_os = "macos")))]
+    file.sync_data()
 }
 
 /// Makes newly written `files` durable, at once where the system can.
@@ -102,12 +126,12 @@ pub(crate) fn lock_folder(folder: &Path) -> Option<File> {
     #[cfg(windows)]
     let file = retry_while_locked(|| {
         use std::os::windows::fs::OpenOptionsExt;
-        const DELETE_ON_CLOSE: u32 = 0x0400_0000;
+        use windows_sys::Win32::Storage::FileSystem::FILE_FLAG_DELETE_ON_CLOSE;
         File::options()
             .write(true)
             .create(true)
             .truncate(false)
-            .custom_flags(DELETE_ON_CLOSE)
+            .custom_flags(FILE_FLAG_DELETE_ON_CLOSE)
             .open(folder.join(".assetdb-lock"))
     });
     file.ok().filter(|file| file.lock().is_ok())
@@ -125,38 +149,6 @@ pub(crate) fn folder_from(variable: &str) -> Option<PathBuf> {
     std::env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute())
 }
 
-/// Whether a process died of its own fault, rather than being stopped from outside.
-pub(crate) fn crashed(status: ExitStatus) -> bool {
-    #[cfg(unix)]
-    {
-        use std::os::unix::process::ExitStatusExt;
-        const HANGUP_INTERRUPT_QUIT_KILL_TERMINATE: [i32; 5] = [1, 2, 3, 9, 15];
-        status.signal().is_some_and(|signal| !HANGUP_INTERRUPT_QUIT_KILL_TERMINATE.contains(&signal))
-    }
-    #[cfg(not(unix))]
-    {
-        const CONTROL_C_EXIT: u32 = 0xC000_013A;
-        status.code().is_some_and(|code| code as u32 >= 0xC000_0000 && code as u32 != CONTROL_C_EXIT)
-    }
-}
-
-/// Has the program lead a process group, so that [`kill_group`] also ends what it starts.
-pub(crate) fn lead_group(command: &mut Command) -> &mut Command {
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(command, 0);
-    command
-}
-
-/// Ends a child that has not been waited for, and where the system can, its whole group.
-pub(crate) fn kill_group(child: &mut Child) -> io::Result<()> {
-    #[cfg(unix)]
-    {
-        use rustix::process::{Pid, Signal, kill_process_group};
-        let _ = kill_process_group(Pid::from_child(child), Signal::KILL);
-    }
-    child.kill()
-}
-
 /// Where a path leads through links and `..`, though its last folders may not exist yet.
 pub(crate) fn resolved(path: &Path) -> PathBuf {
     use std::path::Component;
@@ -169,14 +161,4 @@ pub(crate) fn resolved(path: &Path) -> PathBuf {
         }
     }
     real
-}
-
-/// The names of the running programs that have `folder` as their working directory. Only Linux tells.
-pub(crate) fn programs_in(folder: &Path) -> Vec<String> {
-    if !cfg!(target_os = "linux") {
-        return Vec::new();
-    }
-    let processes = std::fs::read_dir("/proc").into_iter().flatten().flatten().map(|entry| entry.path());
-    let here = processes.filter(|process| process.join("cwd").read_link().is_ok_and(|cwd| cwd == folder));
-    here.filter_map(|process| std::fs::read_to_string(process.join("comm")).ok()).collect()
 }

@@ -9,25 +9,31 @@ use std::time::{Duration, SystemTime};
 use crate::model::listing::Stamp;
 use crate::tree::{FileType, Folder, Metadata};
 
-struct PathFolder(PathBuf);
+pub(super) struct PathFolder {
+    pub path: PathBuf,
+    pub own: Metadata,
+}
 
 impl Folder for PathFolder {
     fn metadata(&self) -> io::Result<Metadata> {
-        let found = metadata(&fs::metadata(&self.0)?);
         // FAT and some network shares leave a folder's time alone when its entries change.
-        Ok(Metadata { stamp: Stamp::UNTRUSTED, ..found })
+        Ok(Metadata { stamp: Stamp::UNTRUSTED, ..self.own })
     }
 
     fn names(&self) -> io::Result<Vec<OsString>> {
-        fs::read_dir(&self.0)?.map(|entry| Ok(entry?.file_name())).collect()
+        fs::read_dir(&self.path)?.map(|entry| Ok(entry?.file_name())).collect()
     }
 
     fn stat(&self, name: &str) -> io::Result<Metadata> {
-        fs::symlink_metadata(self.0.join(name)).map(|found| metadata(&found))
+        fs::symlink_metadata(self.path.join(name)).map(|found| metadata(&found))
     }
 }
 
-pub(crate) fn metadata(found: &fs::Metadata) -> Metadata {
+pub(super) fn stat(path: &Path) -> io::Result<Metadata> {
+    Ok(metadata(&fs::metadata(path)?))
+}
+
+fn metadata(found: &fs::Metadata) -> Metadata {
     let since_1970 = |time: io::Result<SystemTime>| {
         time.ok().and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok()).unwrap_or_default()
     };
@@ -51,10 +57,11 @@ pub(crate) fn metadata(found: &fs::Metadata) -> Metadata {
 }
 
 pub(super) fn open_folder(path: &Path) -> io::Result<Box<dyn Folder>> {
-    if !fs::metadata(path)?.is_dir() {
+    let own = stat(path)?;
+    if own.file_type != FileType::Folder {
         return Err(io::ErrorKind::NotADirectory.into());
     }
-    Ok(Box::new(PathFolder(path.to_owned())))
+    Ok(Box::new(PathFolder { path: path.to_owned(), own }))
 }
 
 pub(super) fn open_file(path: &Path) -> io::Result<File> {
@@ -76,23 +83,25 @@ pub(super) fn rename_new(from: &Path, to: &Path) -> io::Result<()> {
 
 pub(super) fn flush_all(files: &[PathBuf]) -> io::Result<()> {
     use rayon::prelude::*;
-    files.par_iter().try_for_each(|path| match File::options().write(true).open(path) {
+    let flush = |path: &Path| match File::options().write(true).open(path) {
         Err(error) if crate::tree::is_absent(&error) => Ok(()),
         // A read-only sidecar was only renamed, so it has no new bytes.
         Err(error) if error.kind() == io::ErrorKind::PermissionDenied => Ok(()),
-        file => file?.sync_data(),
-    })
+        file => super::flush(&file?),
+    };
+    files.par_iter().try_for_each(|path| retry_while_locked(|| flush(path)))
+}
+
+/// Whether `error` may mean that another program holds the file.
+pub(crate) fn is_locked(error: &io::Error) -> bool {
+    const DENIED_SHARING_OR_LOCK_VIOLATION: [i32; 3] = [5, 32, 33];
+    error.kind() == io::ErrorKind::ResourceBusy
+        || cfg!(windows) && error.raw_os_error().is_some_and(|code| DENIED_SHARING_OR_LOCK_VIOLATION.contains(&code))
 }
 
 /// Runs `operation` again for up to a second while another program holds the file, as virus
 /// scanners and editors briefly do on Windows.
 pub(crate) fn retry_while_locked<T>(mut operation: impl FnMut() -> io::Result<T>) -> io::Result<T> {
-    const DENIED_SHARING_OR_LOCK_VIOLATION: [i32; 3] = [5, 32, 33];
-    let is_locked = |error: &io::Error| {
-        error.kind() == io::ErrorKind::ResourceBusy
-            || cfg!(windows)
-                && error.raw_os_error().is_some_and(|code| DENIED_SHARING_OR_LOCK_VIOLATION.contains(&code))
-    };
     let mut pause = Duration::from_millis(2);
     loop {
         match operation() {

@@ -7,20 +7,15 @@ use std::os::fd::OwnedFd;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{MetadataExt, fchown};
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 use std::time::Duration;
 
 use rustix::fs::{self, AtFlags, CWD, Mode, OFlags, RenameFlags, Stat, XattrFlags};
 use rustix::io::Errno;
 
 use super::portable;
+pub(super) use super::portable::stat;
 use crate::model::listing::Stamp;
 use crate::tree::{FileType, Folder, Metadata};
-
-pub(super) fn is_enabled() -> bool {
-    static ENABLED: LazyLock<bool> = LazyLock::new(|| std::env::var_os("ASSETDB_PORTABLE_IO").is_none());
-    *ENABLED
-}
 
 struct OpenFolder(OwnedFd);
 
@@ -74,6 +69,15 @@ pub(super) fn rename_new(from: &Path, to: &Path) -> io::Result<()> {
         // Network and FUSE file systems often lack the flag.
         Err(Errno::INVAL | Errno::NOSYS | Errno::NOTSUP) => portable::rename_new(from, to),
         outcome => Ok(outcome?),
+    }
+}
+
+pub(super) fn flush(file: &File) -> io::Result<()> {
+    // On macOS the standard library asks for `F_FULLFSYNC`, which SMB shares refuse.
+    const REFUSALS: [Errno; 4] = [Errno::NOTSUP, Errno::OPNOTSUPP, Errno::INVAL, Errno::NOTTY];
+    match file.sync_data() {
+        Err(error) if Errno::from_io_error(&error).is_some_and(|code| REFUSALS.contains(&code)) => Ok(fs::fsync(file)?),
+        outcome => outcome,
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::io;
+use std::sync::LazyLock;
 
 use rayon::prelude::*;
 
@@ -19,6 +20,7 @@ impl Walk<'_> {
         folder: &dyn Folder,
         path: &str,
         own: Metadata,
+        old: Option<&Listing>,
         problems: &mut Vec<Problem>,
     ) -> io::Result<Listing> {
         let mut names = Vec::new();
@@ -67,7 +69,7 @@ impl Walk<'_> {
             problems.push(Problem::new(ProblemCode::BadName, child(path, name), message));
         }
 
-        let stats: Vec<_> = names.par_iter().with_min_len(CHUNK).map(|name| self.stat(folder, path, name)).collect();
+        let stats = self.stat_all(folder, path, &names, old);
         let type_of = |name: &str| {
             let index = names.binary_search_by(|other| other.as_str().cmp(name)).ok()?;
             stats[index].as_ref().ok().map(|found| found.file_type)
@@ -117,6 +119,25 @@ impl Walk<'_> {
         Ok(Listing::new(stamp, entries))
     }
 
+    fn stat_all(
+        &self,
+        folder: &dyn Folder,
+        path: &str,
+        names: &[String],
+        old: Option<&Listing>,
+    ) -> Vec<io::Result<Metadata>> {
+        let known = LazyLock::new(|| Vec::from_iter(old.into_iter().flat_map(Listing::entries)));
+        let is_known = |name: &str, listed: Metadata| {
+            let index = known.binary_search_by(|entry| entry.name.cmp(name));
+            index.is_ok_and(|index| known[index].stamp.vouches_for(listed.stamp))
+        };
+        let stat = |name: &String| match folder.listed(name) {
+            Some(listed) if is_known(name, listed) => Ok(listed),
+            _ => self.stat(folder, path, name),
+        };
+        names.par_iter().with_min_len(CHUNK).map(stat).collect()
+    }
+
     fn reason_not_to_enter(&self, path: &str, own: Metadata) -> Option<String> {
         if path.matches('/').count() >= MAX_DEPTH {
             Some(format!("it is more than {MAX_DEPTH} folders deep"))
@@ -128,7 +149,7 @@ impl Walk<'_> {
     }
 
     fn is_own_ancestor(&self, path: &str, own: Metadata) -> bool {
-        // On Windows the id is a creation time, which two folders may share.
+        // Two folders may share an id, on different volumes or where the system has none.
         let is_same = |folder: &str| {
             self.files.stat(folder).is_ok_and(|above| above.id == own.id && above.modified == own.modified)
                 && self.files.real_path(folder) == self.files.real_path(path)

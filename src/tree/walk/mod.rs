@@ -4,6 +4,8 @@
 //! statted. Only folders that differ come out, so a pass with no change allocates almost nothing.
 
 mod list;
+#[cfg(test)]
+mod tests;
 
 use std::io;
 use std::sync::Arc;
@@ -142,7 +144,7 @@ impl Walk<'_> {
                 return Ok(None);
             }
         }
-        self.list(&*folder, path, own, problems).map(Some)
+        self.list(&*folder, path, own, old, problems).map(Some)
     }
 
     fn still_holds(&self, folder: &dyn Folder, path: &str, entry: &Entry) -> bool {
@@ -150,7 +152,8 @@ impl Walk<'_> {
             EntryKind::Folder => true,
             EntryKind::Temporary => false,
             EntryKind::File => {
-                self.stat(folder, path, entry.name).is_ok_and(|found| entry.stamp.vouches_for(found.stamp))
+                let is_same = |found: Metadata| entry.stamp.vouches_for(found.stamp);
+                folder.listed(entry.name).is_some_and(is_same) || self.stat(folder, path, entry.name).is_ok_and(is_same)
             }
         }
     }

@@ -2,13 +2,11 @@
 //!
 //! No built-in codec does so on demand, so each test runs itself again as an editor that has one.
 
-use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::{Command, ExitStatus};
 
 use assetdb::import::{CookContext, Cooked, Handler, ImportError};
 use assetdb::{AssetDb, Guid, OpenOptions, PayloadType, ProblemCode, Status, SyncOptions};
-use rustix::process::{Signal, getpid, kill_process};
 
 use crate::support::TestProject;
 
@@ -16,6 +14,28 @@ const PROJECT: &str = "ASSETDB_TEST_EDITOR_PROJECT";
 const ISOLATES: &str = "ASSETDB_TEST_EDITOR_ISOLATES";
 /// While this file is in the project, a cook of `slow` is killed.
 const KILLER: &str = "killer";
+
+/// The signals, or on Windows the exit codes.
+const ABORTED: i32 = if cfg!(windows) { 0xC000_0409_u32.cast_signed() } else { 6 };
+const KILLED: i32 = if cfg!(windows) { 1 } else { 9 };
+
+fn ending(status: ExitStatus) -> Option<i32> {
+    #[cfg(unix)]
+    return std::os::unix::process::ExitStatusExt::signal(&status);
+    #[cfg(windows)]
+    status.code()
+}
+
+fn be_killed() {
+    #[cfg(unix)]
+    rustix::process::kill_process(rustix::process::getpid(), rustix::process::Signal::KILL).unwrap();
+    #[cfg(windows)]
+    {
+        use windows_sys::Win32::System::Threading::{GetCurrentProcess, TerminateProcess};
+        // SAFETY: a process's handle to itself is always valid.
+        unsafe { TerminateProcess(GetCurrentProcess(), KILLED.cast_unsigned()) };
+    }
+}
 
 struct Codec;
 
@@ -35,7 +55,7 @@ impl Handler for Codec {
     fn cook(&self, context: &mut CookContext<'_>) -> Result<Cooked, ImportError> {
         match context.source() {
             b"poison" => std::process::abort(),
-            b"slow" if Path::new(KILLER).exists() => kill_process(getpid(), Signal::KILL).unwrap(),
+            b"slow" if Path::new(KILLER).exists() => be_killed(),
             _ => {}
         }
         Ok(Cooked::new(PayloadType::new("clip"), context.source().to_vec()))
@@ -91,7 +111,7 @@ fn assert_blamed(project: &TestProject, expected: &[&str]) {
 fn the_next_run_blames_only_the_asset_that_crashes_again() {
     be_the_editor_if_asked();
     let project = clips("poison");
-    assert_eq!(run_editor(&project, true).signal(), Some(Signal::ABORT.as_raw()));
+    assert_eq!(ending(run_editor(&project, true)), Some(ABORTED));
 
     assert!(run_editor(&project, true).success());
 
@@ -118,7 +138,7 @@ fn a_kill_blames_no_asset() {
     be_the_editor_if_asked();
     let project = clips("slow");
     project.write(KILLER, "");
-    assert_eq!(run_editor(&project, true).signal(), Some(Signal::KILL.as_raw()));
+    assert_eq!(ending(run_editor(&project, true)), Some(KILLED));
     // This time it is the child that is killed.
     run_editor(&project, true);
 

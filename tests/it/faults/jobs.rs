@@ -3,7 +3,7 @@
 //! No file may be torn, and the next sync must leave exactly the sidecars, sources, artifacts and
 //! catalog of a run that met no fault. The kills add up to more than 200.
 
-use super::sabotage::{Fault, Job};
+use super::sabotage::{Fault, Job, run};
 use crate::support::{TestProject, png};
 
 /// Textures, models that name them by path, and a scene that names a model by GUID.
@@ -95,4 +95,20 @@ fn packing_over_an_old_pack_survives_any_fault() {
     project.cli(&["pack", "-o", "Pack", "--root", "Assets/Textures/moss.png"]).assert().success();
 
     assert_survives(&Job::new(project, &["pack", "-o", "Pack", "--root", "Assets/town.scene"]), 10);
+}
+
+#[test]
+fn a_drive_that_refuses_a_full_flush_can_still_be_written() {
+    let project = game();
+    for arguments in [
+        &["sync"][..],
+        &["lock"],
+        &["set", "Assets/Textures/wood.png", "maxSize=2"],
+        &["mv", "Assets/Textures/wood.png", "Assets/oak.png"],
+        &["pack", "-o", "Pack"],
+    ] {
+        let (code, refused, said) = run(arguments, &project, Fault::Flush, 1);
+        assert!(code == 0 && refused > 0 && !said.contains("warning"), "{arguments:?}, {refused} refused: {said}");
+    }
+    project.assert_equals_fresh_rebuild();
 }

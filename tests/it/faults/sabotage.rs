@@ -24,6 +24,7 @@ pub enum Fault {
     Full,
     Rename,
     Renames,
+    Flush,
 }
 
 /// File contents by path from the project root.

@@ -8,6 +8,7 @@
  *     full     from that call on, whatever needs room fails with ENOSPC
  *     rename   only renames are counted, and that one fails with EIO
  *     renames  likewise, and so does every later one
+ *     flush    only fdatasync is counted, and from that one on it is refused, as F_FULLFSYNC is by an SMB share
  *
  * POINT 0 never comes. The last line on stderr is "points N", the number that were reached.
  *
@@ -74,7 +75,10 @@ static enum effect effect_of(const struct seccomp_notif *call) {
 }
 
 /* The error that a call gets; 0 lets it through. */
-static int judge(enum effect effect) {
+static int judge(const struct seccomp_notif *call) {
+    if (strcmp(fault, "flush") == 0)
+        return call->data.nr == SYS_fdatasync && ++points >= chosen_point && chosen_point != 0 ? ENOTSUP : 0;
+    enum effect effect = effect_of(call);
     int counts_renames = strncmp(fault, "rename", 6) == 0;
     if (effect == NONE || (counts_renames && effect != RENAME)) return 0;
     if (++points < chosen_point || chosen_point == 0) return 0;
@@ -91,7 +95,7 @@ static void *supervise(void *unused) {
     for (;;) {
         struct seccomp_notif call = {0};
         if (ioctl(listener, SECCOMP_IOCTL_NOTIF_RECV, &call) != 0) continue;
-        struct seccomp_notif_resp answer = {.id = call.id, .error = -judge(effect_of(&call))};
+        struct seccomp_notif_resp answer = {.id = call.id, .error = -judge(&call)};
         answer.flags = answer.error ? 0 : SECCOMP_USER_NOTIF_FLAG_CONTINUE;
         ioctl(listener, SECCOMP_IOCTL_NOTIF_SEND, &answer);
     }

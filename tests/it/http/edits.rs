@@ -6,6 +6,7 @@ use serde_json::json;
 
 use super::client::{each, serve, start};
 use super::{STEEL, SWORD, game};
+use crate::support::symlink;
 
 #[test]
 fn a_setting_is_checked_saved_explained_and_taken_out_again() {
@@ -102,9 +103,8 @@ fn no_edit_reaches_outside_the_project() {
     let name = outside.path().file_name().unwrap().to_str().unwrap();
     let mut ways =
         vec![outside.path().to_str().unwrap().to_owned(), format!("../{name}"), format!("Assets/../../{name}")];
-    #[cfg(unix)]
-    {
-        std::os::unix::fs::symlink(outside.path(), project.path("Assets/link")).unwrap();
+    if cfg!(unix) {
+        symlink(outside.path(), project.path("Assets/link"));
         ways.push("Assets/link".to_owned());
     }
     let (_server, client) = serve(&project);

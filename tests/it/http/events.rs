@@ -49,6 +49,7 @@ fn a_number_from_another_catalog_gets_a_reset_and_then_what_follows() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows lets no one move or delete an open catalog")]
 fn a_deleted_library_is_rebuilt_with_its_access_file_under_an_open_stream() {
     let project = game();
     let (_server, client) = serve(&project);

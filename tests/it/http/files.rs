@@ -4,6 +4,7 @@ use std::fs;
 
 use super::client::serve;
 use super::{STEEL, SWORD, game};
+use crate::support::symlink;
 
 #[test]
 fn an_asset_is_served_as_source_artifact_and_thumbnail() {
@@ -81,8 +82,8 @@ fn no_route_reads_a_file_that_is_not_an_asset() {
     }
 }
 
-#[cfg(unix)]
 #[test]
+#[cfg_attr(windows, ignore = "Windows lets only some users make symbolic links")]
 fn an_asset_swapped_for_a_link_out_of_the_project_is_not_read() {
     use assetdb::WatchOptions;
     use assetdb::http::{Server, ServerOptions};
@@ -97,7 +98,7 @@ fn an_asset_swapped_for_a_link_out_of_the_project_is_not_read() {
     client.follow("since=0", &[]).until("ready");
 
     fs::remove_dir_all(project.path("Assets/Hero")).unwrap();
-    std::os::unix::fs::symlink(outside.path(), project.path("Assets/Hero")).unwrap();
+    symlink(outside.path(), project.path("Assets/Hero"));
 
     for path in [format!("{SWORD}/source"), format!("{SWORD}/artifact"), format!("{STEEL}/thumbnail")] {
         assert_eq!(client.get(&format!("assets/{path}")).failure(), "409 refused", "{path}");

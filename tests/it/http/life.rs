@@ -82,7 +82,6 @@ fn a_project_that_was_never_indexed_says_so_and_not_that_the_asset_is_missing() 
     assert_eq!((early.failure().as_str(), early.header("retry-after")), ("503 not-indexed", Some("1")));
 }
 
-#[cfg(unix)]
 #[test]
 fn a_catalog_that_is_being_rebuilt_never_answers_with_an_empty_list() {
     let project = game();
@@ -121,8 +120,8 @@ fn a_second_service_is_refused_and_told_where_the_first_is() {
     assert_eq!(serve(&project).1.get("health").status, 200);
 }
 
-#[cfg(target_os = "linux")]
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs Linux's limit on open files")]
 fn idle_connections_starve_neither_the_watcher_nor_other_clients() {
     let project = game();
     let mut limited = Command::new("sh");

@@ -7,6 +7,7 @@ use serde_json::json;
 
 use super::client::{Client, Reply, serve};
 use super::{STEEL, game};
+use crate::support::symlink;
 
 fn upload(client: &Client, path: &str, bytes: &[u8]) -> Reply {
     let length = bytes.len().to_string();
@@ -87,9 +88,8 @@ fn a_pack_is_written_only_inside_the_project_and_outside_its_sources() {
     assert_eq!(pack("../beside"), "400 invalid");
     assert_eq!(pack(beside.to_str().unwrap()), "400 invalid");
     assert_eq!(pack("Assets/pack"), "409 refused");
-    #[cfg(unix)]
-    {
-        std::os::unix::fs::symlink(&beside, project.path("link")).unwrap();
+    if cfg!(unix) {
+        symlink(&beside, project.path("link"));
         assert_eq!(pack("link/pack"), "409 refused");
     }
     assert_eq!(beside.read_dir().unwrap().count(), 0);

@@ -3,7 +3,7 @@
 use assetdb::{Guid, OpenOptions, SyncOptions};
 use rayon::prelude::*;
 
-use crate::support::{TestProject, codes, sync_until_nothing_is_read};
+use crate::support::{TestProject, codes, symlink, sync_until_nothing_is_read};
 
 /// `troll` is a copy of `orc`, whose GUID is returned.
 fn with_copy() -> (TestProject, Guid) {
@@ -78,10 +78,10 @@ fn a_duplicate_that_a_nested_repository_tracks_is_not_rewritten() {
 }
 
 #[test]
-#[cfg(unix)]
+#[cfg_attr(windows, ignore = "Windows lets only some users make symbolic links")]
 fn links_to_one_folder_never_change_its_guids() {
     let project = TestProject::with(["Assets/real/a.txt", "Shared/b.txt"]);
-    let link = |target: &str, name: &str| std::os::unix::fs::symlink(project.path(target), project.path(name)).unwrap();
+    let link = |target: &str, name: &str| symlink(project.path(target), project.path(name));
     link("Shared", "Assets/one");
     link("Later", "Assets/later");
     project.write("Assets.toml", "follow_links = true").sync();
@@ -96,12 +96,12 @@ fn links_to_one_folder_never_change_its_guids() {
 }
 
 #[test]
-#[cfg(unix)]
+#[cfg_attr(windows, ignore = "Windows lets only some users make symbolic links")]
 fn a_sidecar_that_is_a_link_still_gives_its_guid() {
     let project = TestProject::with(["Assets/a.txt"]);
     let guid = Guid::random();
     project.write("Kept/a.gmeta", format!("guid: {guid}"));
-    std::os::unix::fs::symlink(project.path("Kept/a.gmeta"), project.path("Assets/a.txt.gmeta")).unwrap();
+    symlink(project.path("Kept/a.gmeta"), project.path("Assets/a.txt.gmeta"));
     assert_eq!((project.sync().problems, project.guid("Assets/a.txt")), (vec![], guid));
 }
 

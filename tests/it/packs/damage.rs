@@ -133,15 +133,42 @@ fn a_writer_killed_between_its_renames_leaves_a_whole_pack() {
 
     pack(&project, "build", PackOptions::new());
     assert_eq!(digest(&dir), digest(&new));
-    assert_eq!(fs::read_dir(&dir).unwrap().count(), if cfg!(unix) { 2 } else { 3 });
+    assert_eq!(fs::read_dir(&dir).unwrap().count(), 2);
 }
 
 #[test]
-#[cfg(unix)]
+fn a_writer_killed_while_mapped_data_makes_way_leaves_a_whole_pack() {
+    for is_switched in [false, true] {
+        let (project, dir) = small_pack(Compression::None);
+        project.write("Assets/a.txt", "new");
+        let new = pack(&project, "new", PackOptions::new());
+        fs::copy(new.join("index.bin"), dir.join("index.bin.next")).unwrap();
+        fs::rename(dir.join("data.pack"), dir.join("data.pack.replaced")).unwrap();
+        if is_switched {
+            fs::copy(new.join("data.pack"), dir.join("data.pack")).unwrap();
+        }
+
+        Pack::open(&dir).unwrap().verify().unwrap();
+
+        pack(&project, "build", PackOptions::new());
+        assert_eq!(digest(&dir), digest(&new));
+        assert_eq!(fs::read_dir(&dir).unwrap().count(), 2);
+    }
+}
+
+#[test]
 fn a_running_game_keeps_its_pack_when_a_build_replaces_it() {
     let (project, dir) = small_pack(Compression::None);
     let running = Vfs::open(&dir).unwrap();
-    project.remove("Assets/c.txt");
+    let read = |game: &Vfs| game.read("Assets/c.txt", None).unwrap().to_vec();
+
+    let later = ["second", "third"].map(|text| {
+        project.write("Assets/c.txt", text);
+        Vfs::open(pack(&project, "build", PackOptions::new())).unwrap()
+    });
+
+    assert_eq!([read(&running), read(&later[0]), read(&later[1])], [&b"the end"[..], b"second", b"third"]);
+    drop((running, later));
     pack(&project, "build", PackOptions::new());
-    assert_eq!(&*running.read("Assets/c.txt", None).unwrap(), b"the end");
+    assert_eq!(fs::read_dir(&dir).unwrap().count(), 2);
 }

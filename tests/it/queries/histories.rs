@@ -10,7 +10,7 @@ use fastrand::Rng;
 use serde_json::Value;
 
 use crate::engines::fixtures::{import, meta, scene, using};
-use crate::support::{TestProject, png};
+use crate::support::{TestProject, png, symlink};
 
 const FOLDERS: [&str; 4] = ["Assets", "Assets/a", "Assets/a/b", "Assets/ü"];
 const CONFIGURATIONS: [&str; 4] = [
@@ -246,13 +246,13 @@ fn a_catalogued_twin_does_not_keep_a_file_from_its_registered_guid() {
     assert_eq!(project.json(&["impact", "HEAD"])["broken"][0]["was"], "Assets/old.txt");
 }
 
-#[cfg(unix)]
 #[test]
+#[cfg_attr(windows, ignore = "Windows lets only some users make symbolic links")]
 fn what_lies_behind_a_link_is_in_no_revision() {
     let project = TestProject::with(["Assets/wood.png"]);
     fs::create_dir(project.outside("shared")).unwrap();
     fs::write(project.outside("shared/level.scene"), "floor: Assets/wood.png\n").unwrap();
-    std::os::unix::fs::symlink(project.outside("shared"), project.path("Assets/shared")).unwrap();
+    symlink(project.outside("shared"), project.path("Assets/shared"));
     project.write("Assets.toml", "follow_links = true\n").sync();
     project.commit().write("Assets/wood.png", png(8, 8, 9)).commit();
 

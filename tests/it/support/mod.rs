@@ -28,7 +28,9 @@ impl TestProject {
     /// A folder with nothing in it, for the test to make into any kind of project.
     pub fn bare() -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let root = folder.path().canonicalize().unwrap().join("game");
+        let real = folder.path().canonicalize().unwrap();
+        // With the prefix that Windows adds, a path takes no `/` and no `..`, and many programs refuse it.
+        let root = Path::new(real.to_str().unwrap().trim_start_matches(r"\\?\")).join("game");
         fs::create_dir(&root).unwrap();
         Self { db: OnceLock::new(), root, folder }
     }
@@ -61,6 +63,12 @@ impl TestProject {
 
     pub fn synced(self) -> Self {
         self.sync();
+        self
+    }
+
+    /// Closes the catalog, which Windows requires before it is removed.
+    pub fn closed(mut self) -> Self {
+        self.db.take();
         self
     }
 
@@ -106,7 +114,13 @@ impl TestProject {
     /// Renames one file or folder, and leaves any sidecar where it is.
     pub fn rename(&self, from: &str, to: &str) -> &Self {
         fs::create_dir_all(self.path(to).parent().unwrap()).unwrap();
-        fs::rename(self.path(from), self.path(to)).unwrap();
+        let mut from_path = self.path(from);
+        // Wine does nothing for a rename of case alone.
+        if cfg!(windows) && from.eq_ignore_ascii_case(to) {
+            from_path = self.outside("renaming");
+            fs::rename(self.path(from), &from_path).unwrap();
+        }
+        fs::rename(from_path, self.path(to)).unwrap();
         self
     }
 
@@ -186,6 +200,18 @@ impl TestProject {
         let said = String::from_utf8_lossy(&output.stderr);
         assert!(matches!(output.status.code(), Some(0 | 1)), "{arguments:?} ended with {}: {said}", output.status);
         serde_json::from_slice(&output.stdout).unwrap_or_else(|error| panic!("{arguments:?}: {error}: {said}"))
+    }
+}
+
+/// Makes a symbolic link. A relative `target` is from the link's folder.
+pub fn symlink(target: impl AsRef<Path>, link: impl AsRef<Path>) {
+    #[cfg(unix)]
+    std::os::unix::fs::symlink(target, link).unwrap();
+    #[cfg(windows)]
+    {
+        use std::os::windows::fs::{symlink_dir, symlink_file};
+        let is_folder = link.as_ref().parent().unwrap().join(&target).is_dir();
+        if is_folder { symlink_dir(target, link) } else { symlink_file(target, link) }.unwrap();
     }
 }
 

@@ -153,7 +153,7 @@ impl Animation<'_> {
             return Ok(());
         }
         let Some((input, kept)) = self.add_times(changes.iter().map(|(time, _)| *time), 1)? else { return Ok(()) };
-        let output = self.model.push_bytes(kept.iter().map(|&key| changes[key as usize].1.into()).collect());
+        let output = self.model.push_bytes(kept.iter().map(|&key| u8::from(changes[key as usize].1)).collect());
         // A pointer must lead to an object that exists.
         self.model.json["nodes"][node]["extensions"][visibility::EXTENSION] = json!({ "visible": at_rest });
         let pointer = format!("/nodes/{node}/extensions/{}/visible", visibility::EXTENSION);
