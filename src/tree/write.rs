@@ -66,7 +66,11 @@ impl Temporary {
     pub fn duplicate(path: &Path) -> io::Result<Self> {
         let name = temporary_path(folder_of(path));
         let temporary = Self(Some(name.clone()));
-        fs::hard_link(path, &name).or_else(|_| fs::copy(path, &name).map(drop)).map_err(name_full_disk)?;
+        // On Windows, removing one name of a read-only file can leave the other writable.
+        let needs_copy = cfg!(windows) && path.metadata()?.permissions().readonly();
+        if needs_copy || fs::hard_link(path, &name).is_err() {
+            fs::copy(path, &name).map_err(name_full_disk)?;
+        }
         Ok(temporary)
     }
 
@@ -90,7 +94,7 @@ impl Temporary {
 impl Drop for Temporary {
     fn drop(&mut self) {
         if let Some(path) = &self.0 {
-            let _ = fs::remove_file(path);
+            let _ = os::remove_file(path);
         }
     }
 }
@@ -227,7 +231,7 @@ pub(crate) fn is_respelling(from: &Path, to: &Path) -> bool {
 
 /// Removes a file. One that is already gone is no error.
 pub(crate) fn remove(path: &Path) -> io::Result<()> {
-    match os::retry_while_locked(|| fs::remove_file(path)) {
+    match os::retry_while_locked(|| os::remove_file(path)) {
         Err(error) if super::is_absent(&error) => Ok(()),
         outcome => outcome,
     }
@@ -242,7 +246,7 @@ pub(crate) fn remove_if_abandoned(path: &Path) {
         Ok(Err(TryLockError::Error(_))) | Err(_) => is_old(path),
     };
     if is_abandoned {
-        let _ = fs::remove_file(path);
+        let _ = os::remove_file(path);
     }
 }
 
@@ -255,7 +259,7 @@ pub(crate) fn sweep_abandoned(folder: &Path) {
 /// waiting for its commit, so its lock says nothing.
 pub(crate) fn sweep(folder: &Path) {
     for path in temporaries_in(folder).filter(|path| is_old(path)) {
-        let _ = fs::remove_file(path);
+        let _ = os::remove_file(&path);
     }
 }
 

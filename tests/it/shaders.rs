@@ -485,7 +485,7 @@ fn an_error_names_its_true_place_once_whatever_precedes_it() {
     project.write("Assets/subgroups.comp", format!("#version 460\n{SUBGROUPS}\nfloat f() {{ return B; }}"));
     project.write("Assets/symbol.frag", fragment("", "2 \u{d7} 3"));
     project.write("Assets/variants.frag", fragment("#ifdef FAST\nvoid main() {}\n#endif", "B"));
-    project.write("Assets/nul.frag", fragment("\0", "1"));
+    project.write("Assets/zero.frag", fragment("\0", "1"));
 
     let report = project.sync();
 
@@ -495,7 +495,7 @@ fn an_error_names_its_true_place_once_whatever_precedes_it() {
         ("subgroups.comp", 5),
         ("symbol.frag", 4),
         ("variants.frag", 6),
-        ("nul.frag", 2),
+        ("zero.frag", 2),
     ] {
         let path = format!("Assets/{name}");
         assert_problem(&report, &path, ImportFailed, &format!("{path}:{line}: "));

@@ -57,6 +57,14 @@ pub(super) fn rename_new(from: &Path, to: &Path) -> io::Result<()> {
     dispatch!(rename_new(from, to))
 }
 
+/// Removes a file, read-only or not.
+pub(super) fn remove_file(path: &Path) -> io::Result<()> {
+    #[cfg(windows)]
+    return windows::remove_file(path);
+    #[cfg(not(windows))]
+    std::fs::remove_file(path)
+}
+
 /// Makes what was written to `file` durable.
 pub(crate) fn flush(file: &File) -> io::Result<()> {
     #[cfg(any(target_os = "linux", target_os = "macos"))]

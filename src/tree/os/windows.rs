@@ -6,7 +6,7 @@
 //! stored always comes from the file itself, and the listing can only confirm it.
 
 use std::ffi::{OsStr, OsString};
-use std::fs::File;
+use std::fs::{self, File};
 use std::io;
 use std::mem::offset_of;
 use std::os::windows::ffi::{OsStrExt, OsStringExt};
@@ -226,6 +226,20 @@ pub(super) fn rename_new(from: &Path, to: &Path) -> io::Result<()> {
     retry_while_locked(|| check(unsafe { MoveFileExW(from.as_ptr(), to.as_ptr(), 0) }))
 }
 
+/// The standard library gets past the read-only attribute only on NTFS and its kind.
+#[allow(clippy::permissions_set_readonly_false, reason = "here it clears one attribute, and grants nothing")]
+pub(super) fn remove_file(path: &Path) -> io::Result<()> {
+    let Err(error) = fs::remove_file(path) else { return Ok(()) };
+    let read_only = match path.symlink_metadata() {
+        Ok(found) if found.is_file() && found.permissions().readonly() => found.permissions(),
+        _ => return Err(error),
+    };
+    let mut writable = read_only.clone();
+    writable.set_readonly(false);
+    fs::set_permissions(path, writable)?;
+    fs::remove_file(path).inspect_err(|_| drop(fs::set_permissions(path, read_only)))
+}
+
 /// A path as the system takes it, in the spelling that has no limit of 260 characters.
 fn unlimited(path: &Path) -> io::Result<Vec<u16>> {
     let path = std::path::absolute(path)?;
@@ -239,8 +253,6 @@ fn unlimited(path: &Path) -> io::Result<Vec<u16>> {
 
 #[cfg(test)]
 mod tests {
-    use std::fs;
-
     use super::*;
 
     fn is_confirmed(folder: &Path, name: &str) -> bool {
