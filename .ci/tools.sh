@@ -2,7 +2,7 @@
 # What the scripts here share: a folder for outside tools, and the ways to install them.
 export TOOLS="${TOOLS:-${TMPDIR:-/tmp}/assetdb-ci-tools}"
 export PATH="$TOOLS/bin:$TOOLS/conda/bin:$PATH"
-export CARGO_INCREMENTAL=0 CARGO_TERM_PROGRESS_WHEN=never
+export CARGO_INCREMENTAL=${CARGO_INCREMENTAL:-0} CARGO_TERM_PROGRESS_WHEN=never
 mkdir -p "$TOOLS/bin"
 
 step() {
