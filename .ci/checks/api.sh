@@ -13,8 +13,10 @@ export CARGO_TARGET_DIR
 printf '#!/bin/sh\nRUSTC_BOOTSTRAP=1 exec rustdoc "$@"\n' >"$work/rustdoc"
 chmod +x "$work/rustdoc"
 describe() {
+    # Cargo does not notice that the file has gone, but it does notice a new `--cfg`.
     RUSTDOC="$work/rustdoc" cargo rustdoc --locked --quiet --lib --manifest-path "$1/Cargo.toml" -- \
-        -Z unstable-options --output-format json --document-private-items --document-hidden-items --cap-lints allow
+        -Z unstable-options --output-format json --document-private-items --document-hidden-items --cap-lints allow \
+        --cfg "run_$$"
     mv "$CARGO_TARGET_DIR/doc/assetdb.json" "$2"
 }
 
