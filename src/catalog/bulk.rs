@@ -45,12 +45,4 @@ impl Writer<'_> {
         self.with_cache(SORTING_KIB, sort)?;
         Ok(result)
     }
-
-    fn with_cache<T>(&self, kibibytes: i64, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        let usual: i64 = self.sql.pragma_query_value(None, "cache_size", |row| row.get(0))?;
-        self.sql.pragma_update(None, "cache_size", -kibibytes)?;
-        let result = work();
-        self.sql.pragma_update(None, "cache_size", usual)?;
-        result
-    }
 }

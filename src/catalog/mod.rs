@@ -190,6 +190,15 @@ impl Reader<'_> {
         if self.is_indexed()? { Ok(()) } else { Err(Error::NotIndexed) }
     }
 
+    /// Runs `work` with a page cache of this size.
+    fn with_cache<T>(&self, kibibytes: i64, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let usual: i64 = self.sql.pragma_query_value(None, "cache_size", |row| row.get(0))?;
+        self.sql.pragma_update(None, "cache_size", -kibibytes)?;
+        let result = work();
+        self.sql.pragma_update(None, "cache_size", usual)?;
+        result
+    }
+
     fn rows<T>(&self, sql: &str, params: impl Params, map: impl FnMut(&Row) -> rusqlite::Result<T>) -> Result<Vec<T>> {
         Ok(self.sql.prepare_cached(sql)?.query_map(params, map)?.collect::<rusqlite::Result<_>>()?)
     }
