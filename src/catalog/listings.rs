@@ -4,8 +4,8 @@ use super::{Reader, Writer, columns};
 use crate::model::Result;
 use crate::model::listing::{Listing, Stamp};
 
-/// A scan reads each page once. Using the same memory again is quicker than being given more.
-const SCANNING_KIB: i64 = 256;
+/// The page cache for reading every listing. No page is read twice, so a larger one would only cost page faults.
+const READ_ONCE_KIB: i64 = 256;
 
 impl Reader<'_> {
     pub fn listing(&self, folder: &str) -> Result<Option<Listing>> {
@@ -16,7 +16,7 @@ impl Reader<'_> {
     pub fn listings_within(&self, folder: &str) -> Result<Vec<(String, Listing)>> {
         let pair = |row: &rusqlite::Row| Ok((row.get(0)?, Listing(row.get(1)?)));
         if folder.is_empty() {
-            return self.with_cache(SCANNING_KIB, || self.rows("SELECT path, listing FROM directories", [], pair));
+            return self.with_cache(READ_ONCE_KIB, || self.rows("SELECT path, listing FROM directories", [], pair));
         }
         let mut found = self.rows(
             "SELECT path, listing FROM directories WHERE path > ?1 AND path < ?2",

@@ -42,9 +42,9 @@ fn with_derived(snapshot: &Snapshot, mut stored: Vec<Problem>, only: Option<&Rec
     problems.extend(duplicates.filter(|problem| only.is_none_or(|asset| asset.path == problem.path.as_str())));
 
     // A source that could not be scanned fails to cook for the same reason.
-    let of_scans =
+    let scan_failures =
         stored.iter().filter(|problem| matches!(problem.code, ProblemCode::ImportFailed | ProblemCode::Unsupported));
-    let mut reported: HashSet<_> = of_scans.map(|problem| (problem.path.clone(), problem.code)).collect();
+    let mut reported: HashSet<_> = scan_failures.map(|problem| (problem.path.clone(), problem.code)).collect();
     for (path, variant, outcome, message) in catalog.import_failures(only_id)? {
         let problem = import_problem(&path, &variant, outcome, &message);
         if reported.insert((problem.path.clone(), problem.code)) {
@@ -58,7 +58,7 @@ fn with_derived(snapshot: &Snapshot, mut stored: Vec<Problem>, only: Option<&Rec
         }
     }
     problems.extend(stored);
-    // They are mostly in order already, and only this sort makes use of long runs.
+    // They are mostly in order already, which `sort` takes advantage of and `sort_unstable` does not.
     problems.sort();
     problems.dedup();
     Ok(problems)

@@ -123,16 +123,12 @@ impl MarkerFolder {
 impl Drop for MarkerFolder {
     fn drop(&mut self) {
         // A folder that has taken its place is another watcher's.
-        if id(&self.folder) == Some(self.ids[0]) {
+        if os::file_id(&self.folder) == Some(self.ids[0]) {
             let _ = fs::remove_dir_all(&self.folder);
         }
     }
 }
 
 fn ids(folder: &Path) -> Option<[u64; 2]> {
-    Some([id(folder)?, id(&folder.with_file_name(catalog::FILE))?])
-}
-
-fn id(path: &Path) -> Option<u64> {
-    os::stat(path).ok().map(|found| found.id)
+    Some([os::file_id(folder)?, os::file_id(&folder.with_file_name(catalog::FILE))?])
 }

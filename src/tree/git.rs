@@ -239,7 +239,8 @@ pub(super) fn for_each_entry(root: &Path, arguments: &[&str], mut visit: impl Fn
         drop(entries);
         (read, waiting.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     });
-    printed(arguments, read.and(output).map_err(not_started)?)?;
+    read.map_err(not_started)?;
+    printed(arguments, output.map_err(not_started)?)?;
     Ok(())
 }
 

@@ -108,7 +108,7 @@ impl Library {
             None => migrated(Opened::in_memory())?,
         };
         Ok(Self {
-            catalog: RwLock::new((Arc::new(opened.into_catalog(id_format)), file_id(&file).unwrap_or(0))),
+            catalog: RwLock::new((Arc::new(opened.into_catalog(id_format)), os::file_id(&file).unwrap_or(0))),
             folder,
             id_format,
             is_on_disk,
@@ -198,7 +198,7 @@ impl Library {
     pub fn reopen_if_replaced(&self, _lock: &TreeLock) -> Result<()> {
         let file = self.folder.join(catalog::FILE);
         let is_damaged = || self.folder.join(DAMAGE).exists();
-        if !self.is_on_disk || file_id(&file) == Some(self.catalog.read().1) && !is_damaged() {
+        if !self.is_on_disk || os::file_id(&file) == Some(self.catalog.read().1) && !is_damaged() {
             return Ok(());
         }
         let last_seq = self.catalog().peek(|reader| reader.last_seq()).unwrap_or(0);
@@ -207,14 +207,10 @@ impl Library {
         *self.catalog.write() = (stand_in, REPLACING);
         let catalog = create(&self.folder, &mut self.notes.lock())?.into_catalog(self.id_format);
         catalog.write(Ending::Commit, |writer| writer.continue_events_after(last_seq))?;
-        *self.catalog.write() = (Arc::new(catalog), file_id(&file).unwrap_or(0));
+        *self.catalog.write() = (Arc::new(catalog), os::file_id(&file).unwrap_or(0));
         self.announce();
         Ok(())
     }
-}
-
-fn file_id(file: &Path) -> Option<u64> {
-    os::stat(file).ok().map(|found| found.id)
 }
 
 fn migrated(opened: Result<Opened>) -> Result<Opened> {

@@ -43,6 +43,11 @@ pub(crate) fn stat(path: &Path) -> io::Result<Metadata> {
     dispatch!(stat(path))
 }
 
+/// Tells a file from one that has taken its place. `None` if there is no file.
+pub(crate) fn file_id(path: &Path) -> Option<u64> {
+    stat(path).ok().map(|found| found.id)
+}
+
 pub(super) fn open_folder(path: &Path) -> io::Result<Box<dyn Folder>> {
     dispatch!(open_folder(path))
 }
