@@ -62,6 +62,9 @@ pub(crate) struct Watches {
 }
 
 impl Watches {
+    /// Windows and macOS watch a tree as a whole, which ends at its links.
+    pub const CAN_FOLLOW_LINKS: bool = !cfg!(any(windows, target_os = "macos"));
+
     /// Targets that do not exist are skipped.
     pub fn start(targets: &[Target], follow_links: bool, listener: Listener) -> notify::Result<Self> {
         let mut watches = Self { watchers: [None, None], follow_links, listener };

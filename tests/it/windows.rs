@@ -103,6 +103,21 @@ fn a_notification_about_a_source_directory_itself_starts_no_full_pass() {
 }
 
 #[test]
+fn a_project_that_follows_links_is_polled() {
+    let project = TestProject::with(["Assets/a.txt"]);
+    project.write("Assets.toml", "follow_links = true\n").sync();
+    fs::hard_link(project.path("Assets/a.txt"), project.outside("twin")).unwrap();
+    let live = project.db().watch().unwrap();
+    await_event(&live, |event| event.kind == EventKind::Ready);
+
+    // Like a write behind a link, it is not reported.
+    fs::write(project.outside("twin"), "edited").unwrap();
+
+    assert_eq!(await_event(&live, |event| event.kind == EventKind::Modified).path.unwrap(), "Assets/a.txt");
+    assert!(live.notices().try_recv().unwrap().message.contains("polled"));
+}
+
+#[test]
 fn a_file_that_another_program_has_to_itself_keeps_its_place() {
     let project = TestProject::with(["Assets/a.txt", "Assets/b.txt"]).synced();
     let guid = project.guid("Assets/a.txt");

@@ -10,6 +10,7 @@ use crate::pass::{Mode, Request, Writes};
 use crate::snapshot::{self, doubts};
 use crate::sync::passes;
 use crate::tree::git::Git;
+use crate::tree::watch::Watches;
 
 /// A save is several system calls, so a pass waits for this much quiet.
 const QUIET: Duration = Duration::from_millis(20);
@@ -109,16 +110,27 @@ impl Changes<'_> {
         let Some(subscriptions) = &mut self.subscriptions else { return Ok(()) };
         // A library that was removed is made again here, before it is watched.
         drop(self.shared.workspace.lock_or_cancel(&self.shared.options.sync.cancel)?);
+        if !Watches::CAN_FOLLOW_LINKS && self.shared.workspace.setup()?.layout.follow_links {
+            self.poll_instead(
+                "this system reports no changes behind a link, so with `follow_links` the project is polled instead",
+            );
+            return Ok(());
+        }
         subscriptions.renew(self.shared, &mut self.pending)?;
         if subscriptions.is_exhausted {
-            let notice = "the system has no more file watches to give, so the project is polled instead\n\
-                          On Linux, raise fs.inotify.max_user_watches and fs.inotify.max_user_instances.";
-            self.shared.notify(notice.to_owned());
-            self.subscriptions = None;
-            self.poll = Some(FALLBACK_INTERVAL);
-            self.pending.everything = true;
+            self.poll_instead(
+                "the system has no more file watches to give, so the project is polled instead\n\
+                 On Linux, raise fs.inotify.max_user_watches and fs.inotify.max_user_instances.",
+            );
         }
         Ok(())
+    }
+
+    fn poll_instead(&mut self, notice: &str) {
+        self.shared.notify(notice.to_owned());
+        self.subscriptions = None;
+        self.poll = Some(FALLBACK_INTERVAL);
+        self.pending.everything = true;
     }
 
     fn collect(&mut self, quiet: Duration) -> bool {
