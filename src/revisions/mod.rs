@@ -16,6 +16,7 @@ use crate::analysis::check::findings;
 use crate::model::{Problem, ProblemCode, Result};
 use crate::snapshot;
 use crate::sync::passes;
+use crate::tree::git;
 use crate::workspace::Workspace;
 
 /// What `check` looks at.
@@ -31,7 +32,9 @@ pub(crate) struct CheckScope<'a> {
 
 /// Everything that is wrong with the project's files, as a fresh clone would find it.
 pub(crate) fn check(workspace: &Workspace, scope: &CheckScope) -> Result<Vec<Problem>> {
-    let scratch = match (scope.since, scope.at) {
+    // A hook runs before the first commit too, and then every problem is new.
+    let is_all_new = scope.since == Some("HEAD") && git::has_no_commit(&workspace.root)?;
+    let scratch = match (scope.since.filter(|_| !is_all_new), scope.at) {
         (Some(since), at) => return since::check_since(workspace, since, at, scope.codes),
         (None, Some(at)) => at_revision(workspace, at)?,
         (None, None) => {

@@ -253,6 +253,11 @@ pub(crate) fn look_up(root: &Path, arguments: &[&str]) -> Result<Option<String>>
     Ok(Some(String::from_utf8_lossy(&printed(arguments, output)?).trim().to_owned()))
 }
 
+/// Whether `root` is in a repository whose branch has no commit yet.
+pub(crate) fn has_no_commit(root: &Path) -> Result<bool> {
+    Ok(Git::find(root).is_some() && look_up(root, &["rev-parse", "--verify", "--quiet", "HEAD"])?.is_none())
+}
+
 pub(crate) struct MergedLines {
     /// With merge markers, unless it is clean.
     pub bytes: Vec<u8>,

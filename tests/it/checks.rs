@@ -113,6 +113,19 @@ fn a_hook_checks_what_is_staged_and_not_what_is_on_disk() {
 }
 
 #[test]
+fn before_the_first_commit_every_problem_is_new() {
+    let project = TestProject::with(["Assets/a.png"]).synced();
+    project.git(&["init", "-q"]);
+    let check_staged =
+        || project.cli(&["check", "--since", "HEAD", "--at", project.git(&["write-tree"]).trim()]).assert();
+
+    project.git(&["add", "Assets/a.png"]);
+    check_staged().code(1);
+    project.git(&["add", "Assets/a.png.gmeta"]);
+    check_staged().success();
+}
+
+#[test]
 fn unity_and_godot_projects_are_checked_without_a_trace() {
     let unity =
         TestProject::with(["ProjectSettings/ProjectVersion.txt", "Assets/a.txt", "Assets/b.txt", "Assets/c.txt"]);
