@@ -203,6 +203,7 @@ impl AssetDb {
     }
 
     /// Whether edits can change this kind of project even without [`OpenOptions::write`](crate::OpenOptions::write).
+    #[doc(hidden)]
     pub fn is_editable(&self) -> bool {
         self.workspace.engine.is_editable()
     }

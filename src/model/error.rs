@@ -123,11 +123,13 @@ pub enum Error {
 
 impl Error {
     /// An [`Error::Invalid`].
+    #[doc(hidden)]
     pub fn invalid(message: impl Into<String>) -> Self {
         Self::Invalid(message.into())
     }
 
     /// An [`Error::Refused`].
+    #[doc(hidden)]
     pub fn refused(message: impl Into<String>) -> Self {
         Self::Refused(message.into())
     }

@@ -113,6 +113,7 @@ impl SyncOptions {
     }
 
     /// Cooks these variants as well as the default one, in place of any that were named before.
+    #[doc(hidden)]
     pub fn variants(self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         names.into_iter().fold(Self { variants: Vec::new(), ..self }, Self::variant)
     }
