@@ -104,11 +104,13 @@ impl Service {
     ) -> Answer<T> {
         let turn = Arc::clone(&self.0.lanes[lane as usize]).acquire_owned().await;
         let db = self.0.db.clone();
-        let running = tokio::task::spawn_blocking(move || {
+        // Boxed, so that Tokio's task is compiled once for each kind of answer, not for each route.
+        let task: Box<dyn FnOnce() -> Result<T> + Send> = Box::new(move || {
             // The work goes on if its client hangs up, so it is the work that holds the permit.
             let _turn = turn;
             work(&db)
         });
+        let running = tokio::task::spawn_blocking(task);
         Ok(running.await.map_err(|fault| ApiError::new(StatusCode::INTERNAL_SERVER_ERROR, fault.to_string()))??)
     }
 
