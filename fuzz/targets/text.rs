@@ -54,7 +54,7 @@ pub(super) fn config(bytes: &[u8]) {
 }
 
 pub(super) fn command_lists(bytes: &[u8]) {
-    let _ = crate::handlers::command::parse_lists(&crate::model::text::decode(bytes));
+    let _ = crate::handlers::command::parse_lists(&crate::model::text::decode_lines(bytes));
 }
 
 pub(super) fn aws_profile(bytes: &[u8]) {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use crate::documents::outline::key_paths;
 use crate::documents::spellings::ending;
 use crate::model::record::Record;
-use crate::model::text::decode_fragment;
+use crate::model::text::{decode_fragment, end_lines_with_feeds};
 use crate::model::{Asset, AssetId, AssetPath, AssetRef, Direction, Guid, Reference, Result};
 use crate::snapshot::Snapshot;
 use crate::snapshot::source::{Source, ids_in};
@@ -108,8 +108,10 @@ fn sites_in(
             }
             places.extend(offsets.into_iter().map(|offset| (offset, id)));
         }
-        let mut cursor = Cursor { text: source.text(), offset: 0, line: 1, column: 1 };
-        for (offset, id, context) in with_contexts(snapshot, source, places)? {
+        let mut text = source.text().to_vec();
+        end_lines_with_feeds(&mut text);
+        let mut cursor = Cursor { text: &text, offset: 0, line: 1, column: 1 };
+        for (offset, id, context) in with_contexts(snapshot, &text, &source.extension, places)? {
             cursor.advance_to(offset);
             let site = Site { file: file.clone(), line: Some(cursor.line), column: Some(cursor.column), context };
             sites.entry(id).or_default().push(site);
@@ -123,18 +125,19 @@ fn sites_in(
 /// uses of a reference in the place of its declaration.
 fn with_contexts(
     snapshot: &Snapshot,
-    source: &Source,
+    text: &[u8],
+    extension: &str,
     places: BTreeSet<(usize, AssetId)>,
 ) -> Result<BTreeSet<(usize, AssetId, String)>> {
     let offsets: Vec<_> = places.iter().map(|&(offset, _)| offset).collect();
-    let named = match str::from_utf8(source.text()) {
+    let named = match str::from_utf8(text) {
         Ok(text) if !offsets.is_empty() => {
             snapshot.engine.name_sites(snapshot.catalog, &*snapshot.files, text, &offsets)?
         }
         _ => Vec::new(),
     };
     if named.is_empty() {
-        let contexts = key_paths(source.text(), &source.extension, &offsets);
+        let contexts = key_paths(text, extension, &offsets);
         return Ok(places.into_iter().zip(contexts).map(|((offset, id), context)| (offset, id, context)).collect());
     }
     let mut found = BTreeSet::new();

@@ -10,7 +10,7 @@ use super::field::{Field, line_at};
 use super::names::{near_miss, same_name};
 use super::vcs::{Piece, VcsAction, VcsCommands, pieces};
 use super::{CommandSpec, Config, Mint, ReferenceRule, Rule, Variant, policies};
-use crate::model::text::{NO_BREAK_SPACE, conflict_line, decode};
+use crate::model::text::{NO_BREAK_SPACE, conflict_line, decode_lines};
 use crate::model::{
     AssetPath, AssetType, DEFAULT_VARIANT, ProblemCode, Settings, Severity, SidecarFormat, fold, join, stored_variant,
 };
@@ -50,7 +50,7 @@ pub(super) fn config(bytes: &[u8]) -> Result<Config, String> {
     if bytes.len() > MAX_BYTES {
         return Err("it is larger than 4 MB, the most it may be\nMove per-asset settings into sidecars.".to_owned());
     }
-    let source = decode(bytes).replace("\r\n", "\n").replace('\r', "\n");
+    let source = decode_lines(bytes).replace("\r\n", "\n");
     if let Some(line) = conflict_line(&source) {
         return Err(format!(
             "line {line}: unresolved merge conflict\nResolve the conflict, then run the command again."

@@ -34,7 +34,8 @@ pub(crate) fn apply(
     if text::is_binary(bytes) {
         return Ok(());
     }
-    let decoded = text::decode(bytes);
+    let bytes = &text::with_line_feeds(bytes);
+    let decoded = text::decode_lines(bytes);
     // A span holds only if nothing but a byte-order mark was taken off.
     let offset = bytes.ends_with(decoded.as_bytes()).then(|| bytes.len() - decoded.len());
 

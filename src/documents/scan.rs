@@ -43,7 +43,7 @@ pub(crate) fn scan_paths(source: &mut ScanContext<'_>, scan: &mut Scan) -> Resul
         return Ok(());
     }
     if extension == "yarnproject" && size <= MAX_YARN_PROJECT {
-        scan.patterns.extend(yarn_pattern(&text::decode(source.bytes()?)));
+        scan.patterns.extend(yarn_pattern(&text::decode_lines(source.bytes()?)));
     }
     let wants_every_site = source.wants_every_site();
     let mut file = source.reader()?;

@@ -84,6 +84,5 @@ pub(super) fn sidecar_text(bytes: &[u8]) -> Result<std::borrow::Cow<'_, str>, Pa
         let cause = if bytes.contains(&0) { "the file is filled with zeros" } else { "the file is empty" };
         return Err(ParseError::new(None, cause));
     }
-    let text = text::decode(bytes);
-    Ok(if text.contains('\n') { text } else { text.replace('\r', "\n").into() })
+    Ok(text::decode_lines(bytes))
 }

@@ -1,7 +1,8 @@
 //! Text as people's editors save it. This is the only place where a user's bytes become text.
 //!
 //! The policy: a file is UTF-16 if a byte-order mark or its first two letters say so. Any other
-//! is UTF-8, and the bytes in it that are not valid UTF-8 are Windows-1252.
+//! is UTF-8, and the bytes in it that are not valid UTF-8 are Windows-1252. A line ends in LF,
+//! CRLF or CR.
 
 use std::borrow::Cow;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
@@ -72,6 +73,39 @@ pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
     let encoding = Encoding::announced(bytes);
     let bytes = &bytes[encoding.bom_length..];
     if encoding.is_utf16() { encoding.charset.decode_without_bom_handling(bytes).0 } else { decode_fragment(bytes) }
+}
+
+/// As [`decode`], for a reader of lines: each one ends in LF or CRLF. Offsets are those of [`decode`].
+pub(crate) fn decode_lines(bytes: &[u8]) -> Cow<'_, str> {
+    let mut text = decode(bytes);
+    for at in lone_carriage_returns(text.as_bytes()) {
+        text.to_mut().replace_range(at..=at, "\n");
+    }
+    text
+}
+
+/// A file from which [`decode_lines`] can borrow whatever its line ends, for a reader that finds spans that way.
+pub(crate) fn with_line_feeds(file: &[u8]) -> Cow<'_, [u8]> {
+    let mut file = Cow::Borrowed(file);
+    if !Encoding::announced(&file).is_utf16() {
+        for at in lone_carriage_returns(&file) {
+            file.to_mut()[at] = b'\n';
+        }
+    }
+    file
+}
+
+/// Puts a line feed in place of each carriage return that ends a line by itself.
+pub(crate) fn end_lines_with_feeds(text: &mut [u8]) {
+    for at in lone_carriage_returns(text) {
+        text[at] = b'\n';
+    }
+}
+
+/// A file that was converted to CRLF twice has CR CR LF, which is one line end.
+fn lone_carriage_returns(text: &[u8]) -> Vec<usize> {
+    let is_lone = |at: &usize| !matches!(text[at + 1..], [b'\n', ..] | [b'\r', b'\n', ..]);
+    memchr::memchr_iter(b'\r', text).filter(is_lone).collect()
 }
 
 /// The text of a name inside a binary file, or of some bytes of a [`Stream`].

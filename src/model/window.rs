@@ -5,6 +5,8 @@ use std::ops::Range;
 
 use memchr::memmem;
 
+use super::text::end_lines_with_feeds;
+
 /// How much is read at a time.
 const CHUNK: usize = 256 << 10;
 /// How far a [`Window`] can see on either side of a match. No path or reference is longer.
@@ -69,7 +71,16 @@ impl<'a> Window<'a> {
 }
 
 /// Shows `visit` all of `reader`, one [`Window`] at a time.
-pub(crate) fn slide(reader: &mut dyn BufRead, mut visit: impl FnMut(&mut Window<'_>)) -> io::Result<()> {
+pub(crate) fn slide(reader: &mut dyn BufRead, visit: impl FnMut(&mut Window<'_>)) -> io::Result<()> {
+    slide_with(reader, false, visit)
+}
+
+/// As [`slide`], with each line ending in LF or CRLF.
+pub(crate) fn slide_over_text(reader: &mut dyn BufRead, visit: impl FnMut(&mut Window<'_>)) -> io::Result<()> {
+    slide_with(reader, true, visit)
+}
+
+fn slide_with(reader: &mut dyn BufRead, is_text: bool, mut visit: impl FnMut(&mut Window<'_>)) -> io::Result<()> {
     let (mut buffer, mut start, mut first_line) = (Vec::new(), 0, 1);
     let mut offset = 0;
     loop {
@@ -82,6 +93,12 @@ pub(crate) fn slide(reader: &mut dyn BufRead, mut visit: impl FnMut(&mut Window<
             buffer.extend_from_slice(&ready[..taken]);
             reader.consume(taken);
         };
+        if is_text {
+            // Only the next window shows whether a line feed follows the last carriage returns.
+            let undecided = buffer.iter().rev().take(2).take_while(|&&byte| byte == b'\r' && !is_last).count();
+            let decided = buffer.len() - undecided;
+            end_lines_with_feeds(&mut buffer[..decided]);
+        }
         let end = if is_last { buffer.len() } else { CHUNK - MARGIN };
         let mut window = Window { bytes: &buffer, offset, is_last, owned: start..end, counted: (0, first_line) };
         visit(&mut window);
@@ -92,5 +109,27 @@ pub(crate) fn slide(reader: &mut dyn BufRead, mut visit: impl FnMut(&mut Window<
         buffer.drain(..end - MARGIN);
         offset += end - MARGIN;
         start = MARGIN;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_end_counts_once_wherever_a_window_cuts_it() {
+        for end in ["\n", "\r", "\r\n", "\r\r\n"] {
+            for length in CHUNK - 4..=CHUNK {
+                let text = format!("{}{end}here", "-".repeat(length));
+                let mut lines = Vec::new();
+
+                slide_over_text(&mut text.as_bytes(), |window| {
+                    lines.extend(window.find(b"here").map(|at| window.line_at(at)));
+                })
+                .unwrap();
+
+                assert_eq!(lines, [2], "{end:?} after {length} bytes");
+            }
+        }
     }
 }

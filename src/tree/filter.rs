@@ -204,9 +204,7 @@ impl<'a> Filter<'a> {
 
 fn parse(bytes: &[u8]) -> Result<Gitignore, String> {
     let mut builder = GitignoreBuilder::new(".");
-    for (line, number) in
-        text::decode(bytes).split_terminator('\n').flat_map(|line| line.trim_end_matches('\r').split('\r')).zip(1..)
-    {
+    for (line, number) in text::decode_lines(bytes).lines().zip(1..) {
         // Git reads braces as plain text; this matcher would take them for alternatives.
         let literal = line.replace("\\{", "{").replace("\\}", "}").replace('{', "\\{").replace('}', "\\}");
         builder

@@ -90,7 +90,7 @@ impl<'a> Resolver<'a> {
         else {
             return Ok(None);
         };
-        engine.base_of_variant(&text::decode(&bytes)).map_or(Ok(None), |base| catalog.id_with(base))
+        engine.base_of_variant(&text::decode_lines(&bytes)).map_or(Ok(None), |base| catalog.id_with(base))
     }
 
     fn unused(&mut self) -> Result<Ids> {

@@ -126,7 +126,7 @@ fn compare_written(snapshot: &Snapshot, condition: &Condition) -> Result<Option<
 
 fn written(snapshot: &Snapshot, record: &Record) -> Vec<(String, String)> {
     let Some(sidecar) = &record.sidecar else { return Vec::new() };
-    snapshot.engine.import_settings(&text::decode(&sidecar.bytes))
+    snapshot.engine.import_settings(&text::decode_lines(&sidecar.bytes))
 }
 
 fn each_record(snapshot: &Snapshot, mut visit: impl FnMut(&Record)) -> Result<()> {

@@ -56,7 +56,7 @@ pub(crate) fn parse(bytes: &[u8], is_wanted: impl Fn(&str) -> bool) -> Section {
     let mut is_inside = false;
     // The name and indentation of the setting without a value that the next lines may belong to.
     let mut parent: Option<(String, usize)> = None;
-    for line in text::decode(bytes).split(['\n', '\r']) {
+    for line in text::decode_lines(bytes).lines() {
         let indentation = line.len() - line.trim_start().len();
         let line = without_comment(line).trim();
         if let Some(heading) = line.strip_prefix('[') {

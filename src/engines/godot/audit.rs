@@ -45,7 +45,7 @@ pub(super) fn audit(catalog: &Reader, files: &dyn Files) -> Result<Vec<Fault>> {
 
 fn import_text(asset: &Record) -> Option<String> {
     let import = asset.sidecar.as_ref().filter(|sidecar| sidecar.format == SidecarFormat::GodotImport)?;
-    Some(text::decode(&import.bytes).into_owned())
+    Some(text::decode_lines(&import.bytes).into_owned())
 }
 
 /// What is wrong with a reference in `file`, beyond leading nowhere.

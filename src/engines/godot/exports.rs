@@ -23,7 +23,7 @@ struct Preset {
 impl Presets {
     pub fn read(files: &dyn Files) -> Self {
         let bytes = files.read(PRESETS_FILE, MAX_SOURCE).unwrap_or_default();
-        let text = text::decode(&bytes);
+        let text = text::decode_lines(&bytes);
         let mut filters: BTreeMap<_, (&str, &str)> = BTreeMap::new();
         for entry in entries(&text) {
             match entry.key {

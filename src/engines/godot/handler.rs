@@ -79,7 +79,7 @@ impl Handler for GodotHandler {
 fn has_built_in_script(source: &mut ScanContext<'_>) -> Result<bool, ImportError> {
     let Some(mut reader) = text::reader(source.reader()?)? else { return Ok(false) };
     let mut has_one = false;
-    window::slide(&mut reader, |window| {
+    window::slide_over_text(&mut reader, |window| {
         has_one =
             has_one || [&b"\nscript/source = "[..], b"\ncode = "].iter().any(|key| window.find(key).next().is_some());
     })?;

@@ -100,7 +100,7 @@ impl Engine for Godot {
 
     fn add_parts(&self, asset: &Record, scan: &mut Scan) {
         let Some(import) = &asset.sidecar else { return };
-        let import = crate::model::text::decode(&import.bytes);
+        let import = crate::model::text::decode_lines(&import.bytes);
         // Each output of one source has the same alias.
         scan.aliases.extend(settings::generated_files(&import).into_iter().find_map(paths::generated_alias));
         let class =
@@ -214,7 +214,7 @@ impl Engine for Godot {
 /// Feeds the readers that no handler calls.
 #[cfg(fuzzing)]
 pub(crate) fn fuzz_nodes(bytes: &[u8]) {
-    let text = crate::model::text::decode(bytes);
+    let text = crate::model::text::decode_lines(bytes);
     importer::import_settings(&text);
     let offsets: Vec<_> = text.match_indices("://").map(|(offset, _)| offset).collect();
     assert!(sites::name_sites(&text, &offsets).iter().all(|site| text.is_char_boundary(site.offset)));

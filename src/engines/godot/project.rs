@@ -14,7 +14,7 @@ pub(super) struct Project {
 impl Project {
     /// A file that cannot be read has been reported, and says nothing.
     pub fn read(files: &dyn Files) -> Self {
-        Self { text: text::decode(&files.read(PROJECT_FILE, MAX_SOURCE).unwrap_or_default()).into_owned() }
+        Self { text: text::decode_lines(&files.read(PROJECT_FILE, MAX_SOURCE).unwrap_or_default()).into_owned() }
     }
 
     pub fn is_godot_3(&self) -> bool {

@@ -9,7 +9,8 @@ use crate::engines::spans::with_span;
 use crate::model::{Guid, PathHint, Reference, Scan, text};
 
 pub(crate) fn scan_script(file: &[u8], extension: &str, scan: &mut Scan) {
-    let source = text::decode(file);
+    let file = &text::with_line_feeds(file);
+    let source = text::decode_lines(file);
     let (tokens, lines): (Vec<_>, Vec<_>) = tokens(&source, Comments::of(extension)).unzip();
     let mut classes = HashSet::new();
     for (at, (token, line)) in tokens.iter().zip(lines).enumerate() {

@@ -105,7 +105,8 @@ pub(super) fn entries(text: &str) -> Vec<Entry<'_>> {
 
 /// Scans `project.godot`, a `.cfg` file or a `.gdextension`.
 pub(crate) fn scan_settings(file: &[u8], scan: &mut Scan) {
-    let text = text::decode(file);
+    let file = &text::with_line_feeds(file);
+    let text = text::decode_lines(file);
     if let Some(line) = text::conflict_line(&text) {
         scan.report(ProblemCode::Unreadable, Some(line), "unresolved merge conflict\nResolve the conflict.");
     }
@@ -135,7 +136,8 @@ pub(crate) fn scan_settings(file: &[u8], scan: &mut Scan) {
 
 /// Every path and id in a settings file, with its span, but for its own id and the editor's cache.
 pub(super) fn all_references(file: &[u8]) -> Vec<Reference> {
-    let text = text::decode(file);
+    let file = &text::with_line_feeds(file);
+    let text = text::decode_lines(file);
     let mut found: Vec<Reference> = Vec::new();
     let mut follows_fallback = false;
     for entry in entries(&text).iter().filter(|entry| entry.section != "remap") {

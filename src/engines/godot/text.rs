@@ -8,7 +8,7 @@ use crate::documents::code::{Comments, Token, tokens};
 use crate::engines::damage::Damage;
 use crate::engines::spans::with_span_at;
 use crate::model::text::decode_fragment;
-use crate::model::window::{Window, slide};
+use crate::model::window::{Window, slide_over_text};
 use crate::model::{Guid, Scan};
 
 /// Scans a `.tscn` or `.tres` of format 2, 3 or 4. `offset` is where `reader` starts in the file, if it
@@ -20,7 +20,7 @@ pub(super) fn scan_resource(
     scan: &mut Scan,
 ) -> io::Result<()> {
     let (mut damage, mut is_first) = (Damage::default(), true);
-    slide(reader, |window| {
+    slide_over_text(reader, |window| {
         damage.look(window);
         if std::mem::take(&mut is_first)
             && let Some(header) = window.find(b"[gd_").next()
@@ -53,7 +53,7 @@ pub(super) fn scan_resource(
 /// Scans any other text, such as JSON or a plug-in's own format, for paths and ids.
 pub(super) fn scan_text(reader: &mut dyn BufRead, mut mentions: Mentions, scan: &mut Scan) -> io::Result<()> {
     let is_comment = |line: &[u8]| line.starts_with(b"#") || line.starts_with(b";") || line.starts_with(b"//");
-    slide(reader, |window| mentions.collect(window, scan, is_comment))
+    slide_over_text(reader, |window| mentions.collect(window, scan, is_comment))
 }
 
 /// The value of `name="…"` in a tag, with escapes as written.

@@ -148,7 +148,7 @@ impl Project<'_> {
 
     fn list(&mut self, asset: &Record, depth: usize) -> Result<Contents> {
         let Some(objects) = self.texts.get(&asset.path).filter(|_| is_native(&asset.path)) else {
-            let sprites = asset.sidecar.as_ref().and_then(|meta| Sprites::read(&text::decode(&meta.bytes)));
+            let sprites = asset.sidecar.as_ref().and_then(|meta| Sprites::read(&text::decode_lines(&meta.bytes)));
             return Ok(sprites.map_or(Contents::Unknown, Contents::Texture));
         };
         let mut ids: FxHashSet<_> = objects.ids.iter().map(|id| id & i64::MAX).collect();

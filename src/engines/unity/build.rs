@@ -102,5 +102,5 @@ fn asset_with(catalog: &Reader, digits: &str) -> Result<Option<AssetId>> {
 
 /// A file that cannot be read has been reported, and reads as empty.
 fn read(files: &dyn Files, path: &AssetPath) -> String {
-    text::decode(&files.read(path.as_str(), MAX_WHOLE_FILE).unwrap_or_default()).into_owned()
+    text::decode_lines(&files.read(path.as_str(), MAX_WHOLE_FILE).unwrap_or_default()).into_owned()
 }

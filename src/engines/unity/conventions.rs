@@ -60,7 +60,7 @@ pub(super) fn bundle_names(catalog: &Reader) -> Result<Vec<(AssetId, String)>> {
     let mut named = Vec::new();
     for id in catalog.sidecars_setting(BUNDLE)? {
         let Some(meta) = catalog.record(id)?.and_then(|asset| asset.sidecar) else { continue };
-        let meta = text::decode(&meta.bytes);
+        let meta = text::decode_lines(&meta.bytes);
         // Some tools write `''` for no name.
         let value = |key| setting(&meta, key).filter(|value| !value.is_empty()).map(unescape);
         match (value(BUNDLE), value("assetBundleVariant")) {
@@ -83,7 +83,7 @@ pub(super) fn is_root(path: &AssetPath) -> bool {
 pub(super) fn used_by_convention(graph: &ProjectGraph, files: &dyn Files, is_own: IsOwn) -> Vec<(AssetId, Reason)> {
     let is_for_editor = |path: &&AssetPath| {
         path.as_str().ends_with(".asmdef")
-            && files.read(path.as_str(), MAX_SOURCE).is_ok_and(|bytes| is_editor_assembly(&text::decode(&bytes)))
+            && files.read(path.as_str(), MAX_SOURCE).is_ok_and(|bytes| is_editor_assembly(&text::decode_lines(&bytes)))
     };
     let editor_assemblies: Vec<_> =
         graph.files().map(|node| &node.path).filter(is_for_editor).map(AssetPath::folder).collect();
@@ -99,7 +99,7 @@ fn is_owned_by_tool(node: &Node, files: &dyn Files) -> bool {
     /// A collection holds only pointers to its tables.
     const MAX_COLLECTION: u64 = 256 << 10;
     let text_of =
-        |path: &AssetPath| text::decode(&files.read(path.as_str(), MAX_SOURCE).unwrap_or_default()).into_owned();
+        |path: &AssetPath| text::decode_lines(&files.read(path.as_str(), MAX_SOURCE).unwrap_or_default()).into_owned();
     match node.path.extension().as_str() {
         "inputactions" => {
             setting(&text_of(&SidecarFormat::Unity.path_for(&node.path)), "generateWrapperCode") == Some("1")
@@ -133,7 +133,7 @@ fn reason(path: &AssetPath, graph: &ProjectGraph, editor_assemblies: &[&str], is
 pub(super) fn found_by_importer(catalog: &Reader, graph: &ProjectGraph, model: &Record) -> Result<Vec<AssetId>> {
     let mut found = textures_named_like(catalog, graph, model)?;
     // Unless its materials are embedded, Unity keeps them in a folder beside the model.
-    if !model.sidecar.as_ref().is_some_and(|meta| text::decode(&meta.bytes).contains("materialLocation: 1")) {
+    if !model.sidecar.as_ref().is_some_and(|meta| text::decode_lines(&meta.bytes).contains("materialLocation: 1")) {
         let beside = graph.starting_with(&child(model.path.folder(), "Materials/"));
         found.extend(beside.iter().filter(|node| node.asset_type == AssetType::Material).map(|node| node.id));
     }

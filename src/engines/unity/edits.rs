@@ -30,7 +30,7 @@ impl EditRules for Unity {
     }
 
     fn references_in_settings(&self, file: &[u8]) -> Vec<Reference> {
-        read_meta(&text::decode(file)).map(|meta| meta.references).unwrap_or_default()
+        read_meta(&text::decode_lines(file)).map(|meta| meta.references).unwrap_or_default()
     }
 
     fn import_settings(&self, meta: &str) -> String {
@@ -56,7 +56,7 @@ impl EditRules for Unity {
     fn may_be_address(&self, catalog: &Reader, files: &dyn Files, holder: &AssetPath, path: &str) -> Result<bool> {
         let Some(id) = catalog.id_at(path)? else { return Ok(false) };
         let text_of = |file: &AssetPath| {
-            text::decode(&files.read(file.as_str(), MAX_WHOLE_FILE).unwrap_or_default()).into_owned()
+            text::decode_lines(&files.read(file.as_str(), MAX_WHOLE_FILE).unwrap_or_default()).into_owned()
         };
         let is_entry = |line: &str| setting(line, "m_Address") == Some(path);
         let users = catalog.assets(catalog.neighbors(id, Direction::Users)?)?;
@@ -91,7 +91,7 @@ impl EditRules for Unity {
             return Box::new(move |id| old.counterpart(id, &new));
         }
         let bytes = files.read(to.path.as_str(), MAX_WHOLE_FILE).unwrap_or_default();
-        match read_objects(&mut text::decode(&bytes).as_bytes()) {
+        match read_objects(&mut text::decode_lines(&bytes).as_bytes()) {
             Ok(Some(objects)) if to.asset_type != AssetType::Scene => {
                 Box::new(move |id| (id == PREFAB_ASSET || objects.ids.contains(&id)).then_some(id))
             }
@@ -106,7 +106,7 @@ impl EditRules for Unity {
 }
 
 fn meta_text(asset: &Record) -> String {
-    asset.sidecar.as_ref().map(|meta| text::decode(&meta.bytes).into_owned()).unwrap_or_default()
+    asset.sidecar.as_ref().map(|meta| text::decode_lines(&meta.bytes).into_owned()).unwrap_or_default()
 }
 
 fn importer(meta: &str) -> Option<&str> {

@@ -53,7 +53,7 @@ impl Handler for UnityHandler {
             scan.aliases.extend(package_name(source.bytes()?).as_deref().map(package_alias));
         }
         match extension {
-            "asmdef" | "asmref" if is_small => scan_assembly(&text::decode(source.bytes()?), &mut scan),
+            "asmdef" | "asmref" if is_small => scan_assembly(&text::decode_lines(source.bytes()?), &mut scan),
             "uxml" | "uss" | "tss" if is_small => scan_ui(source.bytes()?, extension, &mut scan),
             _ if is_small && SHADERS.contains(&extension) => scan_shader(source.bytes()?, &mut scan),
             _ if scan_serialized(source, &mut scan)? => {}

@@ -83,13 +83,14 @@ pub(super) fn classify(
 }
 
 fn packages(files: &dyn Files, root: &Path, is_package: bool) -> Packages {
-    let manifests = MANIFESTS.map(|path| text::decode(&files.read(path, MAX_SOURCE).unwrap_or_default()).into_owned());
+    let manifests =
+        MANIFESTS.map(|path| text::decode_lines(&files.read(path, MAX_SOURCE).unwrap_or_default()).into_owned());
     let listed: Vec<_> = manifests.iter().flat_map(|text| listed_packages(text)).collect();
     let (mut packages, mut found) = (Packages::default(), HashSet::new());
     // A repository that is only a package has none of the packages that it needs.
     if is_package {
         let description = files.read(DESCRIPTION, MAX_SOURCE).unwrap_or_default();
-        let description = text::decode(&description);
+        let description = text::decode_lines(&description);
         packages.absent.extend(listed_packages(&description).iter().map(|(name, _)| (*name).to_owned()));
         // Every project has this one, so few packages list it.
         packages.absent.push("com.unity.ugui".to_owned());

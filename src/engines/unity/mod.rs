@@ -129,7 +129,7 @@ impl Engine for Unity {
     fn add_parts(&self, asset: &Record, scan: &mut Scan) {
         scan.aliases.extend(shader::graph_name(&asset.path, scan));
         let Some(meta) = asset.sidecar.as_ref().filter(|_| asset.asset_type == AssetType::Texture) else { return };
-        if let Some(sprites) = Sprites::read(&crate::model::text::decode(&meta.bytes)) {
+        if let Some(sprites) = Sprites::read(&crate::model::text::decode_lines(&meta.bytes)) {
             sprites.names.iter().for_each(|name| scan.add_sub_asset("sprite", name));
             if !sprites.is_empty() {
                 scan.aliases.push(Guid::of_engine_type("Sprite"));
@@ -244,7 +244,7 @@ impl Engine for Unity {
 /// Feeds the readers that no handler calls.
 #[cfg(fuzzing)]
 pub(crate) fn fuzz_objects(mut bytes: &[u8]) {
-    let text = crate::model::text::decode(bytes);
+    let text = crate::model::text::decode_lines(bytes);
     Sprites::read(&text);
     importer::import_settings(&text);
     hierarchy::Hierarchy::read(&text).base();

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::pointers::is_built_in;
 use crate::model::Guid;
-use crate::model::window::{Window, slide};
+use crate::model::window::{Window, slide_over_text};
 
 pub(super) const MAX_OBJECTS: usize = 1_000_000;
 /// The `fileID` of a prefab as a whole, which its file does not list.
@@ -60,7 +60,7 @@ pub(super) struct Objects {
 /// `None` if the text has no objects, or too many.
 pub(super) fn read_objects(reader: &mut dyn BufRead) -> io::Result<Option<Objects>> {
     let mut parser = Parser::default();
-    slide(reader, |window| {
+    slide_over_text(reader, |window| {
         let mut starts: Vec<_> = window.find(HEADER).chain(window.find(POINTER)).collect();
         starts.sort_unstable();
         for at in starts {

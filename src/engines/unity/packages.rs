@@ -12,7 +12,7 @@ pub(super) const MAX_DESCRIPTION: u64 = 64 << 10;
 /// The name in a `package.json`.
 pub(super) fn package_name(description: &[u8]) -> Option<String> {
     memchr::memmem::find(description, b"\"name\"")?;
-    let description: serde_json::Value = serde_json::from_str(&text::decode(description)).ok()?;
+    let description: serde_json::Value = serde_json::from_str(&text::decode_lines(description)).ok()?;
     Some(description.get("name")?.as_str()?.to_owned())
 }
 

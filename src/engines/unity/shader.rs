@@ -5,7 +5,8 @@ use crate::engines::spans::with_span;
 use crate::model::{AssetPath, Guid, PathHint, Reference, Scan, text};
 
 pub(crate) fn scan_shader(file: &[u8], scan: &mut Scan) {
-    let text = text::decode(file);
+    let file = &text::with_line_feeds(file);
+    let text = text::decode_lines(file);
     let (mut recent, mut conditions) = ([Token::Mark(b';'); 3], 0u32);
     for (token, line) in tokens(&text, Comments::Slashes) {
         let [earliest, earlier, previous] = recent;

@@ -191,7 +191,7 @@ impl Namer<'_> {
         }
         let path = self.catalog.path_of(guid)?.filter(|path| path.extension() == "prefab");
         let bytes = path.and_then(|path| self.files.read(path.as_str(), MAX_WHOLE_FILE).ok()).unwrap_or_default();
-        let prefab = Rc::new(Hierarchy::read(&text::decode(&bytes)));
+        let prefab = Rc::new(Hierarchy::read(&text::decode_lines(&bytes)));
         self.prefabs.insert(guid, Rc::clone(&prefab));
         Ok(prefab)
     }

@@ -8,7 +8,7 @@ use super::pointers::{GUID_KEYS, Keyed, keyed_guids};
 use super::types::add_types;
 use crate::engines::damage::{Damage, report_cut_short};
 use crate::model::text::decode_fragment;
-use crate::model::window::{Window, slide};
+use crate::model::window::{Window, slide_over_text};
 use crate::model::{Escaping, Guid, PathHint, Reference, Scan};
 
 /// The script of a build profile, which is built into the editor.
@@ -32,7 +32,7 @@ pub(crate) fn scan_yaml(
     scan: &mut Scan,
 ) -> io::Result<()> {
     let (mut damage, mut paths, mut lists_scenes) = (Damage::default(), HashSet::new(), false);
-    slide(reader, |window| {
+    slide_over_text(reader, |window| {
         damage.look(window);
         add_types(window, extension, &mut scan.aliases);
         if extension == "asset" {
@@ -77,7 +77,7 @@ pub(crate) fn scan_yaml(
 /// Scans the JSON of shader graphs, whose pointers are JSON again, escaped inside strings.
 pub(crate) fn scan_json(reader: &mut dyn BufRead, scan: &mut Scan) -> io::Result<()> {
     let mut last = None;
-    slide(reader, |window| {
+    slide_over_text(reader, |window| {
         for keyed in keyed_guids(window, &[b"uid", b"UID", b"m_FunctionSource"]) {
             scan.refer(keyed.reference());
         }

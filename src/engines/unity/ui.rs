@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use percent_encoding::percent_decode_str;
 
 use super::pointers::is_built_in;
-use crate::model::text::{Encoding, decode, decode_fragment};
+use crate::model::text::{Encoding, decode_fragment, decode_lines};
 use crate::model::window::Window;
 use crate::model::{Escaping, Guid, PathHint, Reference, Scan};
 
@@ -14,7 +14,7 @@ const OPENERS: [&[u8]; 4] = [b"url(", b" src=", b"@import", b"project:/"];
 
 pub(crate) fn scan_ui(file: &[u8], extension: &str, scan: &mut Scan) {
     // Every byte keeps its place, so that spans hold.
-    let text = " ".repeat(Encoding::of(file).utf8_bom_length()) + &decode(file);
+    let text = " ".repeat(Encoding::of(file).utf8_bom_length()) + &decode_lines(file);
     let (text, open, close) = match extension {
         "uxml" => (text.replace("&apos;", "     '").replace("&quot;", "     \""), "<!--", "-->"),
         _ => (text, "/*", "*/"),

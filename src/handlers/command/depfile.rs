@@ -19,8 +19,7 @@ pub(super) fn read(depfile: &str, root: &Path) -> Result<Option<BTreeSet<String>
 }
 
 pub(super) fn names(text: &str) -> Vec<String> {
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    text.replace("\\\n", " ").lines().flat_map(prerequisites).collect()
+    text.replace("\r\n", "\n").replace("\\\n", " ").lines().flat_map(prerequisites).collect()
 }
 
 /// The names after the colon, or all of them if there is none.

@@ -70,7 +70,7 @@ pub(super) fn read_list(path: &str, what: &str) -> Result<Option<String>, Import
     if bytes.len() as u64 > MAX_LIST {
         return Err(ImportError::failed(format!("the command's {what} is larger than 16 MiB\nList fewer files.")));
     }
-    Ok(Some(text::decode(&bytes).to_string()))
+    Ok(Some(text::decode_lines(&bytes).into_owned()))
 }
 
 /// The project root, as it was given and as a program may spell it.

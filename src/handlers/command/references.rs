@@ -14,7 +14,7 @@ pub(super) fn read(file: &str, root: &Path) -> Result<Vec<Reference>, ImportErro
 
 pub(super) fn parse(text: &str, root: &Root) -> Result<Vec<Reference>, ImportError> {
     // Sorted, so that a program which lists them in any order still gives the same artifact.
-    let lines: BTreeSet<_> = text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty()).collect();
+    let lines: BTreeSet<_> = text.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
     if lines.len() > Scan::MAX_REFERENCES {
         return Err(ImportError::failed("the command lists more than 1,000,000 references\nSplit the source."));
     }

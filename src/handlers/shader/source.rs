@@ -40,7 +40,7 @@ impl Source {
             if encoding.is_utf16() { text::decode(bytes).into_owned().into_bytes() } else { bytes.to_vec() };
         // Spaces in place of the byte-order mark keep the offsets.
         bytes[..encoding.utf8_bom_length()].fill(b' ');
-        end_lines_with_feeds(&mut bytes);
+        text::end_lines_with_feeds(&mut bytes);
         blank_comments(&mut bytes, language);
         let text = text::decode_fragment(&bytes).into_owned();
         let is_in_place = !encoding.is_utf16() && text.len() == bytes.len();
@@ -81,15 +81,6 @@ impl Source {
 
     pub fn mentions(&self, word: &str) -> bool {
         self.text.contains(word) && tokens(&self.text).any(|token| token == word)
-    }
-}
-
-/// Compilers take a carriage return by itself for the end of a line.
-fn end_lines_with_feeds(text: &mut [u8]) {
-    for at in 0..text.len() {
-        if text[at] == b'\r' && text.get(at + 1) != Some(&b'\n') {
-            text[at] = b'\n';
-        }
     }
 }
 

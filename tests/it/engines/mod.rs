@@ -6,6 +6,7 @@ pub mod fixtures;
 mod godot;
 mod godot_check;
 pub mod godot_edits;
+mod line_ends;
 mod packages;
 mod read_only;
 mod report;

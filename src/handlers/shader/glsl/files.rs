@@ -114,7 +114,7 @@ impl Files {
 
 impl File {
     fn new(path: AssetPath, bytes: &[u8]) -> Self {
-        let text = text::decode(bytes).replace("\r\n", "\n").replace('\r', "\n");
+        let text = text::decode_lines(bytes).replace("\r\n", "\n");
         let source = Source::new(text.as_bytes(), Language::Glsl);
         Self { path, text, source, includes: HashMap::new() }
     }
