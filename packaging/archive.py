@@ -107,9 +107,10 @@ def add_help(stage: Path) -> None:
     run(command, "man", stage / "share/man/man1")
 
     manual = stage / "share/doc/assetdb"
-    copy(ROOT / "README.md", manual)
-    for folder in ["docs", "examples/cpp", "examples/csharp"]:
-        shutil.copytree(ROOT / folder, manual / folder)
+    for file in ["README.md", "LICENSE-APACHE", "LICENSE-MIT"]:
+        copy(ROOT / file, manual)
+    for folder in ["docs", "examples", "include"]:
+        shutil.copytree(ROOT / folder, manual / folder, ignore=shutil.ignore_patterns("__pycache__", ".*"))
 
 
 def add_licences(stage: Path, crates: list[licences.Crate]) -> None:
