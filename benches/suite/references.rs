@@ -51,15 +51,9 @@ fn against_release(bench: &mut Bench) {
         bench.settle();
     }
     let idle = side_by_side(4 * ROUNDS, [&mut || time(0, &["sync"], false), &mut || time(1, &["sync"], false)]);
-    bench.table.compare("First `sync --no-import`", plain[0], "the release", plain[1], Target::AtMost(0.667));
-    bench.table.compare(
-        "First index, with paths in documents",
-        first[0],
-        "the release",
-        first[1],
-        Target::AtMost(1.15),
-    );
-    bench.table.compare("No-change `sync` of that project", idle[0], "the release", idle[1], Target::AtMost(1.0));
+    bench.table.compare("First `sync --no-import`", plain[0], "0.1.0", plain[1], Target::AtMost(0.667));
+    bench.table.compare("First index, with paths in documents", first[0], "0.1.0", first[1], Target::AtMost(1.15));
+    bench.table.compare("No-change `sync` of that project", idle[0], "0.1.0", idle[1], Target::AtMost(1.0));
 }
 
 /// Adds paths, from the source directory, to every third document.
