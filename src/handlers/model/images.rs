@@ -2,8 +2,9 @@
 
 use std::io::Cursor;
 
+use image::buffer::ConvertBuffer;
 use image::codecs::png::PngEncoder;
-use image::{ImageFormat, ImageReader, Limits, RgbaImage};
+use image::{DynamicImage, ImageFormat, ImageReader, Limits, RgbaImage};
 
 use crate::import::SourceReader;
 
@@ -29,7 +30,12 @@ pub(super) fn decode(bytes: &[u8]) -> Option<RgbaImage> {
     let mut limits = Limits::default();
     (limits.max_image_width, limits.max_image_height) = (Some(MAX_SIDE), Some(MAX_SIDE));
     reader.limits(limits);
-    Some(reader.decode().ok()?.into_rgba8())
+    Some(match reader.decode().ok()? {
+        // `convert` is generic, and so is optimised with this crate. `image` itself is built without.
+        DynamicImage::ImageRgb8(rgb) => rgb.convert(),
+        DynamicImage::ImageLuma8(grey) => grey.convert(),
+        other => other.into_rgba8(),
+    })
 }
 
 pub(super) fn encode_png(image: &RgbaImage) -> Option<Vec<u8>> {

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use ctt::Format;
-use ctt::encoders::astcenc::astc::{self, Context, Flags, Preset, Profile, Swizzle, bindings};
+use ctt_astcenc::{self as astc, Context, Flags, Preset, Profile, Swizzle, bindings};
+use ktx2::Format;
 
 use super::image::{Curve, Image, Sample};
 use super::options::Effort;

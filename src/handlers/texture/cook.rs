@@ -1,7 +1,5 @@
 //! From a source and its settings to a finished texture file.
 
-use ctt::{ColorSpace, FormatExt};
-
 use super::container::{self, Blocks, Extent, Texture};
 use super::decode::{self, Decoded};
 use super::kind::Kind;
@@ -72,7 +70,7 @@ fn cook_container(kind: Kind, options: Options, context: &CookContext<'_>) -> Re
     }
 
     if !texture.states_color_space && options.is_srgb_color() && texture.channels() >= 3 {
-        texture.format = texture.format.with_color_space(ColorSpace::Srgb);
+        texture.format = container::format::srgb(texture.format);
     }
     if kind != Kind::Ktx2 || is_written_as_dds(&texture, &options) {
         return package(&texture, &options);

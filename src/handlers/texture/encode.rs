@@ -3,14 +3,13 @@
 //! The unit of work is one row of blocks, which depends on no other. So a large texture spreads
 //! over all cores, and the bytes are the same for any number of them.
 
-use ctt::{ColorSpace, Format, FormatExt};
-// Through `ctt::convert`, every pixel would go to floating point and back, which costs as much as BC1 itself.
 use ctt_bc7f::bindings::{cPackBC7FlagDefault, cPackBC7FlagDefaultFaster};
 use ctt_intel_texture_compressor::{Surface, bc1, bc3, bc4, bc5, bc6h, bc7};
 use half::f16;
+use ktx2::Format;
 use rayon::prelude::*;
 
-use super::container::Blocks;
+use super::container::{Blocks, format};
 use super::image::{Curve, Image};
 use super::options::{Effort, Encoding, Options};
 use super::resample::PARALLEL_PIXELS;
@@ -60,8 +59,8 @@ impl Encoder {
     }
 
     pub fn format(&self) -> Format {
-        let space = if self.rows.curve == Curve::Srgb { ColorSpace::Srgb } else { ColorSpace::Linear };
-        linear_format(self.rows.encoding).with_color_space(space)
+        let linear = linear_format(self.rows.encoding);
+        if self.rows.curve == Curve::Srgb { format::srgb(linear) } else { linear }
     }
 
     /// The texels of `images`, which have one size, one after another.

@@ -1,7 +1,7 @@
 //! ETC2 and EAC in both directions, through etcpak.
 
-use ctt::Format;
 use ctt_etcpak::{Surface, decode, eac_r, eac_rg, etc2_rgb, etc2_rgba};
+use ktx2::Format;
 
 use super::image::{Image, Sample};
 use super::options::{Effort, Etc};

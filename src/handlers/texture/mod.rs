@@ -20,6 +20,7 @@ mod properties;
 mod resample;
 pub(crate) mod roles;
 mod shape;
+mod texels;
 mod thumbnail;
 mod unpack;
 

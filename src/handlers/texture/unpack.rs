@@ -1,12 +1,12 @@
 //! Turns the texels of a container back into images, for thumbnails and for a change of format.
 
-use ctt::{AlphaMode, ChannelKind, ColorSpace, Format, FormatExt, PipelineOutput, TargetFormat};
 use half::f16;
 use image::metadata::Orientation;
+use ktx2::Format;
 
-use super::container::{Blocks, Texture};
+use super::container::{Blocks, Texture, format};
 use super::image::{Curve, Image, Sample};
-use super::{astc, etc};
+use super::{astc, etc, texels};
 use crate::import::ImportError;
 
 /// Every image of a level.
@@ -49,7 +49,7 @@ fn swizzled(image: &Image, swizzle: [u8; 4]) -> Image {
 
 fn as_stored(texture: &Texture<'_>, level: u32, at: usize) -> Result<Image, ImportError> {
     let (data, size @ (width, height)) = (texture.image(level, at), texture.extent.size(level));
-    let (format, space) = texture.format.normalize();
+    let format = format::linear(texture.format);
     let plain = |channels, sample, data| Image { width, height, channels, sample, data };
     let bytes = |decode: fn(&[u8], &mut [u8], usize)| plain(4, Sample::U8, blocks::<_, 4>(data, size, decode));
     let is_signed = matches!(format, Format::BC4_SNORM_BLOCK | Format::BC5_SNORM_BLOCK | Format::BC6H_SFLOAT_BLOCK);
@@ -86,23 +86,11 @@ fn as_stored(texture: &Texture<'_>, level: u32, at: usize) -> Result<Image, Impo
         }
         _ if is_astc(format) => {
             let Blocks { width, height, .. } = Blocks::of(format)?;
-            let curve = if space == ColorSpace::Srgb { Curve::Srgb } else { Curve::Linear };
+            let curve = if format::is_srgb(texture.format) { Curve::Srgb } else { Curve::Linear };
             astc::decompress(data, (width, height), size, (format < Format::ASTC_4x4_SFLOAT_BLOCK).then_some(curve))?
         }
         _ if texture.is_compressed() => etc::decompress(format, data, size).ok_or_else(|| undecodable(format))?,
-        _ if texture.is_float() => plain(4, Sample::F32, convert(data, size, format, Format::R32G32B32A32_SFLOAT)?),
-        _ if texture.is_signed() => {
-            let floats = convert(data, size, format, Format::R32G32B32A32_SFLOAT)?;
-            let mut image = Image::blank(width, height, 4, Sample::U16);
-            for (value, out) in floats.chunks_exact(4).zip(image.data.chunks_exact_mut(2)) {
-                Sample::U16.write(Sample::F32.read(value) / 2.0 + 0.5, out);
-            }
-            image
-        }
-        _ if format.channel_kind() == Some(ChannelKind::U8) => {
-            plain(4, Sample::U8, convert(data, size, format, Format::R8G8B8A8_UNORM)?)
-        }
-        _ => plain(4, Sample::U16, convert(data, size, format, Format::R16G16B16A16_UNORM)?),
+        _ => texels::read(texture, data, size).ok_or_else(|| undecodable(format))?,
     })
 }
 
@@ -129,23 +117,6 @@ fn blocks<T: Copy + Default, const N: usize>(
     }
     samples.truncate(width * height * N);
     samples
-}
-
-/// Changes the format of one image, and touches neither its curve nor its alpha.
-fn convert(data: &[u8], (width, height): (u32, u32), format: Format, target: Format) -> Result<Vec<u8>, ImportError> {
-    let stride = (data.len() / height as usize) as u32;
-    let image = ctt::ImageRef {
-        surfaces: vec![vec![ctt::SurfaceRef { data, width, height, depth: 1, stride, slice_stride: 0 }]],
-        kind: ctt::TextureKind::Texture2D,
-        desc: ctt::FormatDesc { format, color_space: ColorSpace::Linear, alpha: AlphaMode::Opaque },
-    };
-    let target = Some(TargetFormat::Uncompressed(target));
-    let settings = ctt::ConvertSettings { format: target, container: ctt::Container::Raw, ..Default::default() };
-    match ctt::convert(image, settings) {
-        Ok(PipelineOutput::Raw(image)) => image.surfaces.into_iter().flatten().next().map(|surface| surface.data),
-        _ => None,
-    }
-    .ok_or_else(|| undecodable(format))
 }
 
 fn undecodable(format: Format) -> ImportError {

@@ -314,3 +314,30 @@ fn a_cube_map_with_faces_left_out_is_unsupported_and_not_damaged() {
         "lacks some faces",
     );
 }
+
+#[test]
+fn uncompressed_texels_of_any_layout_are_converted() {
+    let project = TestProject::new();
+    let converted = |format, texel: &[u8]| {
+        let mut source = dds(format, 1);
+        source[148..].chunks_exact_mut(texel.len()).for_each(|place| place.copy_from_slice(texel));
+        first_halves(&parse(project.cook("Assets/a.dds", &source, "format: RGBA16F, isSRGB: false")), 0)
+    };
+    let word = u32::to_le_bytes;
+    for (format, texel, wanted) in [
+        (DxgiFormat::B8G8R8A8_UNorm, &[0, 51, 255, 102][..], [1.0, 0.2, 0.0, 0.4]),
+        (DxgiFormat::R8G8_SNorm, &[0x80, 0x7F], [0.0, 1.0, 0.5, 1.0]),
+        (DxgiFormat::B5G6R5_UNorm, &[0x1F, 0x00], [0.0, 0.0, 1.0, 1.0]),
+        (DxgiFormat::R10G10B10A2_UNorm, &word(1023 | 341 << 20 | 2 << 30), [1.0, 0.0, 1.0 / 3.0, 2.0 / 3.0]),
+        (DxgiFormat::R16G16_Float, &[0x00, 0x44, 0x00, 0x38], [4.0, 0.5, 0.0, 1.0]),
+        (DxgiFormat::R11G11B10_Float, &word(15 << 6 | (16 << 6) << 11 | (14 << 5) << 22), [1.0, 2.0, 0.5, 1.0]),
+        (DxgiFormat::R9G9B9E5_SharedExp, &word(256 | 128 << 9 | 64 << 18 | 18 << 27), [4.0, 2.0, 1.0, 1.0]),
+    ] {
+        let found = converted(format, texel);
+
+        assert!(
+            found.iter().zip(wanted).all(|(found, wanted)| (found - wanted).abs() < 0.001),
+            "{format:?}: {found:?}"
+        );
+    }
+}

@@ -5,14 +5,14 @@
 
 use std::borrow::Cow;
 
-use ctt::{ColorSpace, Format, FormatExt};
+use ktx2::Format;
 
 use super::bytes::{part, words};
-use super::dxgi;
 use super::metadata::SWIZZLE_KEY;
 use super::sampler::Sampler;
 use super::storage::{Masks, Storage};
 use super::texture::{Blocks, Extent, Texture};
+use super::{dxgi, format};
 use crate::handlers::texture::error::unknown_format;
 use crate::import::ImportError;
 
@@ -178,7 +178,7 @@ fn read_color_space(header: &Header, texture: &mut Texture<'_>) {
         // A normal map whose red is stored in alpha.
         texture.metadata.set_text(SWIZZLE_KEY, "agb1");
     } else if flags & PIXEL_SRGB != 0 {
-        texture.format = texture.format.with_color_space(ColorSpace::Srgb);
+        texture.format = format::srgb(texture.format);
     } else {
         texture.states_color_space = flags & (PIXEL_NORMAL_MAP | PIXEL_SIGNED) != 0;
     }
@@ -186,12 +186,13 @@ fn read_color_space(header: &Header, texture: &mut Texture<'_>) {
 
 /// The DXGI number to write, and how to widen the pixels if Direct3D has no three-byte twin.
 fn stored_as(format: Format) -> Option<(u32, Option<Masks>)> {
-    let (masks, space) = match format.normalize() {
-        (Format::R8G8B8_UNORM, space) => (Masks::RGB, space),
-        (Format::B8G8R8_UNORM, space) => (Masks::BGR, space),
+    let masks = match format::linear(format) {
+        Format::R8G8B8_UNORM => Masks::RGB,
+        Format::B8G8R8_UNORM => Masks::BGR,
         _ => return Some((dxgi::number(format)?, None)),
     };
-    Some((dxgi::number(Format::R8G8B8A8_UNORM.with_color_space(space))?, Some(masks)))
+    let widened = if format::is_srgb(format) { Format::R8G8B8A8_SRGB } else { Format::R8G8B8A8_UNORM };
+    Some((dxgi::number(widened)?, Some(masks)))
 }
 
 /// DDS cannot say that channels or pixels are in another order. Only uncompressed rows can be turned over for it.

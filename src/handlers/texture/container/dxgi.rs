@@ -1,6 +1,6 @@
 //! Direct3D's numbers for pixel formats, as DDS files give them.
 
-use ctt::Format as F;
+use ktx2::Format as F;
 
 use super::storage::{Masks, Storage};
 

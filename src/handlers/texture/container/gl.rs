@@ -1,6 +1,6 @@
 //! OpenGL's numbers for pixel formats, as KTX 1 files give them.
 
-use ctt::Format as F;
+use ktx2::Format as F;
 
 use super::storage::{Masks, Storage};
 

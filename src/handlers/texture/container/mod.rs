@@ -5,6 +5,7 @@
 mod bytes;
 pub(super) mod dds;
 mod dxgi;
+pub(super) mod format;
 mod gl;
 mod ktx1;
 pub(super) mod ktx2;

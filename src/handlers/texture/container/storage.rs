@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use ctt::Format;
+use ktx2::Format;
 
 use super::texture::{Blocks, Extent, Texture};
 use crate::import::ImportError;

@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 
-use ctt::{ColorSpace, Format, FormatExt};
-use ktx2::dfd::{Basic, ChannelTypeQualifiers, SampleInformation};
+use ktx2::Format;
+use ktx2::dfd::ChannelTypeQualifiers;
 
+use super::format;
 use super::metadata::Metadata;
 use super::sampler::Sampler;
 use crate::handlers::texture::error::{damaged, unknown_format};
@@ -90,15 +91,16 @@ impl Blocks {
 
     pub fn of(format: Format) -> Result<Self, ImportError> {
         let pvrtc = |width, fewest| Self { width, height: 4, bytes: 8, fewest };
-        Ok(match (format, format.block_size().zip(format.bytes_per_block()), format.bytes_per_pixel()) {
-            (_, Some(((width, height), bytes)), _) => {
-                Self { width: width.into(), height: height.into(), bytes, fewest: 1 }
-            }
-            (_, _, Some(bytes)) => Self::pixels(bytes),
+        let described = format::descriptor(format).map(|basic| {
+            (basic.texel_block_dimensions.map(|side| u32::from(side.get())), basic.bytes_planes[0].into())
+        });
+        Ok(match (format, described) {
             (Format::PVRTC1_2BPP_UNORM_BLOCK | Format::PVRTC1_2BPP_SRGB_BLOCK, ..) => pvrtc(8, 2),
             (Format::PVRTC1_4BPP_UNORM_BLOCK | Format::PVRTC1_4BPP_SRGB_BLOCK, ..) => pvrtc(4, 2),
             (Format::PVRTC2_2BPP_UNORM_BLOCK | Format::PVRTC2_2BPP_SRGB_BLOCK, ..) => pvrtc(8, 1),
             (Format::PVRTC2_4BPP_UNORM_BLOCK | Format::PVRTC2_4BPP_SRGB_BLOCK, ..) => pvrtc(4, 1),
+            (_, Some(([1, 1, 1, 1], bytes @ 1..))) => Self::pixels(bytes),
+            (_, Some(([width, height, 1, 1], bytes @ 1..))) if height > 1 => Self { width, height, bytes, fewest: 1 },
             _ => return Err(unknown_format(format_args!("{format:?}"))),
         })
     }
@@ -140,16 +142,11 @@ impl<'a> Texture<'a> {
     }
 
     pub fn is_compressed(&self) -> bool {
-        self.format.bytes_per_pixel().is_none()
-    }
-
-    /// How the format's descriptor lists its samples.
-    fn samples(&self) -> Vec<SampleInformation> {
-        Basic::from_format(self.format).map(|(basic, _)| basic.sample_information).unwrap_or_default()
+        !Blocks::of(self.format).is_ok_and(|blocks| blocks.width == 1)
     }
 
     fn has_samples(&self, qualifier: ChannelTypeQualifiers) -> bool {
-        self.samples().iter().any(|sample| sample.channel_type_qualifiers.contains(qualifier))
+        format::samples(self.format).iter().any(|sample| sample.channel_type_qualifiers.contains(qualifier))
     }
 
     pub fn is_float(&self) -> bool {
@@ -163,24 +160,24 @@ impl<'a> Texture<'a> {
     /// How many channels the format has.
     pub fn channels(&self) -> usize {
         use Format as F;
-        match self.format.normalize().0 {
+        match format::linear(self.format) {
             F::BC4_UNORM_BLOCK | F::BC4_SNORM_BLOCK | F::EAC_R11_UNORM_BLOCK | F::EAC_R11_SNORM_BLOCK => 1,
             F::BC5_UNORM_BLOCK | F::BC5_SNORM_BLOCK | F::EAC_R11G11_UNORM_BLOCK | F::EAC_R11G11_SNORM_BLOCK => 2,
             F::BC1_RGB_UNORM_BLOCK | F::BC6H_UFLOAT_BLOCK | F::BC6H_SFLOAT_BLOCK | F::ETC2_R8G8B8_UNORM_BLOCK => 3,
             F::E5B9G9R9_UFLOAT_PACK32 => 3,
             _ if self.is_compressed() => 4,
-            _ => self.samples().len(),
+            _ => format::samples(self.format).len(),
         }
     }
 
     /// Whether it may hold colours that alpha has yet to multiply. BC1's hidden pixels are black already.
     pub fn is_straight_alpha(&self) -> bool {
-        self.channels() == 4 && !self.is_premultiplied && self.format.normalize().0 != Format::BC1_RGBA_UNORM_BLOCK
+        self.channels() == 4 && !self.is_premultiplied && format::linear(self.format) != Format::BC1_RGBA_UNORM_BLOCK
     }
 
     /// Whether the file says that its whole-number samples are not sRGB.
     pub fn states_linear(&self) -> bool {
-        self.states_color_space && !self.is_float() && self.format.normalize().1 == ColorSpace::Linear
+        self.states_color_space && !self.is_float() && !format::is_srgb(self.format)
     }
 
     pub fn size(&self) -> u64 {
