@@ -20,7 +20,7 @@ pub(super) fn read(texture: &Texture<'_>, data: &[u8], (width, height): (u32, u3
     let (is_float, is_signed) = (texture.is_float(), texture.is_signed());
     let is_whole_number = |sample: &SampleInformation| match sample.bit_length.get() {
         ..=2 => false,
-        ..=16 => sample.upper == 1,
+        3..=16 => sample.upper == 1,
         _ => true,
     };
     let is_color = |sample: &SampleInformation| matches!(sample.channel_type, 0..=2 | ALPHA);
