@@ -84,7 +84,8 @@ pub(crate) fn decode_lines(bytes: &[u8]) -> Cow<'_, str> {
     text
 }
 
-/// A file from which [`decode_lines`] can borrow whatever its line ends, for a reader that finds spans that way.
+/// `file` with its lone carriage returns replaced, so that [`decode_lines`] need not copy it. Some readers find a
+/// span from where a slice of the text lies in the file, which a copy would hide.
 pub(crate) fn with_line_feeds(file: &[u8]) -> Cow<'_, [u8]> {
     let mut file = Cow::Borrowed(file);
     if !Encoding::announced(&file).is_utf16() {

@@ -95,7 +95,12 @@ fn slide_with(reader: &mut dyn BufRead, is_text: bool, mut visit: impl FnMut(&mu
         };
         if is_text {
             // Only the next window shows whether a line feed follows the last carriage returns.
-            let undecided = buffer.iter().rev().take(2).take_while(|&&byte| byte == b'\r' && !is_last).count();
+            let undecided = match buffer[..] {
+                _ if is_last => 0,
+                [.., b'\r', b'\r'] => 2,
+                [.., b'\r'] => 1,
+                _ => 0,
+            };
             let decided = buffer.len() - undecided;
             end_lines_with_feeds(&mut buffer[..decided]);
         }

@@ -7,10 +7,10 @@ use ktx2::dfd::{ChannelTypeQualifiers, SampleInformation};
 use super::container::{Texture, format};
 use super::image::{Image, Sample};
 
-/// A descriptor numbers red, green and blue from 0, and alpha so.
+/// The number of alpha in a descriptor. Red, green and blue are 0, 1 and 2.
 const ALPHA: u8 = 15;
 /// A GPU reads the channels that a format lacks as opaque black.
-const ABSENT: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
+pub(super) const ABSENT: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
 
 /// One image as RGBA, with its curve and its alpha untouched. Signed samples move into the range from 0 to 1.
 /// `None` for whole numbers, depth and stencil, which are no colours.
@@ -18,11 +18,6 @@ pub(super) fn read(texture: &Texture<'_>, data: &[u8], (width, height): (u32, u3
     let descriptor = format::descriptor(texture.format)?;
     let samples = descriptor.sample_information;
     let (is_float, is_signed) = (texture.is_float(), texture.is_signed());
-    let is_whole_number = |sample: &SampleInformation| match sample.bit_length.get() {
-        ..=2 => false,
-        3..=16 => sample.upper == 1,
-        _ => true,
-    };
     let is_color = |sample: &SampleInformation| matches!(sample.channel_type, 0..=2 | ALPHA);
     if !samples.iter().all(|sample| is_color(sample) && (is_float || !is_whole_number(sample))) {
         return None;
@@ -52,6 +47,16 @@ pub(super) fn read(texture: &Texture<'_>, data: &[u8], (width, height): (u32, u3
     Some(image)
 }
 
+/// `upper` is the stored number that means 1.0, so it is 1 for a whole number.
+fn is_whole_number(sample: &SampleInformation) -> bool {
+    match sample.bit_length.get() {
+        // So short a fraction may have an `upper` of 1 too. The format's other samples tell.
+        ..=2 => false,
+        3..=16 => sample.upper == 1,
+        _ => true,
+    }
+}
+
 fn value(texel: &[u8], sample: &SampleInformation) -> f32 {
     let length = usize::from(sample.bit_length.get());
     let bits = bits(texel, sample.bit_offset.into(), length);
@@ -75,5 +80,6 @@ fn value(texel: &[u8], sample: &SampleInformation) -> f32 {
 fn bits(texel: &[u8], offset: usize, length: usize) -> u64 {
     let bytes = &texel[offset / 8..(offset + length).div_ceil(8)];
     let number = bytes.iter().rev().fold(0, |number, &byte| number << 8 | u64::from(byte));
-    number >> (offset % 8) & u64::MAX >> (64 - length)
+    let mask = u64::MAX >> (64 - length);
+    (number >> (offset % 8)) & mask
 }

@@ -33,8 +33,7 @@ fn swizzled(image: &Image, swizzle: [u8; 4]) -> Image {
     let size = image.sample as usize;
     let mut result = Image::blank(image.width, image.height, 4, image.sample);
     for (pixel, out) in image.data.chunks_exact(image.pixel_size()).zip(result.data.chunks_exact_mut(4 * size)) {
-        // A GPU reads the channels that a format lacks as opaque black.
-        let mut rgba = [0.0, 0.0, 0.0, 1.0];
+        let mut rgba = texels::ABSENT;
         rgba.iter_mut().zip(pixel.chunks_exact(size)).for_each(|(value, bytes)| *value = image.sample.read(bytes));
         for (letter, out) in swizzle.into_iter().zip(out.chunks_exact_mut(size)) {
             let value = match b"rgba".iter().position(|&channel| channel == letter) {
